@@ -1,0 +1,1 @@
+service = declare_dependency()

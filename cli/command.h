@@ -1,0 +1,59 @@
+/* Subcommands and their flags, described once: parsing, BERTH_* variables and --help all come from
+ * these tables. */
+#ifndef BERTH_CLI_COMMAND_H
+#define BERTH_CLI_COMMAND_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+
+/* --some-flag can also be given as the variable BERTH_SOME_FLAG; the command line wins. */
+struct flag {
+    const char *name;
+    char letter;          /* optional short form */
+    const char *value;    /* what --help calls its value; NULL for a switch */
+    const char *fallback; /* optional default */
+    const char *help;
+};
+
+struct invocation {
+    const struct command *command;
+    struct arena *arena; /* lasts as long as the command */
+    const char **values; /* one for each of the command's flags */
+    char **operands;
+    size_t operand_count;
+};
+
+struct command {
+    const char *name;                /* one word or two: "policy show" */
+    const char *operands;            /* as --help shows them; NULL if it takes none */
+    const char *summary;             /* one line, for the list of commands */
+    const char *description;         /* lines of at most 80 columns */
+    const char *example;             /* likewise */
+    const struct flag *const *flags; /* ends with NULL */
+
+    /* On failure main() prints err and exits with 2 for BERTH_INVALID_ARGUMENT, else with 1. */
+    int (*run)(const struct invocation *call, struct berth_error *err);
+};
+
+/* Each takes one of the running command's flags. Bad values are BERTH_INVALID_ARGUMENT. Those that
+ * write to *out leave it alone if the flag has neither value nor default. */
+const char *flag_text(const struct invocation *call, const struct flag *flag); /* or NULL */
+bool flag_is_on(const struct invocation *call, const struct flag *flag);
+int flag_integer(const struct invocation *call, const struct flag *flag, int64_t least,
+                 int64_t most, int64_t *out, struct berth_error *err);
+/* "250ms", "2.5s", "10m", "1h" */
+int flag_duration_ms(const struct invocation *call, const struct flag *flag, int64_t *out,
+                     struct berth_error *err);
+/* RFC 3339 */
+int flag_time_ms(const struct invocation *call, const struct flag *flag, int64_t *out,
+                 struct berth_error *err);
+
+/* A remark for the person at the terminal: "berth: ..." on stderr, made printable. */
+void say(const char *format, ...) PRINTF_LIKE(1);
+
+/* Parses the arguments after the command's name, and runs it or prints its help. */
+int command_run(const struct command *command, int argc, char **argv, struct berth_error *err);
+
+#endif

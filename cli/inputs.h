@@ -1,0 +1,29 @@
+/* The operands and flags of every command that decides on files. */
+#ifndef BERTH_CLI_INPUTS_H
+#define BERTH_CLI_INPUTS_H
+
+#include "command.h"
+#include "wire/message.h"
+
+#define INPUT_OPERANDS "FILE|DIR|- ..."
+#define POLICY_FLAGS &flag_profile, &flag_config
+#define INPUT_FLAGS POLICY_FLAGS, &flag_now
+
+extern const struct flag flag_profile;
+extern const struct flag flag_config;
+extern const struct flag flag_now;
+
+struct inputs {
+    pb_snapshot *snapshot;
+    pb_policy *policy; /* always names its profile */
+    bool policy_given; /* by a flag, not picked by the kinds of object */
+    int64_t now_ms;    /* --now, or the wall clock from before the files were read */
+    struct reader *reader;
+};
+
+/* Reads the operands and INPUT_FLAGS, and says on stderr which profile it picked if none was
+ * named. Call inputs_release() whatever it returns. */
+int inputs_read(const struct invocation *call, struct inputs *inputs, struct berth_error *err);
+void inputs_release(struct inputs *inputs);
+
+#endif

@@ -1,0 +1,27 @@
+/* Kubernetes manifests in, one Snapshot out. Objects may come in any order and from any number of
+ * files; the snapshot's bytes do not depend on that order.
+ *
+ * Bad input is BERTH_INVALID_ARGUMENT, with the message "FILE:LINE: KIND NAME: FIELD: what is
+ * wrong". After a failure the reader can only be destroyed. */
+#ifndef BERTH_MANIFEST_READER_H
+#define BERTH_MANIFEST_READER_H
+
+#include "wire/message.h"
+
+struct reader;
+
+int reader_create(struct reader **out, struct berth_error *err);
+void reader_destroy(struct reader *reader);
+
+/* A file; a folder, with the .yaml, .yml and .json files in and below it; or "-" for stdin. */
+int reader_add_path(struct reader *reader, const char *path, struct berth_error *err);
+
+/* name stands for the file in messages. The reader keeps neither name nor text. */
+int reader_add_text(struct reader *reader, const char *name, const char *text, size_t size,
+                    struct berth_error *err);
+
+/* Resolves the objects' references to one another. The snapshot belongs to the reader, to which
+ * nothing more can be added. */
+int reader_finish(struct reader *reader, pb_snapshot **out, struct berth_error *err);
+
+#endif
