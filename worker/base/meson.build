@@ -4,6 +4,7 @@ core_sources += files(
   'error.c',
   'log.c',
   'names.c',
+  'quantity.c',
   'text.c',
   'timestamp.c',
   'vector.c',

@@ -14,6 +14,11 @@ struct quantity {
 /* Returns false if text is not a quantity. */
 bool quantity_parse(const char *text, struct quantity *out);
 
+struct quantity quantity_of_units(int64_t units);
+
+/* Returns false if the quantity is not a whole number. */
+bool quantity_to_units(struct quantity quantity, int64_t *units);
+
 /* Saturates. */
 struct quantity quantity_add(struct quantity a, struct quantity b);
 
