@@ -18,6 +18,7 @@ enum value_kind {
 struct value {
     enum value_kind kind;
     bool quoted;      /* a scalar that can only be a string */
+    bool mended;      /* U+FFFD stands for a NUL, or for what was not UTF-8, in its key or text */
     uint32_t line;    /* from 1; of the key, for a member of a map */
     uint32_t count;   /* of items */
     const char *key;  /* set in a member of a map; no two members have the same */
@@ -28,9 +29,22 @@ struct value {
 /* The member under key; NULL if there is none, if it is null, or if map is NULL or no map. */
 const struct value *value_get(const struct value *map, const char *key);
 
+/* The same, but a member that is null is found too. */
+const struct value *value_member(const struct value *map, const char *key);
+
+/* These read a scalar, quoted or not, as Kubernetes' YAML 1.1 does: `yes` is true, and `1e3`,
+ * `1_000` and `0x3e8` are 1000. They return false for anything else, and for NULL. */
+bool value_to_bool(const struct value *value, bool *out);
+bool value_to_integer(const struct value *value, int64_t *out);
+
 /* Parses a small text whole: *documents is a list of its documents, without the empty ones, and
  * lives in the arena. name stands for the file in messages. */
 int value_parse(struct arena *arena, const char *name, const char *text, size_t size,
                 const struct value **documents, struct berth_error *err);
+
+/* Parses exactly one value of strict JSON. Of the limits in document/limits.h only the depth and
+ * the file's size apply: bound the rest with the arena's limit. */
+int value_parse_json(struct arena *arena, const char *name, const char *text, size_t size,
+                     const struct value **value, struct berth_error *err);
 
 #endif

@@ -1,0 +1,306 @@
+#include "document/builder.h"
+
+#include "base/text.h"
+#include "document/members.h"
+
+#define REFUSE(builder, line, ...) \
+    source_error((builder)->source, line, (builder)->err, __VA_ARGS__)
+
+static struct frame *top_frame(struct builder *builder)
+{
+    return builder->depth > 0 ? &builder->frames[builder->depth - 1] : NULL;
+}
+
+static bool awaits_key(const struct frame *frame)
+{
+    return frame != NULL && frame->value.kind == VALUE_MAP && frame->next.key == NULL;
+}
+
+/* Limits */
+
+static int check_depth(struct builder *builder, uint32_t line, uint32_t height)
+{
+    if (builder->depth + height > LIMIT_DEPTH)
+        return REFUSE(builder, line, "nested deeper than the limit of %d levels", LIMIT_DEPTH);
+    return BERTH_OK;
+}
+
+static int count_values(struct builder *builder, uint32_t line, size_t count)
+{
+    builder->object_values += count;
+    if (builder->object_values > LIMIT_OBJECT_VALUES && !builder->any_object_size)
+        return REFUSE(builder, line,
+                      "an object has more than the limit of %d values, with aliases expanded",
+                      LIMIT_OBJECT_VALUES);
+    return BERTH_OK;
+}
+
+static int count_bytes(struct builder *builder, uint32_t line, size_t size)
+{
+    /* Of the last window that was counted, all may belong to the next object. */
+    builder->object_size += size;
+    if (builder->object_size > MIB(LIMIT_OBJECT_MIB) + SOURCE_WINDOW && !builder->any_object_size)
+        return REFUSE(builder, line,
+                      "an object is larger than the limit of %d MiB, with aliases expanded",
+                      LIMIT_OBJECT_MIB);
+    return BERTH_OK;
+}
+
+int builder_refill(struct builder *builder)
+{
+    struct source *source = builder->source;
+
+    TRY(source_fill(source, builder->err));
+    return count_bytes(builder, source->line, (size_t)(source->end - source->at));
+}
+
+static int keep(struct builder *builder, const struct value *value, struct packed *packed)
+{
+    *packed = value_pack(builder->kept, value);
+    if (builder->kept->held > MIB(LIMIT_KEPT_MIB))
+        return REFUSE(builder, value->line,
+                      "anchors, and items that come before their list's kind, take more than the "
+                      "limit of %d MiB",
+                      LIMIT_KEPT_MIB);
+    return BERTH_OK;
+}
+
+/* Handing objects over */
+
+static bool is_typed(const struct value *object)
+{
+    return value_get(object, "kind") != NULL && value_get(object, "apiVersion") != NULL;
+}
+
+/* Lists are still in the tree if they have an anchor or came from one. */
+static int visit(struct builder *builder, const struct value *object, const struct value *list)
+{
+    if (object->kind == VALUE_NULL)
+        return BERTH_OK;
+
+    const bool bare = object->kind == VALUE_LIST;
+    struct value *items = (struct value *)(bare ? object : value_get(object, "items"));
+    if (items != NULL && items->kind == VALUE_LIST) {
+        for (uint32_t i = 0; i < items->count; i++)
+            TRY(visit(builder, &items->items[i], bare ? NULL : object));
+        items->count = 0;
+    }
+    return bare ? BERTH_OK : builder->visit(builder->context, object, list, builder->err);
+}
+
+static int visit_postponed(struct builder *builder, struct frame *frame, const struct value *list)
+{
+    VECTOR_EACH (packed, &frame->postponed) {
+        const struct arena_mark mark = arena_mark(builder->trees);
+        const struct value item = value_unpack(builder->trees, packed);
+
+        TRY(visit(builder, &item, list));
+        arena_rewind(builder->trees, mark);
+    }
+    return BERTH_OK;
+}
+
+static int visit_or_postpone(struct builder *builder, struct frame *items, const struct value *item)
+{
+    if (items->value.key == NULL)
+        return visit(builder, item, NULL);
+
+    struct frame *owner = items - 1;
+    struct value list = owner->value;
+    list.count = (uint32_t)(items->first - owner->first);
+    list.items = list.count > 0 ? &builder->pending.items[owner->first] : NULL;
+    if (is_typed(item) || is_typed(&list))
+        return visit(builder, item, &list);
+
+    struct packed packed;
+    TRY(keep(builder, item, &packed));
+    VECTOR_PUSH(builder->kept, &owner->postponed, packed);
+    return BERTH_OK;
+}
+
+static int end_item(struct builder *builder, struct frame *items, const struct value *item)
+{
+    TRY(visit_or_postpone(builder, items, item));
+    arena_rewind(builder->trees, items->mark);
+    builder->object_values = items->values;
+    builder->object_size = 0;
+    return BERTH_OK;
+}
+
+static int end_document(struct builder *builder, const struct value *document)
+{
+    memset(&builder->anchor_names, 0, sizeof builder->anchor_names);
+    memset(&builder->anchors, 0, sizeof builder->anchors);
+    if (builder->visit == NULL) {
+        VECTOR_PUSH(builder->work, &builder->pending, *document);
+        return BERTH_OK;
+    }
+
+    TRY(visit(builder, document, NULL));
+    arena_rewind(builder->trees, (struct arena_mark){0});
+    arena_rewind(builder->kept, (struct arena_mark){0});
+    builder->object_values = 0;
+    builder->object_size = 0;
+    return BERTH_OK;
+}
+
+/* Building */
+
+static uint32_t declare_anchor(struct builder *builder, const char *name)
+{
+    if (name == NULL)
+        return NO_NAME;
+
+    builder->anchor_names.arena = builder->kept;
+    const uint32_t anchor = names_intern(&builder->anchor_names, name, NULL);
+    if (anchor == builder->anchors.count)
+        VECTOR_PUSH(builder->kept, &builder->anchors, (struct packed){0});
+    builder->anchors.items[anchor].bytes = NULL;
+    return anchor;
+}
+
+static int take_as_key(struct builder *builder, struct frame *map, const struct value *key)
+{
+    if (key->kind != VALUE_SCALAR)
+        return REFUSE(builder, key->line,
+                      "a key must be a string; is this a template that has not been rendered?");
+    map->next = *key;
+    map->next.key = !key->quoted && text_equal(key->text, merge_key) ? merge_key : key->text;
+    return BERTH_OK;
+}
+
+/* Gives a finished value to whatever holds it. */
+static int place(struct builder *builder, struct value *value, uint32_t anchor)
+{
+    struct frame *frame = top_frame(builder);
+
+    if (anchor != NO_NAME)
+        TRY(keep(builder, value, &builder->anchors.items[anchor]));
+    if (frame == NULL)
+        return end_document(builder, value);
+    if (frame->holds_objects)
+        return end_item(builder, frame, value);
+    if (awaits_key(frame))
+        return take_as_key(builder, frame, value);
+
+    if (frame->value.kind == VALUE_MAP) {
+        value->key = frame->next.key;
+        value->line = frame->next.line;
+        value->mended |= frame->next.mended;
+        frame->next.key = NULL;
+    }
+    VECTOR_PUSH(builder->work, &builder->pending, *value);
+    return BERTH_OK;
+}
+
+static bool is_plain_ascii(const char *bytes, size_t length)
+{
+    bool plain = true;
+
+    for (size_t i = 0; i < length; i++)
+        plain &= (signed char)bytes[i] > 0;
+    return plain;
+}
+
+/* A NUL in a field that nobody reads, such as a container's last words, must not spoil a file. */
+static const char *mend(struct arena *arena, const char *bytes, size_t length, bool *mended)
+{
+    struct text text = {.arena = arena};
+
+    for (size_t at = 0, valid = 0; at < length;) {
+        if (valid <= at)
+            valid = at + utf8_valid_prefix(bytes + at, length - at);
+
+        const size_t sound = strnlen(bytes + at, valid - at);
+        text_add_bytes(&text, bytes + at, sound);
+        at += sound;
+        if (at < length) {
+            text_add(&text, "\xEF\xBF\xBD");
+            *mended = true;
+            at++;
+        }
+    }
+    return text_string(&text);
+}
+
+int builder_scalar(struct builder *builder, uint32_t line, struct scalar scalar, const char *anchor)
+{
+    const bool is_key = awaits_key(top_frame(builder));
+    struct value value = {.kind = VALUE_NULL, .line = line};
+
+    if (!is_key)
+        TRY(count_values(builder, line, 1));
+    if (is_key || !scalar.null) {
+        value.kind = VALUE_SCALAR;
+        value.quoted = scalar.quoted;
+        value.text = is_plain_ascii(scalar.bytes, scalar.length)
+                         ? arena_strndup(builder->trees, scalar.bytes, scalar.length)
+                         : mend(builder->trees, scalar.bytes, scalar.length, &value.mended);
+    }
+    return place(builder, &value, declare_anchor(builder, anchor));
+}
+
+int builder_alias(struct builder *builder, uint32_t line, const char *anchor)
+{
+    const uint32_t number = names_find(&builder->anchor_names, anchor);
+    if (number == NO_NAME)
+        return REFUSE(builder, line, "the alias *%.200s has no anchor before it in its document",
+                      anchor);
+
+    const struct packed *packed = &builder->anchors.items[number];
+    if (packed->bytes == NULL)
+        return REFUSE(builder, line, "the alias *%.200s is inside its own anchor", anchor);
+    builder->aliased_size += packed->size;
+    if (builder->aliased_size > MIB(LIMIT_ALIASED_MIB))
+        return REFUSE(builder, line, "aliases expand to more than the limit of %d MiB",
+                      LIMIT_ALIASED_MIB);
+    TRY(check_depth(builder, line, packed->height));
+    TRY(count_values(builder, line, packed->values));
+    TRY(count_bytes(builder, line, packed->size));
+
+    struct value value = value_unpack(builder->trees, packed);
+    value.line = line;
+    return place(builder, &value, NO_NAME);
+}
+
+int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, const char *anchor)
+{
+    TRY(check_depth(builder, line, 1));
+    TRY(count_values(builder, line, 1));
+
+    const struct frame *parent = top_frame(builder);
+    const char *key = parent != NULL ? parent->next.key : NULL;
+    struct frame *frame = &builder->frames[builder->depth++];
+    *frame = (struct frame){
+        .value = {.kind = kind, .line = line, .key = key},
+        .first = builder->pending.count,
+        .anchor = declare_anchor(builder, anchor),
+    };
+    if (builder->visit == NULL || (anchor != NULL && parent != NULL))
+        return BERTH_OK; /* an alias may ask for all of it */
+
+    frame->is_object = parent == NULL || parent->holds_objects;
+    if (kind == VALUE_LIST &&
+        (frame->is_object || (parent->is_object && key != NULL && text_equal(key, "items")))) {
+        frame->holds_objects = true;
+        frame->mark = arena_mark(builder->trees);
+        frame->values = builder->object_values;
+    }
+    return BERTH_OK;
+}
+
+int builder_end(struct builder *builder)
+{
+    struct frame *frame = &builder->frames[--builder->depth];
+    struct value value = frame->value;
+
+    value.count = (uint32_t)(builder->pending.count - frame->first);
+    if (value.count > 0)
+        value.items = arena_copy(builder->trees, &builder->pending.items[frame->first],
+                                 value.count * sizeof *value.items);
+    builder->pending.count = frame->first;
+    if (value.kind == VALUE_MAP)
+        TRY(members_resolve(builder->trees, builder->work, builder->source, &value, builder->err));
+    TRY(visit_postponed(builder, frame, &value));
+    return place(builder, &value, frame->anchor);
+}

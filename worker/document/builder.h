@@ -1,0 +1,74 @@
+/* Makes trees of a parser's events, within the limits, and hands them over object by object. */
+#ifndef BERTH_DOCUMENT_BUILDER_H
+#define BERTH_DOCUMENT_BUILDER_H
+
+#include "base/names.h"
+#include "document/document.h"
+#include "document/limits.h"
+#include "document/packed.h"
+#include "document/source.h"
+
+/* A list or map that has begun and not ended. */
+struct frame {
+    struct value value; /* without its items */
+    size_t first;       /* where those begin in builder.pending */
+    uint32_t anchor;    /* or NO_NAME */
+    struct value next;  /* in a map: key, line and mended of the member whose value is awaited */
+
+    bool is_object;
+    VECTOR(struct packed) postponed; /* its items that wait for its kind */
+
+    bool holds_objects; /* a list whose elements are visited and dropped, back to: */
+    struct arena_mark mark;
+    size_t values;
+};
+
+struct builder {
+    /* Set by the owner; the rest starts zeroed. */
+    struct source *source;
+    struct arena *guarded;   /* whose guard serves the others */
+    struct arena *trees;     /* the values */
+    struct arena *kept;      /* what lasts as long as its document */
+    struct arena *work;      /* what lasts as long as the builder */
+    struct arena *parser;    /* what lasts as long as one JSON parser */
+    document_visitor *visit; /* NULL: documents are left whole in `pending`, and nothing is freed */
+    void *context;
+    bool any_object_size;
+    struct berth_error *err;
+
+    struct frame frames[LIMIT_DEPTH];
+    uint32_t depth;
+    VECTOR(struct value) pending; /* the finished items of all frames */
+    struct names anchor_names;
+    VECTOR(struct packed) anchors; /* by name; without bytes until the anchored value has ended */
+    size_t object_values;
+    uint64_t object_size;
+    uint64_t aliased_size;
+};
+
+struct scalar {
+    const char *bytes;
+    size_t length;
+    bool quoted;
+    bool null; /* unless it is a key */
+};
+
+/* The events. In a map, keys and values take turns. anchor is NULL where there is none. */
+int builder_scalar(struct builder *builder, uint32_t line, struct scalar scalar,
+                   const char *anchor);
+int builder_alias(struct builder *builder, uint32_t line, const char *anchor);
+int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, const char *anchor);
+int builder_end(struct builder *builder);
+
+/* source_fill() for a parser that has used up the window. Parsers hold a whole token in memory, so
+ * the size of an object is checked here, and not when an event comes. */
+int builder_refill(struct builder *builder);
+
+/* The parsers: one JSON value, or all the rest of the source as YAML. */
+int json_events_read(struct builder *builder);
+int yaml_events_read(struct builder *builder);
+
+/* Whether the window starts with a JSON value, or with as much of one as it holds. */
+bool json_events_recognize(struct builder *builder);
+
+#endif

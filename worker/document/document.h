@@ -1,0 +1,26 @@
+/* Reads a file of Kubernetes objects, YAML or JSON, with only one object in memory at a time.
+ *
+ * An object is a document, an element of a document that is a list, or an element of another
+ * object's `items`. An object with `items` is visited after them, and that list is then empty. */
+#ifndef BERTH_DOCUMENT_DOCUMENT_H
+#define BERTH_DOCUMENT_DOCUMENT_H
+
+#include <stdio.h>
+
+#include "document/value.h"
+
+/* object is never null, but need not be a map. If it is one of some object's `items`, list is that
+ * object, or else NULL. list is sure to have been read as far as its `kind` and `apiVersion` only
+ * where the item lacks its own. Both live until the call returns. */
+typedef int document_visitor(void *context, const struct value *object, const struct value *list,
+                             struct berth_error *err);
+
+/* Stops at the first error, the visitor's or its own. Takes nothing from the arena, but runs under
+ * its guard: the visitor may allocate from it and from its children. */
+int document_read(struct arena *arena, const char *name, FILE *stream, document_visitor *visit,
+                  void *context, struct berth_error *err);
+
+/* A stream over text, which must outlive it. The caller closes it. */
+int document_open_text(const char *text, size_t size, FILE **stream, struct berth_error *err);
+
+#endif
