@@ -1,4 +1,4 @@
-/* What one file may hold. docs/input.md states the same numbers. */
+/* What the input may hold. docs/input.md states the same numbers. */
 #ifndef BERTH_DOCUMENT_LIMITS_H
 #define BERTH_DOCUMENT_LIMITS_H
 
@@ -16,6 +16,9 @@ enum {
     LIMIT_ALIASED_MIB = 1024,
     /* Anchors, and items that wait for their List's kind, in one document. */
     LIMIT_KEPT_MIB = 1024,
+    /* For all files together. Objects that are skipped count too. */
+    LIMIT_OBJECTS = 5000000,
+    LIMIT_SNAPSHOT_MIB = 2048,
 };
 
 #endif

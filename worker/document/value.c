@@ -26,6 +26,13 @@ const struct value *value_get(const struct value *map, const char *key)
     return member != NULL && member->kind != VALUE_NULL ? member : NULL;
 }
 
+bool value_is_empty(const struct value *value)
+{
+    if (value == NULL)
+        return true;
+    return value->kind == VALUE_SCALAR ? value->text[0] == '\0' : value->count == 0;
+}
+
 bool value_to_bool(const struct value *value, bool *out)
 {
     static const char *const spellings[][2] = {

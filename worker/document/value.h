@@ -32,6 +32,9 @@ const struct value *value_get(const struct value *map, const char *key);
 /* The same, but a member that is null is found too. */
 const struct value *value_member(const struct value *map, const char *key);
 
+/* NULL, null, "", [] or {}. */
+bool value_is_empty(const struct value *value);
+
 /* These read a scalar, quoted or not, as Kubernetes' YAML 1.1 does: `yes` is true, and `1e3`,
  * `1_000` and `0x3e8` are 1000. They return false for anything else, and for NULL. */
 bool value_to_bool(const struct value *value, bool *out);

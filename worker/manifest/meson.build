@@ -1,1 +1,18 @@
-core_sources += files()
+core_sources += files(
+  'draft.c',
+  'fields.c',
+  'finish.c',
+  'kinds.c',
+  'kubernetes/fingerprint.c',
+  'kubernetes/groups.c',
+  'kubernetes/labels.c',
+  'kubernetes/pod.c',
+  'kueue/groups.c',
+  'kueue/queues.c',
+  'kueue/quotas.c',
+  'kueue/workload.c',
+  'object.c',
+  'problems.c',
+  'reader.c',
+  'warnings.c',
+)

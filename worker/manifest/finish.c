@@ -1,0 +1,212 @@
+/* From a draft to a Snapshot whose bytes do not depend on the order of the input. */
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "manifest/draft.h"
+
+/* For each table, the final position of each entry. */
+struct ranks {
+    const uint32_t *resources;
+    const uint32_t *flavors;
+    const uint32_t *queues;
+    const uint32_t *namespaces;
+    const uint32_t *local_queues;
+    const uint32_t *shapes;
+};
+
+static int compare_keys(const void *left, const void *right)
+{
+    const struct name *a = *(const struct name *const *)left;
+    const struct name *b = *(const struct name *const *)right;
+    const int order = memcmp(a->bytes, b->bytes, a->length < b->length ? a->length : b->length);
+
+    return order != 0 ? order : (a->length > b->length) - (a->length < b->length);
+}
+
+static const uint32_t *rank(struct draft *draft, const struct table *table)
+{
+    const struct name *keys = table->keys.list.items;
+    const size_t count = table->entries.count;
+    const struct name **sorted = ARENA_ARRAY(draft->index, const struct name *, count);
+    uint32_t *ranks = ARENA_ARRAY(draft->index, uint32_t, count);
+
+    for (size_t i = 0; i < count; i++)
+        sorted[i] = &keys[i];
+    qsort(sorted, count, sizeof *sorted, compare_keys);
+    for (uint32_t i = 0; i < count; i++)
+        ranks[sorted[i] - keys] = i;
+    return ranks;
+}
+
+/* The table's messages in their final order, as a repeated field. */
+static void *arrange(struct draft *draft, const struct table *table, const uint32_t *ranks,
+                     size_t *count)
+{
+    void **messages = ARENA_ARRAY(draft->arena, void *, table->entries.count);
+
+    *count = table->entries.count;
+    for (size_t i = 0; i < *count; i++)
+        messages[ranks[i]] = table->entries.items[i].message;
+    return messages;
+}
+
+/* References */
+
+static void renumber(uint32_t *numbers, size_t count, const uint32_t *ranks)
+{
+    for (size_t i = 0; i < count; i++)
+        numbers[i] = ranks[numbers[i]];
+}
+
+static void renumber_queue(pb_queue *queue, const struct ranks *ranks)
+{
+    if (PB_HAS(queue, parent))
+        queue->parent = ranks->queues[queue->parent];
+    for (size_t g = 0; g < queue->n_resource_groups; g++) {
+        pb_resource_group *group = queue->resource_groups[g];
+
+        renumber(group->resources, group->n_resources, ranks->resources);
+        renumber(group->flavors, group->n_flavors, ranks->flavors);
+        for (size_t q = 0; q < group->n_quotas; q++) {
+            group->quotas[q]->flavor = ranks->flavors[group->quotas[q]->flavor];
+            group->quotas[q]->resource = ranks->resources[group->quotas[q]->resource];
+        }
+    }
+}
+
+static void renumber_local_queue(pb_local_queue *queue, const struct ranks *ranks)
+{
+    queue->namespace_ = ranks->namespaces[queue->namespace_];
+    if (!queue->missing)
+        queue->queue = ranks->queues[queue->queue];
+}
+
+static void renumber_workload(pb_workload *workload, const struct ranks *ranks)
+{
+    pb_admission *admission = workload->admission;
+
+    workload->namespace_ = ranks->namespaces[workload->namespace_];
+    if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_QUEUE)
+        workload->queue = ranks->queues[workload->queue];
+    if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_LOCAL_QUEUE)
+        workload->local_queue = ranks->local_queues[workload->local_queue];
+    for (size_t i = 0; i < workload->n_pod_sets; i++)
+        workload->pod_sets[i]->shape = ranks->shapes[workload->pod_sets[i]->shape];
+    if (admission != NULL) {
+        admission->queue = ranks->queues[admission->queue];
+        renumber(admission->flavors, admission->n_flavors, ranks->flavors);
+        renumber(admission->resources, admission->n_resources, ranks->resources);
+    }
+}
+
+static void renumber_all(pb_snapshot *snapshot, const struct ranks *ranks)
+{
+    for (size_t i = 0; i < snapshot->n_queues; i++)
+        renumber_queue(snapshot->queues[i], ranks);
+    for (size_t i = 0; i < snapshot->n_local_queues; i++)
+        renumber_local_queue(snapshot->local_queues[i], ranks);
+    for (size_t i = 0; i < snapshot->n_shapes; i++)
+        renumber(snapshot->shapes[i]->resources, snapshot->shapes[i]->n_resources,
+                 ranks->resources);
+    for (size_t i = 0; i < snapshot->n_workloads; i++)
+        renumber_workload(snapshot->workloads[i], ranks);
+}
+
+/* Cycles */
+
+static const pb_queue *queue_at(const struct draft *draft, uint32_t number)
+{
+    return draft->queues.entries.items[number].message;
+}
+
+static void report_cycle(struct draft *draft, uint32_t first)
+{
+    const struct entry *entry = &draft->queues.entries.items[first];
+    struct text what = {.arena = draft->scratch};
+    uint32_t at = first;
+
+    text_printf(&what, "the cohorts form a cycle: %s", queue_at(draft, first)->name);
+    do {
+        at = queue_at(draft, at)->parent;
+        text_printf(&what, " -> %s", queue_at(draft, at)->name);
+    } while (at != first);
+
+    const struct problem problem = {
+        .place = {entry->defined.file, entry->parent_line},
+        .kind = "Cohort",
+        .name = queue_at(draft, first)->name,
+        .field = "spec.parentName",
+        .what = text_string(&what),
+    };
+    problems_report(&draft->problems, &problem);
+}
+
+/* Climbs from each node until it meets a root or a climb: an earlier one, or else its own. */
+static void find_cycles(struct draft *draft)
+{
+    const size_t count = draft->queues.entries.count;
+    uint32_t *climb_of = ARENA_ARRAY(draft->index, uint32_t, count);
+
+    for (uint32_t climb = 1; climb <= count; climb++) {
+        uint32_t at = climb - 1;
+
+        for (; climb_of[at] == 0 && PB_HAS(queue_at(draft, at), parent);
+             at = queue_at(draft, at)->parent)
+            climb_of[at] = climb;
+        if (climb_of[at] == climb)
+            report_cycle(draft, at);
+    }
+}
+
+/* Kubernetes gives every namespace this label, and lets nobody change it. Labels stay sorted. */
+static void label_with_name(struct arena *arena, pb_namespace *namespace)
+{
+    pb_label **labels = ARENA_ARRAY(arena, pb_label *, namespace->n_labels + 1);
+    pb_label *own = PB_NEW(arena, label);
+    size_t from = 0;
+    size_t count = 0;
+
+    own->key = pb_string("kubernetes.io/metadata.name");
+    own->value = namespace->name;
+    while (from < namespace->n_labels && strcmp(namespace->labels[from]->key, own->key) < 0)
+        labels[count++] = namespace->labels[from++];
+    labels[count++] = own;
+    for (; from < namespace->n_labels; from++) {
+        if (!text_equal(namespace->labels[from]->key, own->key))
+            labels[count++] = namespace->labels[from];
+    }
+    namespace->labels = labels;
+    namespace->n_labels = count;
+}
+
+pb_snapshot *draft_finish(struct draft *draft)
+{
+    pb_snapshot *out = PB_NEW(draft->arena, snapshot);
+    const struct ranks ranks = {
+        .resources = rank(draft, &draft->resources),
+        .flavors = rank(draft, &draft->flavors),
+        .queues = rank(draft, &draft->queues),
+        .namespaces = rank(draft, &draft->namespaces),
+        .local_queues = rank(draft, &draft->local_queues),
+        .shapes = rank(draft, &draft->shapes),
+    };
+
+    find_cycles(draft);
+    out->resources = arrange(draft, &draft->resources, ranks.resources, &out->n_resources);
+    out->flavors = arrange(draft, &draft->flavors, ranks.flavors, &out->n_flavors);
+    out->queues = arrange(draft, &draft->queues, ranks.queues, &out->n_queues);
+    out->namespaces = arrange(draft, &draft->namespaces, ranks.namespaces, &out->n_namespaces);
+    out->local_queues =
+        arrange(draft, &draft->local_queues, ranks.local_queues, &out->n_local_queues);
+    out->shapes = arrange(draft, &draft->shapes, ranks.shapes, &out->n_shapes);
+    out->workloads =
+        arrange(draft, &draft->workloads, rank(draft, &draft->workloads), &out->n_workloads);
+    renumber_all(out, &ranks);
+
+    for (size_t i = 0; i < out->n_namespaces; i++)
+        label_with_name(draft->arena, out->namespaces[i]);
+    warnings_publish(&draft->warnings, draft->arena, out);
+    if (draft->dialect != NULL)
+        out->dialect = pb_string(draft->dialect);
+    return out;
+}

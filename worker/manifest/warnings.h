@@ -1,0 +1,46 @@
+/* What was read and is not honoured: one warning for each code. docs/input.md lists them. */
+#ifndef BERTH_MANIFEST_WARNINGS_H
+#define BERTH_MANIFEST_WARNINGS_H
+
+#include "wire/message.h"
+
+/* In the order of their codes. */
+enum warning {
+    WARN_ADMISSION_CHECKS,
+    WARN_ADMISSION_FAIR_SHARING,
+    WARN_CONCURRENT_ADMISSION,
+    WARN_CONFIGURATION,
+    WARN_DRAIN,
+    WARN_DYNAMIC_RESOURCES,
+    WARN_ELASTIC_WORKLOADS,
+    WARN_EMPTY_INPUT,
+    WARN_JOBS,
+    WARN_LIMIT_RANGE,
+    WARN_NODES,
+    WARN_NOT_A_MANIFEST,
+    WARN_POD_LEVEL_RESOURCES,
+    WARN_PREEMPTION_GATES,
+    WARN_PRIORITY_CLASS,
+    WARN_REQUEUE_BACKOFF,
+    WARN_RUNTIME_CLASS,
+    WARN_TOLERATION_OPERATOR,
+    WARN_TOPOLOGY,
+    WARN_UNKNOWN_KIND,
+    WARN_UNSUPPORTED_VERSION,
+    WARNING_COUNT,
+};
+
+/* A zeroed one has none. */
+struct warnings {
+    struct sighting {
+        size_t count;
+        char example[320]; /* the first in byte order, so that the input's order does not show */
+    } by_code[WARNING_COUNT];
+};
+
+/* subject says where it was seen, such as "ClusterQueue research". */
+void warnings_add(struct warnings *warnings, enum warning warning, const char *subject);
+
+void warnings_publish(const struct warnings *warnings, struct arena *arena, pb_snapshot *snapshot);
+
+#endif
