@@ -1,0 +1,16 @@
+/* The steps of model_build(), for the files of this folder alone. */
+#ifndef BERTH_MODEL_BUILD_H
+#define BERTH_MODEL_BUILD_H
+
+#include "model/model.h"
+
+/* Checks all that the later steps rely on, except that workloads' names are distinct. */
+int snapshot_validate(struct arena *arena, const pb_snapshot *snapshot, struct berth_error *err);
+
+/* Fills in queues, queue_at and trees, without cells or quotas. */
+void model_build_trees(struct model *model);
+
+/* Numbers each tree's cells, and fills in its nodes' groups and quotas. */
+int model_build_quotas(struct model *model, struct berth_error *err);
+
+#endif
