@@ -1,4 +1,48 @@
+/* A policy, as plain data: the names of actions and plugins, which the engine looks up. It comes
+ * from a built-in profile, with at most one configuration file laid over it. */
 #ifndef BERTH_POLICY_POLICY_H
 #define BERTH_POLICY_POLICY_H
-struct policy;
+
+#include "document/value.h"
+#include "model/requests.h"
+#include "wire/message.h"
+
+enum {
+    POLICY_CONFIG_LIMIT = 1 << 20
+}; /* bytes */
+
+/* An action or a plugin, as a policy lists it. */
+struct policy_entry {
+    const char *name;
+    const struct value *arguments; /* a map, or NULL */
+    const char *file;              /* where it was written, for messages */
+    uint32_t line;
+};
+
+struct policy_entries {
+    VECTOR_OF(struct policy_entry);
+};
+
+struct policy {
+    const char *profile;
+    const char *dialect; /* whose actions and plugins the names mean */
+    struct policy_entries actions;
+    VECTOR(struct policy_entries) tiers;
+
+    struct request_rules request_rules;
+    const struct value *resources; /* request_rules as they were written, or NULL */
+
+    VECTOR(pb_warning *) warnings; /* what the configuration asks for and berth does not do */
+};
+
+/* source may be NULL. file names source->config in messages, and may be NULL. dialect is the
+ * snapshot's, or empty. The policy lives in the arena. */
+int policy_load(struct arena *arena, const pb_policy *source, const char *file, const char *dialect,
+                const struct policy **out, struct berth_error *err);
+
+/* The policy as a YAML file that loads to the same policy. describe, which is given the dialect
+ * and a name, returns a comment for it. */
+const char *policy_to_text(struct arena *arena, const struct policy *policy,
+                           const char *(*describe)(const char *dialect, const char *name));
+
 #endif

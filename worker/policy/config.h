@@ -1,0 +1,54 @@
+/* Reading configuration files, for the files of this folder alone. */
+#ifndef BERTH_POLICY_CONFIG_H
+#define BERTH_POLICY_CONFIG_H
+
+#include "policy/policy.h"
+
+/* A document that is being read. */
+struct config {
+    struct arena *arena;
+    const char *file;
+    const struct value *root;
+};
+
+/* One system's kind of configuration. */
+struct config_kind {
+    const char *api_group;
+    const char *kind;
+    const char *config_map_key; /* under which the system keeps it in a ConfigMap, if it does */
+
+    /* Lays the document over the named profile, or over the one it implies if that is NULL. */
+    int (*load)(const struct config *config, const char *profile, struct policy *policy,
+                struct berth_error *err);
+};
+
+extern const struct config_kind config_kind_berth;
+extern const struct config_kind config_kind_kueue;
+
+/* Fills an empty policy. */
+int config_load_profile(struct arena *arena, const char *name, struct policy *policy,
+                        struct berth_error *err);
+
+/* Reads `resources`, which berth's Policy spells as Kueue's Configuration does. */
+int config_read_resources(const struct config *config, struct policy *policy,
+                          struct berth_error *err);
+
+/* "FILE:LINE: KEY: what is wrong" */
+#define config_fail(config, value, err, ...) \
+    (config_format_error((config), (value), (err), __VA_ARGS__), BERTH_INVALID_ARGUMENT)
+void config_format_error(const struct config *config, const struct value *value,
+                         struct berth_error *err, const char *format, ...) PRINTF_LIKE(4);
+
+/* Passes a value of that kind, and NULL. */
+int config_expect(const struct config *config, const struct value *value, enum value_kind kind,
+                  struct berth_error *err);
+
+/* The member under key, which must be a scalar and must be there. */
+int config_require_text(const struct config *config, const struct value *map, const char *key,
+                        const char **out, struct berth_error *err);
+
+/* map, which may be NULL, must be a map with no other keys. keys ends with NULL. */
+int config_check_keys(const struct config *config, const struct value *map, const char *const *keys,
+                      struct berth_error *err);
+
+#endif

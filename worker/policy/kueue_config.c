@@ -1,0 +1,106 @@
+/* Kueue's Configuration. Most of it concerns Kueue's own process, and is passed over. */
+#include "base/text.h"
+#include "policy/config.h"
+
+/* Settings that change what Kueue decides, and that berth does not follow. */
+static const struct {
+    const char *section; /* NULL at the top level */
+    const char *key;
+    const char *code;
+    const char *message;
+} unhonoured[] = {
+    {NULL, "admissionFairSharing", "AdmissionFairSharingIgnored",
+     "admissionFairSharing is not honoured: past usage does not change the order in a queue"},
+    {NULL, "waitForPodsReady", "WaitForPodsReadyIgnored",
+     "waitForPodsReady is not honoured: admissions do not wait for earlier pods to be ready"},
+    {NULL, "featureGates", "FeatureGatesIgnored",
+     "featureGates are not honoured: berth decides as Kueue does with every gate at its default"},
+    {"resources", "deviceClassMappings", "DeviceClassMappingsIgnored",
+     "deviceClassMappings are not honoured: resource claims take no quota"},
+    {"resources", "quotaCheckStrategy", "QuotaCheckStrategyIgnored",
+     "quotaCheckStrategy is not honoured: a resource that a queue does not cover stops a workload"},
+};
+
+/* v1beta1 has `enable` where v1beta2 goes by the section being there. */
+static bool is_switched_on(const struct config *config, const struct value *section)
+{
+    const bool is_v1beta1 = strstr(value_get(config->root, "apiVersion")->text, "/v1beta1") != NULL;
+    bool enabled = !is_v1beta1;
+
+    value_to_bool(value_get(section, "enable"), &enabled);
+    return section != NULL && enabled;
+}
+
+static void warn_of_unhonoured(const struct config *config, struct policy *policy)
+{
+    for (size_t i = 0; i < COUNT_OF(unhonoured); i++) {
+        const char *section = unhonoured[i].section;
+        const struct value *setting = value_get(
+            section != NULL ? value_get(config->root, section) : config->root, unhonoured[i].key);
+        bool enabled = true;
+
+        value_to_bool(value_get(setting, "enable"), &enabled);
+        if (setting == NULL || !enabled)
+            continue;
+
+        pb_warning *warning = PB_NEW(config->arena, warning);
+        warning->code = pb_string(unhonoured[i].code);
+        warning->message = pb_string(unhonoured[i].message);
+        VECTOR_PUSH(config->arena, &policy->warnings, warning);
+    }
+}
+
+/* The plugin's one argument has the name and form that it has in the Configuration. */
+static void set_strategies(const struct config *config, const struct value *strategies,
+                           struct policy *policy)
+{
+    struct value *arguments = ARENA_NEW(config->arena, struct value);
+
+    *arguments = (struct value){
+        .kind = VALUE_MAP,
+        .count = 1,
+        .items = arena_copy(config->arena, strategies, sizeof *strategies),
+    };
+    VECTOR_EACH (tier, &policy->tiers) {
+        VECTOR_EACH (plugin, tier) {
+            if (text_equal(plugin->name, "fair-preemption"))
+                *plugin =
+                    (struct policy_entry){plugin->name, arguments, config->file, strategies->line};
+        }
+    }
+}
+
+static int load(const struct config *config, const char *profile, struct policy *policy,
+                struct berth_error *err)
+{
+    const struct value *fair_sharing = value_get(config->root, "fairSharing");
+    const struct value *strategies = value_get(fair_sharing, "preemptionStrategies");
+    const struct value *enable = value_get(fair_sharing, "enable");
+    bool unused;
+
+    TRY(config_check_keys(config, fair_sharing,
+                          (const char *const[]){"enable", "preemptionStrategies", NULL}, err));
+    if (enable != NULL && !value_to_bool(enable, &unused))
+        return config_fail(config, enable, err, "it is neither true nor false");
+
+    /* What the file says of fair sharing wins; where it is silent, the named profile does. */
+    TRY(config_load_profile(config->arena, profile != NULL ? profile : "kueue", policy, err));
+    if (!text_equal(policy->dialect, "kueue"))
+        return config_fail(config, config->root, err,
+                           "Kueue's Configuration does not go with the profile %s", profile);
+    if (fair_sharing != NULL)
+        TRY(config_load_profile(config->arena,
+                                is_switched_on(config, fair_sharing) ? "kueue-fair" : "kueue",
+                                policy, err));
+    if (strategies != NULL)
+        set_strategies(config, strategies, policy);
+    warn_of_unhonoured(config, policy);
+    return config_read_resources(config, policy, err);
+}
+
+const struct config_kind config_kind_kueue = {
+    .api_group = "config.kueue.x-k8s.io/",
+    .kind = "Configuration",
+    .config_map_key = "controller_manager_config.yaml",
+    .load = load,
+};

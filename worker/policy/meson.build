@@ -1,0 +1,10 @@
+core_sources += files(
+  'berth_config.c',
+  'config.c',
+  'kueue_config.c',
+  'policy.c',
+  'profiles.c',
+  'resources.c',
+  'show.c',
+)
+core_sources += embed.process('profiles/kueue.yaml', 'profiles/kueue-fair.yaml')
