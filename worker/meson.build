@@ -4,6 +4,9 @@ subdir('base')
 subdir('document')
 subdir('wire')
 subdir('manifest')
+subdir('model')
+subdir('policy')
+subdir('engine')
 
 core_includes = [include_directories('.', '../include'), proto_include]
 core_libraries = [

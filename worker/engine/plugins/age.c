@@ -1,0 +1,25 @@
+#include "engine/catalog.h"
+
+static int longest_waiting_first(const void *left, const void *right)
+{
+    const struct workload *a = left;
+    const struct workload *b = right;
+
+    return COMPARE(a->queued_ms, b->queued_ms);
+}
+
+/* It has the least work to lose. */
+static int last_started_first(const void *left, const void *right)
+{
+    const struct workload *a = left;
+    const struct workload *b = right;
+
+    return COMPARE(b->started_ms, a->started_ms);
+}
+
+const struct plugin plugin_age = {
+    .name = "age",
+    .summary = "older work starts first, and is evicted last",
+    .answers[ASK_WORKLOAD_ORDER].order = longest_waiting_first,
+    .answers[ASK_VICTIM_ORDER].order = last_started_first,
+};

@@ -1,0 +1,221 @@
+/* Kueue's classic search for victims, over flat cohorts and trees alike.
+ *
+ * Candidates are tried in one long order. Each queue keeps its own sorted, and all of a queue's are
+ * of one class, so that order is merged lazily: a search costs what it takes, not what is
+ * running. */
+#include "engine/catalog.h"
+#include "engine/search.h"
+
+/* In the order in which they are taken. */
+enum class {
+    CLASS_OWED,     /* the need is within the quota of the preemptor's side of the tree */
+    CLASS_BORROWER, /* another queue that borrows */
+    CLASS_OWN,      /* the preemptor's queue */
+    CLASS_COUNT,
+};
+
+struct source {
+    const struct queue *queue;
+    const struct queue *meeting; /* the lowest node above both it and the preemptor */
+    enum class class;
+    struct candidates candidates; /* never empty */
+};
+
+struct sources {
+    VECTOR_OF(struct source);
+};
+
+/* The depth of the lowest node, from the preemptor's queue up, whose own quota covers the need; -1
+ * if there is none. */
+static int covering_depth(const struct search *search)
+{
+    struct usage rest = usage_copy(search->session->scratch, &search->need);
+
+    for (const struct queue *node = search->preemptor->queue; node != NULL; node = node->parent) {
+        bool covers = true;
+
+        VECTOR_EACH (entry, &rest) {
+            covers &= quota_covers(node, entry->cell, entry->amount);
+            entry->amount = amount_max(0, entry->amount - quota_spare(node, entry->cell));
+        }
+        if (covers)
+            return (int)node->depth;
+    }
+    return -1;
+}
+
+/* Others' workloads can be taken only while every node up to the meeting point borrows. */
+static bool is_exposed(const struct search *search, const struct source *source)
+{
+    for (const struct queue *node = source->queue; node != source->meeting; node = node->parent) {
+        if (!quota_is_over_in(node, &search->contested))
+            return false;
+    }
+    return true;
+}
+
+static void add_source(const struct search *search, struct source source, struct sources *sources)
+{
+    source.candidates = candidates_of(search, source.queue);
+    if (candidates_first(&source.candidates) != NULL)
+        VECTOR_PUSH(search->session->scratch, sources, source);
+}
+
+/* Adds source->queue, or the queues below it, if they are exposed. */
+static void add_borrowers(const struct search *search, struct source source,
+                          struct sources *sources)
+{
+    const struct queue *node = source.queue;
+
+    if (!quota_is_over_in(node, &search->contested))
+        return;
+    add_source(search, source, sources);
+    VECTOR_EACH (child, &node->children) {
+        source.queue = *child;
+        add_borrowers(search, source, sources);
+    }
+}
+
+static struct sources find_sources(const struct search *search)
+{
+    const struct queue *own = search->preemptor->queue;
+    struct sources sources = {0};
+
+    add_source(search, (struct source){own, own, CLASS_OWN}, &sources);
+    if (own->spec->reclaim_within_cohort == PB_ENUM(PREEMPTION, UNSPECIFIED))
+        return sources;
+
+    const int covered_at = covering_depth(search);
+    for (const struct queue *mine = own; mine->parent != NULL; mine = mine->parent) {
+        const enum class class = covered_at >= (int)mine->depth ? CLASS_OWED : CLASS_BORROWER;
+
+        VECTOR_EACH (sibling, &mine->parent->children) {
+            if (*sibling != mine)
+                add_borrowers(search, (struct source){*sibling, mine->parent, class}, &sources);
+        }
+    }
+    return sources;
+}
+
+static bool goes_before(const struct search *search, const struct source *a, const struct source *b)
+{
+    const struct workload *first_of_a = candidates_first(&a->candidates);
+    const struct workload *first_of_b = candidates_first(&b->candidates);
+
+    if (first_of_a->evicted == first_of_b->evicted && a->class != b->class)
+        return a->class < b->class;
+    return search_compare_candidates(search, first_of_a, first_of_b) < 0;
+}
+
+/* The sources form a binary heap; this moves the one at `at` down to its place. */
+static void sift_down(const struct search *search, struct sources *heap, size_t at)
+{
+    for (size_t child = 2 * at + 1; child < heap->count; at = child, child = 2 * at + 1) {
+        if (child + 1 < heap->count &&
+            goes_before(search, &heap->items[child + 1], &heap->items[child]))
+            child++;
+        if (!goes_before(search, &heap->items[child], &heap->items[at]))
+            return;
+
+        const struct source parent = heap->items[at];
+        heap->items[at] = heap->items[child];
+        heap->items[child] = parent;
+    }
+}
+
+static bool is_fair_game_for_a_borrower(const struct search *search, const struct workload *other)
+{
+    const pb_queue *policy = search->preemptor->queue->spec;
+
+    return policy->preempt_while_borrowing && other->priority < search->preemptor->priority &&
+           (!PB_HAS(policy, max_priority_threshold) ||
+            other->priority <= policy->max_priority_threshold);
+}
+
+/* Takes the source's first candidate if the attempt may, and returns whether it did. */
+static bool take_first(struct search *search, const struct source *source)
+{
+    struct workload *candidate = candidates_first(&source->candidates);
+    enum eviction_rule rule = source->class == CLASS_OWN ? EVICT_IN_QUEUE : EVICT_RECLAIM;
+
+    if (source->class == CLASS_BORROWER && is_fair_game_for_a_borrower(search, candidate))
+        rule = EVICT_RECLAIM_WHILE_BORROWING;
+    else if (source->class == CLASS_BORROWER && !search->within_nominal)
+        return false;
+    search_take(search, candidate, rule);
+    return true;
+}
+
+/* An attempt that keeps the preemptor within its nominal quota may take from any borrower; one
+ * that lets it borrow may take only those whom its policy names. */
+static bool attempt(struct search *search, const struct sources *sources, bool within_nominal)
+{
+    const bool borrowers_count =
+        within_nominal || search->preemptor->queue->spec->preempt_while_borrowing;
+    struct sources heap = {0};
+
+    search_restart(search);
+    search->within_nominal = within_nominal;
+    VECTOR_EACH (source, sources) {
+        if (source->class != CLASS_BORROWER || borrowers_count)
+            VECTOR_PUSH(search->session->scratch, &heap, *source);
+    }
+    for (size_t at = heap.count / 2; at-- > 0;)
+        sift_down(search, &heap, at);
+
+    while (heap.count > 0) {
+        struct source *top = &heap.items[0];
+        const bool exposed = is_exposed(search, top); /* once lost, it never comes back */
+
+        if (exposed && take_first(search, top) && search_need_fits(search)) {
+            search_trim(search);
+            return true;
+        }
+        if (exposed)
+            candidates_advance(search, &top->candidates);
+        if (!exposed || candidates_first(&top->candidates) == NULL)
+            *top = heap.items[--heap.count];
+        sift_down(search, &heap, 0);
+    }
+    return false;
+}
+
+static bool has_used_up_nominal(const struct search *search)
+{
+    const struct queue *queue = search->preemptor->queue;
+
+    VECTOR_EACH (entry, &search->contested) {
+        if (quota_used(queue, entry->cell) >= queue->quotas[entry->cell].nominal)
+            return true;
+    }
+    return false;
+}
+
+static bool run(void *state, struct search *search)
+{
+    const bool may_borrow = search->preemptor->queue->spec->preempt_while_borrowing;
+    const struct sources sources = find_sources(search);
+    bool has[CLASS_COUNT] = {false};
+
+    (void)state;
+    VECTOR_EACH (source, &sources)
+        has[source->class] = true;
+
+    if ((!has[CLASS_OWED] && !has[CLASS_BORROWER]) || (!may_borrow && has_used_up_nominal(search)))
+        return attempt(search, &sources, false);
+
+    const bool within_nominal_first = !may_borrow && !has[CLASS_OWED];
+    return attempt(search, &sources, within_nominal_first) ||
+           attempt(search, &sources, !within_nominal_first);
+}
+
+static bool serves_borrowers(const struct queue *queue)
+{
+    return queue->spec->preempt_while_borrowing;
+}
+
+const struct plugin plugin_classic_preemption = {
+    .name = "classic-preemption",
+    .summary = "evicts from borrowers first, then from the own queue",
+    .answers[ASK_VICTIMS].search = &(const struct victim_search){run, serves_borrowers},
+};

@@ -1,0 +1,60 @@
+/* The stable codes of decisions and targets. docs/decisions.md explains each to users. */
+#ifndef BERTH_ENGINE_REASONS_H
+#define BERTH_ENGINE_REASONS_H
+
+#include "model/model.h"
+
+enum reason {
+    REASON_NONE,
+
+    REASON_WITHIN_QUOTA,
+    REASON_BORROWING,
+
+    REASON_NEEDS_VICTIMS,
+
+    REASON_HELD,
+    REASON_INACTIVE,
+    REASON_NO_QUEUE,
+    REASON_LOCAL_QUEUE_MISSING,
+    REASON_LOCAL_QUEUE_STOPPED,
+    REASON_QUEUE_MISSING,
+    REASON_QUEUE_STOPPED,
+    REASON_FLAVOR_MISSING,
+    REASON_NAMESPACE_NOT_SELECTED,
+    REASON_INVALID,
+    REASON_RESOURCE_NOT_COVERED,
+    REASON_NO_FLAVOR_SUITS,
+    REASON_EXCEEDS_CAPACITY,
+    REASON_INSUFFICIENT_QUOTA,
+    REASON_BEHIND_HEAD,
+    REASON_VICTIMS_CLAIMED,
+    REASON_QUOTA_RESERVED,
+    REASON_DISPLACED,
+    REASON_NOT_TRIED,
+
+    REASON_COUNT,
+};
+
+const char *reason_code(enum reason reason);
+
+/* The rule that lets a workload be evicted. */
+enum eviction_rule {
+    EVICT_IN_QUEUE,
+    EVICT_RECLAIM,
+    EVICT_RECLAIM_WHILE_BORROWING,
+    EVICT_FAIR_SHARING,
+
+    EVICTION_RULE_COUNT,
+};
+
+/* These two are Kueue's, to the letter: executors put them in its conditions. */
+const char *eviction_rule_code(enum eviction_rule rule);
+const char *eviction_rule_cause(enum eviction_rule rule);
+
+char *eviction_message(struct arena *arena, const struct workload *preemptor,
+                       const struct workload *victim, enum eviction_rule rule);
+
+/* "/root/cohort/queue" */
+char *queue_path(struct arena *arena, const struct queue *queue);
+
+#endif

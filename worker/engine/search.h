@@ -1,0 +1,75 @@
+/* A search for victims, and the parts that all ways of searching share. */
+#ifndef BERTH_ENGINE_SEARCH_H
+#define BERTH_ENGINE_SEARCH_H
+
+#include "engine/session.h"
+
+struct victim {
+    struct workload *workload;
+    enum eviction_rule rule;
+};
+
+struct victims {
+    VECTOR_OF(struct victim);
+};
+
+struct search {
+    struct session *session;
+    const struct workload *preemptor;
+    struct usage need;
+    struct usage contested; /* the cells that are short; the amounts do not matter */
+    bool within_nominal;    /* the need fits only if the queue would not have to borrow */
+    struct victims victims;
+    size_t start; /* the undo log's mark from before the first victim */
+};
+
+/* Asks the policy, and leaves the model as it was. The list is in the session's scratch arena, and
+ * is empty if no set of victims makes the need fit. */
+struct victims search_victims(struct session *session, const struct workload *preemptor,
+                              struct usage need, struct usage contested);
+
+/* Why a running workload is no candidate, whatever the way of searching. */
+enum immunity {
+    IMMUNE_NOT,
+    IMMUNE_QUEUE_INACTIVE,
+    IMMUNE_BY_POLICY,
+    IMMUNE_BY_PRIORITY,
+    IMMUNE_OTHER_CELLS,
+    IMMUNE_EVICTION_FAILED,
+};
+
+enum immunity search_immunity(const struct search *search, const struct workload *workload);
+
+/* One queue's candidates: those that were told to stop first, and then all in victim order. */
+struct candidates {
+    struct workload *const *next;
+    struct workload *const *end;
+};
+
+struct candidates candidates_of(const struct search *search, const struct queue *queue);
+void candidates_advance(const struct search *search, struct candidates *candidates);
+
+/* NULL when there are no more. */
+static inline struct workload *candidates_first(const struct candidates *candidates)
+{
+    return candidates->next != candidates->end ? *candidates->next : NULL;
+}
+
+/* Across queues: told to stop; then outside the preemptor's queue; then in victim order. */
+int search_compare_candidates(const struct search *search, const struct workload *a,
+                              const struct workload *b);
+
+/* Takes the workload out, as the next victim. */
+void search_take(struct search *search, struct workload *workload, enum eviction_rule rule);
+
+bool search_need_fits(const struct search *search);
+
+/* Victims are gathered greedily, so a late large one can make an early small one needless. This
+ * walks back and spares each that the need can do without. All that are left are then needed,
+ * though a smaller set may exist. */
+void search_trim(struct search *search);
+
+/* Puts all victims back, for another attempt. */
+void search_restart(struct search *search);
+
+#endif

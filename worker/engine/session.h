@@ -1,0 +1,99 @@
+/* The state of one decision: the model, who stands in line, and how far each workload has come.
+ * Actions change it; plugins only read it. */
+#ifndef BERTH_ENGINE_SESSION_H
+#define BERTH_ENGINE_SESSION_H
+
+#include "engine/frame.h"
+#include "model/undo.h"
+
+enum stage {
+    STAGE_OUTSIDE, /* running or granted before, or pending and kept out of line */
+    STAGE_IN_LINE,
+    STAGE_PARKED, /* tried, and out of line until the cluster changes */
+    STAGE_ADMITTED,
+    STAGE_DISPLACED, /* admitted, and then chosen as a victim, so never started */
+};
+
+/* What last kept a workload from a plan that would have worked on its own. */
+struct obstacle {
+    const char *rival;             /* the key of the workload that came first; may be empty */
+    const struct workload *victim; /* that the rival had claimed; NULL if it had booked quota */
+    struct cell_amount need;
+    int64_t free;
+    const struct queue *limiter;
+};
+
+/* Workloads of one queue that have the same priority and pod sets. */
+struct twins {
+    const struct workload *parked_with; /* once one is parked for want of quota, all are */
+};
+
+struct progress {
+    enum stage stage;
+    bool listed;     /* in session.decided */
+    bool was_head;   /* it has had its turn */
+    uint32_t demand; /* the same for workloads of one queue with the same pod sets */
+    struct twins *twins;
+    uint32_t *cursors;               /* see engine/assignment.h; NULL when all are 0 */
+    const struct plan *plan;         /* by which it is admitted, or preempts */
+    struct obstacle *obstacle;       /* or NULL */
+    struct workload *preemptor;      /* whose plan evicts it, or has displaced it */
+    const struct workload *claimant; /* who wants it evicted, in the round being played */
+};
+
+struct lineup {
+    struct workload_list line; /* in workload order */
+    size_t head;               /* none before it is still in line */
+
+    /* Possible victims. Read them through session_running(). */
+    struct workload_list running;
+    bool running_is_sorted;
+    int32_t lowest_priority; /* none of them has a lower one */
+};
+
+struct session {
+    struct arena *arena;
+    struct arena *scratch; /* rewound by whoever marks it; for plans and searches */
+    const struct frame *frame;
+    struct model *model;
+    struct undo_log undo;
+    struct lineup *lineups;    /* by queue */
+    struct progress *progress; /* by workload */
+    size_t demand_count;
+    struct workload_list decided;    /* in the order of their first verdict */
+    struct workload_list preemptors; /* pending, with room promised by the ledger; in order */
+};
+
+void session_open(struct session *session, struct arena *scratch, const struct frame *frame,
+                  struct model *model);
+
+static inline struct progress *progress_of(const struct session *session,
+                                           const struct workload *workload)
+{
+    return &session->progress[workload->index];
+}
+
+/* Why a pending workload cannot even stand in line, or REASON_NONE. why may be NULL. */
+enum reason session_exclusion(const struct session *session, const struct workload *workload,
+                              struct text *why);
+
+/* The first in the queue's line, or NULL. */
+struct workload *session_head(struct session *session, const struct queue *queue);
+
+/* Those that were told to stop come first, and then all in victim order. */
+const struct workload_list *session_running(struct session *session, const struct queue *queue);
+
+/* Sorts by workload order. */
+void session_sort(const struct session *session, struct workload_list *workloads);
+
+/* Gives the workload its place in the answer, unless it has one. */
+void session_list(struct session *session, struct workload *workload);
+
+/* The verdicts. These last, so none may be given under an open mark of the undo log. Those that
+ * take a plan copy it. */
+void session_admit(struct session *session, const struct plan *plan);
+void session_park(struct session *session, struct workload *workload, bool with_twins);
+/* Returns whether it changed more than the preemptor's own plan. */
+bool session_preempt(struct session *session, const struct plan *plan);
+
+#endif
