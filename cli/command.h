@@ -53,7 +53,7 @@ int flag_time_ms(const struct invocation *call, const struct flag *flag, int64_t
 /* A remark for the person at the terminal: "berth: ..." on stderr, made printable. */
 void say(const char *format, ...) PRINTF_LIKE(1);
 
-/* Parses the arguments after the command's name, and runs it or prints its help. */
+/* Runs the command or prints its help. argv[0] is the last word of its name. */
 int command_run(const struct command *command, int argc, char **argv, struct berth_error *err);
 
 #endif

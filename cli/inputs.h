@@ -26,4 +26,7 @@ struct inputs {
 int inputs_read(const struct invocation *call, struct inputs *inputs, struct berth_error *err);
 void inputs_release(struct inputs *inputs);
 
+/* Reads and checks POLICY_FLAGS alone. The fields of flags that were not given stay empty. */
+int inputs_read_policy(const struct invocation *call, pb_policy **out, struct berth_error *err);
+
 #endif

@@ -36,4 +36,7 @@ void output_decision_table(const pb_decision_set *decisions);
 /* Fails if anything written to stdout was lost. */
 int output_flush(struct berth_error *err);
 
+/* Whether stdout is a pipe that was closed, as by `head`: a failure that needs no message. */
+bool output_reader_has_left(void);
+
 #endif

@@ -1,0 +1,138 @@
+#include "inputs.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "document/source.h"
+#include "engine/frame.h"
+#include "manifest/reader.h"
+#include "policy/policy.h"
+
+const struct flag flag_profile = {
+    .name = "profile",
+    .value = "NAME",
+    .help = "the built-in policy to decide by; without it, the configuration or the kind of "
+            "queue objects picks one",
+};
+
+const struct flag flag_config = {
+    .name = "config",
+    .value = "FILE",
+    .help = "a configuration file to lay over the profile",
+};
+
+const struct flag flag_now = {
+    .name = "now",
+    .value = "TIME",
+    .help = "the time that the policy sees, in RFC 3339; without it, the clock's",
+};
+
+/* A policy travels as UTF-8, however its file was saved. */
+static int read_text(struct source *source, struct text *text, struct berth_error *err)
+{
+    for (;;) {
+        text_add_bytes(text, source->at, (size_t)(source->end - source->at));
+        source->at = source->end;
+        if (text->length > POLICY_CONFIG_LIMIT)
+            return error_set(err, BERTH_INVALID_ARGUMENT, "%s: larger than the limit of %d MiB",
+                             source->name, POLICY_CONFIG_LIMIT >> 20);
+        if (source->ended)
+            break;
+        TRY(source_fill(source, err));
+    }
+    if (text->length == 0)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: the file is empty", source->name);
+    if (strlen(text_string(text)) != text->length ||
+        utf8_valid_prefix(text->bytes, text->length) != text->length)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: not text in UTF-8 or UTF-16",
+                         source->name);
+    return BERTH_OK;
+}
+
+static int read_config(struct arena *arena, const char *path, char **out, struct berth_error *err)
+{
+    FILE *file = fopen(path, "rb");
+    if (file == NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", path, strerror(errno));
+
+    struct source source;
+    struct text text = {.arena = arena};
+    int status = source_open(&source, arena, path, file, err);
+    if (status == BERTH_OK)
+        status = read_text(&source, &text, err);
+    source_close(&source);
+    fclose(file);
+    *out = text_string(&text);
+    return status;
+}
+
+int inputs_read_policy(const struct invocation *call, pb_policy **out, struct berth_error *err)
+{
+    const char *profile = flag_text(call, &flag_profile);
+    const char *path = flag_text(call, &flag_config);
+    pb_policy *source = PB_NEW(call->arena, policy);
+
+    if (profile != NULL)
+        source->profile = pb_string(profile);
+    if (path != NULL)
+        TRY(read_config(call->arena, path, &source->config, err));
+
+    /* Here a mistake can still be reported with the file's name. */
+    const struct policy *policy;
+    struct frame frame;
+    TRY(policy_load(call->arena, source, path, "", &policy, err));
+    TRY(frame_open(call->arena, policy, &frame, err));
+    *out = source;
+    return BERTH_OK;
+}
+
+static int read_manifests(const struct invocation *call, struct inputs *inputs,
+                          struct berth_error *err)
+{
+    if (call->operand_count == 0)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "name a file or a folder of manifests, or - for standard input");
+    TRY(reader_create(&inputs->reader, err));
+    for (size_t i = 0; i < call->operand_count; i++)
+        TRY(reader_add_path(inputs->reader, call->operands[i], err));
+    return reader_finish(inputs->reader, &inputs->snapshot, err);
+}
+
+static int pick_profile(struct arena *arena, struct inputs *inputs, struct berth_error *err)
+{
+    const char *dialect = inputs->snapshot->dialect;
+    const struct policy *policy;
+
+    TRY(policy_load(arena, inputs->policy, NULL, dialect, &policy, err));
+
+    const char *profile = policy->profile;
+    inputs->policy->profile = pb_string(profile);
+    if (inputs->policy_given)
+        say("using the profile %s, picked by the configuration", profile);
+    else if (dialect[0] != '\0')
+        say("using the profile %s, picked by the kind of queue objects", profile);
+    else
+        say("using the profile %s, the default for input with no queue objects", profile);
+    return BERTH_OK;
+}
+
+int inputs_read(const struct invocation *call, struct inputs *inputs, struct berth_error *err)
+{
+    *inputs = (struct inputs){.now_ms = clock_wall_ms()};
+    TRY(flag_time_ms(call, &flag_now, &inputs->now_ms, err));
+    TRY(inputs_read_policy(call, &inputs->policy, err));
+    inputs->policy_given = inputs->policy->profile[0] != '\0' || inputs->policy->config[0] != '\0';
+
+    TRY(read_manifests(call, inputs, err));
+    if (inputs->policy->profile[0] == '\0')
+        TRY(pick_profile(call->arena, inputs, err));
+    return BERTH_OK;
+}
+
+void inputs_release(struct inputs *inputs)
+{
+    reader_destroy(inputs->reader);
+    inputs->reader = NULL;
+}
