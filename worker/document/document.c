@@ -31,6 +31,8 @@ static int read_json_then_yaml(struct builder *builder)
         int next;
 
         TRY(source_peek(builder->source, &next, builder->err));
+        TRY(source_skip_mark(builder->source, builder->err));
+        TRY(source_peek(builder->source, &next, builder->err));
         if (next == EOF)
             return BERTH_OK;
         json = (next == '{' || next == '[') && (json || json_events_recognize(builder));
@@ -44,6 +46,7 @@ static int read_one_json_value(struct builder *builder)
 {
     int next;
 
+    TRY(source_skip_mark(builder->source, builder->err));
     TRY(json_events_read(builder));
     TRY(source_peek(builder->source, &next, builder->err));
     if (next != EOF)

@@ -6,7 +6,7 @@
 
 #include "document/limits.h"
 
-static const char utf8_mark[] = "\xEF\xBB\xBF";
+#define UTF8_MARK "\xEF\xBB\xBF"
 
 static int check_size(const struct source *source, uint64_t size, struct berth_error *err)
 {
@@ -98,8 +98,15 @@ int source_open(struct source *source, struct arena *arena, const char *name, FI
     TRY(source_fill(source, err));
     if (starts_with(source, "\xFF\xFE") || starts_with(source, "\xFE\xFF"))
         return switch_to_utf16(source, arena, err);
-    if (starts_with(source, utf8_mark))
-        source->at += strlen(utf8_mark);
+    return BERTH_OK;
+}
+
+int source_skip_mark(struct source *source, struct berth_error *err)
+{
+    if ((size_t)(source->end - source->at) <= strlen(UTF8_MARK))
+        TRY(source_fill(source, err));
+    if (starts_with(source, UTF8_MARK))
+        source->at += strlen(UTF8_MARK);
     return BERTH_OK;
 }
 

@@ -28,7 +28,7 @@ struct source {
     size_t utf16_size;
 };
 
-/* Reads the first window, without a byte-order mark. The stream stays the caller's. Call
+/* Reads the first window. The stream stays the caller's. Call
  * source_close() whatever this returns, and also if the arena's guard is taken. */
 int source_open(struct source *source, struct arena *arena, const char *name, FILE *stream,
                 struct berth_error *err);
@@ -36,6 +36,9 @@ void source_close(struct source *source);
 
 /* Keeps what is unread, and adds to it if the file has more. */
 int source_fill(struct source *source, struct berth_error *err);
+
+/* Passes over a byte-order mark, if one is next. Files that were joined have them anywhere. */
+int source_skip_mark(struct source *source, struct berth_error *err);
 
 /* Moves `at` forward, and counts the lines on the way. */
 void source_advance(struct source *source, const char *to);

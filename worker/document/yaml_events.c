@@ -9,24 +9,39 @@ struct yaml_reader {
     yaml_parser_t parser;
     yaml_event_t event;
     uint32_t first_line;
+    bool at_line_start;
     int read_status;
 };
+
+/* libyaml takes a later byte-order mark for text. So a piece ends before any line that may start
+ * with one. */
+static int read_piece(struct yaml_reader *reader, unsigned char *buffer, size_t room, size_t *size)
+{
+    struct source *source = reader->builder->source;
+
+    if (source->at == source->end)
+        TRY(builder_refill(reader->builder));
+    if (reader->at_line_start)
+        TRY(source_skip_mark(source, reader->builder->err));
+
+    const size_t unread = (size_t)(source->end - source->at);
+    *size = unread < room ? unread : room;
+
+    const char *newline = memmem(source->at, *size, "\n\xEF", 2);
+    if (newline != NULL)
+        *size = (size_t)(newline + 1 - source->at);
+    memcpy(buffer, source->at, *size);
+    reader->at_line_start = *size > 0 && buffer[*size - 1] == '\n';
+    source_advance(source, source->at + *size);
+    return BERTH_OK;
+}
 
 static int read_bytes(void *context, unsigned char *buffer, size_t room, size_t *size)
 {
     struct yaml_reader *reader = context;
-    struct source *source = reader->builder->source;
 
-    if (source->at == source->end)
-        reader->read_status = builder_refill(reader->builder);
-    if (reader->read_status != BERTH_OK)
-        return 0;
-
-    const size_t unread = (size_t)(source->end - source->at);
-    *size = unread < room ? unread : room;
-    memcpy(buffer, source->at, *size);
-    source_advance(source, source->at + *size);
-    return 1;
+    reader->read_status = read_piece(reader, buffer, room, size);
+    return reader->read_status == BERTH_OK;
 }
 
 static uint32_t line_of(const struct yaml_reader *reader, yaml_mark_t mark)

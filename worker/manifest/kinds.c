@@ -74,8 +74,10 @@ static const char *identify(struct object *object, const struct value *list)
 
     if (typed && value_get(root, "apiVersion") == NULL && text_if_any(list, "apiVersion") != NULL)
         return text_if_any(list, "apiVersion");
-    if (is_list_kind(object->kind))
-        return NULL; /* its items have been read */
+    if (is_list_kind(object->kind)) {
+        field_list(object, root, "items", VALUE_MAP); /* if they are a list, they have been read */
+        return NULL;
+    }
     return field_require(object, root, "apiVersion") ? field_string(object, root, "apiVersion")
                                                      : NULL;
 }
