@@ -10,7 +10,8 @@ static void reserve(struct text *text, size_t extra)
     if (needed <= text->capacity)
         return;
 
-    const size_t capacity = needed > text->capacity * 2 ? needed : text->capacity * 2;
+    const size_t doubled = text->capacity > 0 ? text->capacity * 2 : 128;
+    const size_t capacity = needed > doubled ? needed : doubled;
     char *bytes = arena_alloc(text->arena, capacity, 1);
     if (text->length > 0)
         memcpy(bytes, text->bytes, text->length);

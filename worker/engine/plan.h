@@ -27,7 +27,7 @@ struct usage plan_need(const struct session *session, const struct plan *plan);
 /* The copy has no cursors. */
 struct plan *plan_copy(struct arena *arena, const struct plan *plan);
 
-/* Whether two plans for one workload come to the same decision. */
+/* Whether two plans for one demand come to the same decision. */
 bool plan_equal(const struct plan *a, const struct plan *b);
 
 #endif

@@ -45,12 +45,12 @@ static pb_pod_set_grant *grant_of(const struct session *session, const struct pl
 
             entry->key = pb_string(cell_resource_name(session->model, cell));
             entry->value = pb_string(cell_flavor_name(session->model, cell));
-            VECTOR_PUSH(session->arena, &flavors, entry);
+            VECTOR_PUSH(session->scratch, &flavors, entry);
         }
     }
     if (queue->group_count > 1)
         VECTOR_SORT(&flavors, compare_flavor_entries, NULL);
-    grant->flavors = flavors.items;
+    grant->flavors = arena_copy(session->arena, flavors.items, flavors.count * sizeof(void *));
     grant->n_flavors = flavors.count;
     return grant;
 }
@@ -197,9 +197,35 @@ static void add_warnings(const struct session *session, pb_decision_set *set)
     }
 }
 
+/* The latest admission that was reported for one demand. */
+struct precedent {
+    const struct plan *plan;
+    const pb_decision *decision;
+};
+
+/* Like workloads are mostly admitted alike, and their decisions then share all but the name. */
+static pb_decision *report_like(const struct session *session, const struct plan *plan,
+                                struct precedent *precedent)
+{
+    if (precedent->plan == NULL || plan->victims.count > 0 || !plan_equal(precedent->plan, plan) ||
+        precedent->plan->assignment.level != plan->assignment.level) {
+        pb_decision *decision = report_plan(session, plan);
+
+        *precedent = (struct precedent){plan, decision};
+        return decision;
+    }
+
+    pb_decision *decision = arena_copy(session->arena, precedent->decision, sizeof *decision);
+    decision->workload = pb_string(plan->workload->key);
+    decision->uid = plan->workload->spec->uid;
+    return decision;
+}
+
 pb_decision_set *report_decisions(struct session *session)
 {
     pb_decision_set *set = PB_NEW(session->arena, decision_set);
+    struct precedent *precedents =
+        ARENA_ARRAY(session->scratch, struct precedent, session->demand_count);
     struct waiting waiting = {.session = session};
 
     list_the_rest(session);
@@ -207,10 +233,10 @@ pb_decision_set *report_decisions(struct session *session)
     set->decisions = ARENA_ARRAY(session->arena, pb_decision *, set->n_decisions);
     for (size_t i = 0; i < set->n_decisions; i++) {
         const struct workload *workload = session->decided.items[i];
-        const struct plan *plan = progress_of(session, workload)->plan;
+        const struct progress *progress = progress_of(session, workload);
 
-        if (plan != NULL) {
-            set->decisions[i] = report_plan(session, plan);
+        if (progress->plan != NULL) {
+            set->decisions[i] = report_like(session, progress->plan, &precedents[progress->demand]);
         } else {
             set->decisions[i] = new_decision(session->arena, workload, PB_ENUM(VERDICT, WAIT));
             waiting_explain(&waiting, workload, set->decisions[i]);
