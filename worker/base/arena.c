@@ -5,6 +5,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #include "base/text.h"
 
@@ -24,7 +25,7 @@
 enum {
     ALIGNMENT = alignof(max_align_t),
     SMALLEST_BLOCK = 16 * 1024,
-    LARGEST_BLOCK = 1024 * 1024, /* unless one allocation needs more */
+    HUGE_PAGE = 2 * 1024 * 1024,
 };
 
 enum escape_cause {
@@ -54,10 +55,12 @@ void arena_free(struct arena *arena)
     arena->spare = NULL;
 }
 
-/* Blocks grow with the arena, so that a small one stays small and a large one has few blocks. */
+/* Blocks grow with the arena, so that a small one stays small and a large one has few blocks. The
+ * largest fill one huge page, unless an allocation needs more. */
 static size_t next_block_size(const struct arena *arena, size_t needed)
 {
-    size_t size = arena->held < LARGEST_BLOCK ? arena->held : LARGEST_BLOCK;
+    size_t size =
+        arena->held < HUGE_PAGE / 4 ? arena->held : HUGE_PAGE - sizeof(struct arena_block);
 
     if (size < SMALLEST_BLOCK)
         size = SMALLEST_BLOCK;
@@ -69,6 +72,20 @@ static bool over_limit(const struct arena *arena, size_t needed)
     return arena->limit != 0 && arena->held + next_block_size(arena, needed) > arena->limit;
 }
 
+/* Faulting in small pages one by one would take a third of the time of a large decision. */
+static struct arena_block *new_block(size_t size)
+{
+    const size_t whole = sizeof(struct arena_block) + size;
+    void *memory;
+
+    if (whole < HUGE_PAGE)
+        return malloc(whole);
+    if (posix_memalign(&memory, HUGE_PAGE, whole) != 0)
+        return NULL;
+    madvise(memory, whole, MADV_HUGEPAGE); /* only advice: it may fail */
+    return memory;
+}
+
 static struct arena_block *push_block(struct arena *arena, size_t needed)
 {
     struct arena_block *block = arena->spare;
@@ -78,7 +95,7 @@ static struct arena_block *push_block(struct arena *arena, size_t needed)
     } else {
         const size_t size = next_block_size(arena, needed);
 
-        block = over_limit(arena, needed) ? NULL : malloc(sizeof *block + size);
+        block = over_limit(arena, needed) ? NULL : new_block(size);
         if (block == NULL)
             return NULL;
         block->size = size;
