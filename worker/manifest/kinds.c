@@ -1,5 +1,8 @@
 #include "manifest/kinds.h"
 
+#include <ctype.h>
+#include <strings.h>
+
 #include "base/text.h"
 
 static const struct api_group *const groups[] = {
@@ -100,6 +103,25 @@ static bool read_name(struct object *object, enum scope scope)
     return *name != '\0';
 }
 
+/* A later release may add kinds, so an unknown one is refused only if it cannot be one of those. */
+static void notice_unknown_kind(struct object *object, const struct api_group *group)
+{
+    const char *end = object->kind;
+    const struct kind *meant = group->kinds;
+
+    while (isalnum((unsigned char)*end))
+        end++;
+    while (meant->name != NULL && strcasecmp(meant->name, object->kind) != 0)
+        meant++;
+    if (meant->name != NULL)
+        object_refuse(object, object->root, "kind", "is spelt %s", meant->name);
+    else if (*end != '\0')
+        object_refuse(object, object->root, "kind", "\"%.100s\" is no kind of %s", object->kind,
+                      group->name);
+    else
+        object_warn(object, WARN_UNKNOWN_KIND);
+}
+
 static void skip(struct object *object, const struct api_group *group, const struct kind *kind)
 {
     const struct value *metadata = value_get(object->root, "metadata");
@@ -111,7 +133,7 @@ static void skip(struct object *object, const struct api_group *group, const str
     else if (kind != NULL && kind->notice != NULL)
         kind->notice(object);
     else if (kind == NULL && group != NULL && group->complete)
-        object_warn(object, WARN_UNKNOWN_KIND);
+        notice_unknown_kind(object, group);
     else if (kind == NULL)
         kueue_notice_job(object);
 }

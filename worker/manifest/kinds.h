@@ -21,7 +21,7 @@ struct api_group {
     const char *name;
     const char *const *versions; /* those that are read, and then NULL */
     const struct kind *kinds;    /* the last has no name */
-    bool complete;               /* any other kind is a mistake, and gets a warning */
+    bool complete;               /* any other kind gets a warning, or is refused */
 };
 
 extern const struct api_group kubernetes_core;

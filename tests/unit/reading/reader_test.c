@@ -117,6 +117,8 @@ Test(reader, what_is_no_object_is_refused)
         {"apiVersion: v1\nitems: []", "in.yaml:1: kind: is missing"},
         {"apiVersion: v1\nkind: List\nitems:\n- metadata: {}", "in.yaml:4: kind: is missing"},
         {"apiVersion: v1\nkind: List\nitems: {a: b}", "in.yaml:3: List: items: expected a list"},
+        {KUEUE("workload"), "in.yaml:3: workload: kind: is spelt Workload"},
+        {KUEUE("Workload."), "kind: \"Workload.\" is no kind of kueue.x-k8s.io"},
         {"kind: Cohort", "in.yaml:1: Cohort: apiVersion: is missing"},
         {KUEUE("Cohort"), "in.yaml:2: Cohort: metadata: is missing"},
         {KUEUE("Cohort") "metadata: {name: ''}", "in.yaml:4: Cohort: metadata.name: is empty"},

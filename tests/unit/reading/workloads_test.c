@@ -7,7 +7,7 @@ READING_SUITE(workloads);
 #define RESERVED "{type: QuotaReserved, status: 'True', lastTransitionTime: 1970-01-01T00:01:00Z}"
 #define EVICTED(reason)                                                        \
     "{type: Evicted, status: 'True', reason: " reason ", lastTransitionTime: " \
-                                                      "1970-01-01T00:02:00Z}"
+    "1970-01-01T00:02:00Z}"
 #define ADMISSION                                                              \
     "admission: {clusterQueue: q, podSetAssignments: [{flavors: {cpu: spot}, " \
     "resourceUsage: {cpu: 10}}]}"
