@@ -20,3 +20,5 @@ core_archive = static_library('core', core_sources, proto_generated,
   include_directories: core_includes, dependencies: core_libraries, pic: true)
 core = declare_dependency(link_with: core_archive, sources: proto_headers,
   include_directories: core_includes, dependencies: core_libraries)
+
+subdir('api')

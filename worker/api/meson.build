@@ -1,0 +1,18 @@
+# libberth: the core behind the headers of include/berth.
+api_archive = static_library('api',
+  files('decisions.c', 'handle.c', 'policy.c', 'snapshot.c'), proto_headers,
+  include_directories: core_includes, dependencies: core_libraries, pic: true)
+
+libberth = shared_library('berth',
+  link_whole: [api_archive, core_archive], dependencies: core_libraries,
+  version: meson.project_version(), soversion: 0, install: true)
+
+# In a plain archive every internal name would be global, and could clash with a program's own.
+custom_target('libberth.a',
+  input: [api_archive, core_archive], output: 'libberth.a',
+  command: [find_program('../../scripts/seal-archive'), '@OUTPUT@', '@INPUT@'],
+  install: true, install_dir: get_option('libdir'))
+
+install_subdir('../../include/berth', install_dir: get_option('includedir'))
+import('pkgconfig').generate(libberth,
+  name: 'berth', description: 'Batch and GPU scheduling decisions from Kubernetes manifests')
