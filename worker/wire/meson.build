@@ -4,4 +4,5 @@ core_sources += files(
   'json_read.c',
   'json_write.c',
   'message.c',
+  'workload_index.c',
 )
