@@ -1,0 +1,98 @@
+#include "bus/endpoint.h"
+
+#include <ctype.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+
+static int set_host(struct endpoint *endpoint, const char *host, size_t length,
+                    struct berth_error *err)
+{
+    if (length >= 2 && host[0] == '[' && host[length - 1] == ']') {
+        host++;
+        length -= 2;
+    }
+
+    bool valid = length > 0 && length < sizeof endpoint->host;
+    for (size_t i = 0; i < length && valid; i++)
+        valid = isalnum((unsigned char)host[i]) || strchr(".-_:", host[i]) != NULL;
+    if (!valid)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "\"%.*s\" is not a host name or an address",
+                         (int)length, host);
+    memcpy(endpoint->host, host, length);
+    endpoint->host[length] = '\0';
+    return BERTH_OK;
+}
+
+int endpoint_set_host(struct endpoint *endpoint, const char *host, struct berth_error *err)
+{
+    return set_host(endpoint, host, strlen(host), err);
+}
+
+int endpoint_parse(const char *url, struct endpoint *out, struct berth_error *err)
+{
+    static const char scheme[] = "tcp://";
+    const char *colon = strrchr(url, ':');
+
+    if (text_starts_with(url, scheme) && isdigit((unsigned char)colon[1])) {
+        const char *host = url + strlen(scheme);
+        char *end;
+        const unsigned long port = strtoul(colon + 1, &end, 10);
+
+        if (*end == '\0' && port <= UINT16_MAX) {
+            out->port = (uint16_t)port;
+            return set_host(out, host, (size_t)(colon - host), err);
+        }
+    }
+    return error_set(err, BERTH_INVALID_ARGUMENT, "\"%s\" is not an address such as %s", url,
+                     ENDPOINT_DEFAULT);
+}
+
+struct endpoint_url endpoint_format(const struct endpoint *endpoint)
+{
+    const bool ipv6 = strchr(endpoint->host, ':') != NULL;
+    struct endpoint_url url;
+
+    snprintf(url.text, sizeof url.text, "tcp://%s%s%s:%u", ipv6 ? "[" : "", endpoint->host,
+             ipv6 ? "]" : "", endpoint->port);
+    return url;
+}
+
+bool endpoint_is_wildcard(const struct endpoint *endpoint)
+{
+    return text_equal(endpoint->host, "0.0.0.0") || text_equal(endpoint->host, "::");
+}
+
+static bool is_loopback(const struct sockaddr *address)
+{
+    if (address->sa_family == AF_INET) {
+        const uint32_t number = ntohl(((const struct sockaddr_in *)address)->sin_addr.s_addr);
+
+        return number >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    }
+    return address->sa_family == AF_INET6 &&
+           IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
+}
+
+int endpoint_require_loopback(const struct endpoint *endpoint, struct berth_error *err)
+{
+    struct addrinfo *addresses;
+    const int failure = getaddrinfo(endpoint->host, NULL, NULL, &addresses);
+    if (failure != 0)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", endpoint->host,
+                         gai_strerror(failure));
+
+    bool loopback = true;
+    for (const struct addrinfo *each = addresses; each != NULL; each = each->ai_next)
+        loopback &= is_loopback(each->ai_addr);
+    freeaddrinfo(addresses);
+    if (!loopback)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "%s is not on loopback, and berth has no authentication: anyone who "
+                         "reaches it could read and publish. Give --insecure to allow that",
+                         endpoint_format(endpoint).text);
+    return BERTH_OK;
+}

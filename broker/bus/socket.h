@@ -1,0 +1,23 @@
+/* What all of berth's NNG sockets have in common. Only the bus includes this. */
+#ifndef BERTH_BUS_SOCKET_H
+#define BERTH_BUS_SOCKET_H
+
+#include <nng/nng.h>
+
+#include "bus/endpoint.h"
+#include "wire/message.h"
+
+/* For calls that fail only by our own mistake, such as setting an option. */
+#define NNG_MUST(call) BERTH_ASSERT((call) == 0)
+
+/* NNG closes the connection of a peer that sends more than receive_limit bytes at once. */
+int socket_open(int (*open)(nng_socket *), size_t receive_limit, nng_socket *out,
+                struct berth_error *err);
+
+/* Replaces a port of 0 with the one that was chosen. */
+int socket_listen(nng_socket socket, struct endpoint *endpoint, struct berth_error *err);
+
+/* An NNG message of prefix, then the encoded body; NULL if memory is short. */
+nng_msg *socket_message(const void *prefix, size_t prefix_size, const ProtobufCMessage *body);
+
+#endif

@@ -1,0 +1,107 @@
+#include "ledger/blob.h"
+
+#include <mbedtls/md.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <zstd.h>
+
+/* No blob expands to more, so a damaged header cannot ask for all the memory. */
+#define EXPANDED_LIMIT ((size_t)512 << 20)
+
+enum {
+    COMPRESSION_LEVEL = 1
+};
+
+static void write_hex(const uint8_t *bytes, size_t count, char *text)
+{
+    for (size_t i = 0; i < count; i++)
+        snprintf(text + 2 * i, 3, "%02x", bytes[i]);
+}
+
+struct digest digest_of(ProtobufCBinaryData bytes)
+{
+    const mbedtls_md_info_t *sha256 = mbedtls_md_info_from_type(MBEDTLS_MD_SHA256);
+    uint8_t sum[32];
+    struct digest digest;
+
+    BERTH_ASSERT(mbedtls_md(sha256, bytes.data, bytes.len, sum) == 0);
+    write_hex(sum, sizeof sum, digest.text);
+    return digest;
+}
+
+bool digest_is_valid(const char *text)
+{
+    const size_t digits = strspn(text, "0123456789abcdef");
+
+    return digits == sizeof(struct digest) - 1 && text[digits] == '\0';
+}
+
+struct token token_random(void)
+{
+    uint8_t bits[16];
+    struct token token;
+
+    BERTH_ASSERT(getentropy(bits, sizeof bits) == 0);
+    write_hex(bits, sizeof bits, token.text);
+    return token;
+}
+
+int blob_compress(struct arena *arena, ProtobufCBinaryData bytes, ProtobufCBinaryData *out,
+                  struct berth_error *err)
+{
+    if (bytes.len > EXPANDED_LIMIT)
+        return error_set(err, BERTH_RESOURCE_EXHAUSTED,
+                         "%zu bytes are over the limit of %zu MiB for one record", bytes.len,
+                         EXPANDED_LIMIT >> 20);
+
+    const size_t room = ZSTD_compressBound(bytes.len);
+    out->data = arena_try_alloc(arena, room);
+    ZSTD_CCtx *context = out->data != NULL ? ZSTD_createCCtx() : NULL;
+    if (context == NULL)
+        return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory to compress %zu bytes",
+                         bytes.len);
+
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    out->len = ZSTD_compress2(context, out->data, room, bytes.data, bytes.len);
+    ZSTD_freeCCtx(context);
+    if (ZSTD_isError(out->len))
+        return error_set(err, BERTH_RESOURCE_EXHAUSTED, "cannot compress: %s",
+                         ZSTD_getErrorName(out->len));
+    return BERTH_OK;
+}
+
+int blob_pack(struct arena *arena, const ProtobufCMessage *message, ProtobufCBinaryData *out,
+              struct berth_error *err)
+{
+    return blob_compress(arena, pb_pack(arena, message), out, err);
+}
+
+int blob_expand(struct arena *arena, ProtobufCBinaryData blob, ProtobufCBinaryData *out,
+                struct berth_error *err)
+{
+    /* zstd's values for "unknown" and "error" are over the limit too. */
+    const unsigned long long size = ZSTD_getFrameContentSize(blob.data, blob.len);
+    if (size > EXPANDED_LIMIT)
+        return error_set(err, BERTH_DATA_LOSS, "it is not a zstd frame that berth wrote");
+
+    out->data = arena_alloc(arena, size, 1);
+    out->len = ZSTD_decompress(out->data, size, blob.data, blob.len);
+    if (ZSTD_isError(out->len))
+        return error_set(err, BERTH_DATA_LOSS, "it cannot be decompressed: %s",
+                         ZSTD_getErrorName(out->len));
+    return BERTH_OK;
+}
+
+int blob_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
+                ProtobufCBinaryData blob, void *out, struct berth_error *err)
+{
+    ProtobufCBinaryData bytes;
+    TRY(blob_expand(arena, blob, &bytes, err));
+
+    const int status = pb_unpack(arena, type, bytes.data, bytes.len, out, err);
+    if (status == BERTH_INVALID_ARGUMENT)
+        return error_set(err, BERTH_DATA_LOSS, "it is not a %s", type->name);
+    return status;
+}

@@ -1,0 +1,173 @@
+/* The journal is a stream whose ids are SEQUENCE-0. Its end is also kept in a key of its own, so
+ * that even the loss of the newest entries shows. */
+#include "ledger/journal.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "base/text.h"
+#include "ledger/blob.h"
+#include "ledger/redis.h"
+
+/* A page ends with the entry that takes its decoded size past this. */
+#define PAGE_MEMORY ((size_t)32 << 20)
+
+enum {
+    DEFAULT_LIMIT = 100,
+    SCAN_LIMIT = 1000, /* entries looked at for one page, those of other pools included */
+    BATCH = 16,        /* entries fetched at once */
+};
+
+struct reading {
+    struct arena *arena;
+    const pb_read_decisions_request *request;
+    VECTOR(pb_entry *) entries;
+    uint64_t cursor;
+    size_t scanned;
+    size_t held_at_start;
+};
+
+int ledger_journal_end(struct ledger *ledger, uint64_t *sequence, struct berth_error *err)
+{
+    const redisReply *reply;
+
+    TRY(redis_command(ledger, &reply, err, "GET " KEY_SEQUENCE));
+    *sequence = (uint64_t)reply_number(reply);
+    return BERTH_OK;
+}
+
+static void add_damaged(struct reading *reading, uint64_t sequence, char *damage)
+{
+    pb_entry *entry = PB_NEW(reading->arena, entry);
+
+    entry->sequence = sequence;
+    entry->damage = damage;
+    VECTOR_PUSH(reading->arena, &reading->entries, entry);
+    reading->cursor = sequence;
+}
+
+static void add_gap(struct reading *reading, uint64_t last_missing)
+{
+    const uint64_t first = reading->cursor + 1;
+
+    add_damaged(reading, last_missing,
+                first == last_missing ? pb_string("it is missing from the journal")
+                                      : arena_printf(reading->arena,
+                                                     "entries %" PRIu64 " to %" PRIu64
+                                                     " are missing from the journal",
+                                                     first, last_missing));
+}
+
+/* A field that is not there reads as nil. */
+static const redisReply *field_of(const redisReply *fields, const char *name)
+{
+    static const redisReply nil = {.type = REDIS_REPLY_NIL, .str = ""};
+
+    for (size_t i = 0; i + 1 < fields->elements; i += 2) {
+        if (text_equal(fields->element[i]->str, name))
+            return fields->element[i + 1];
+    }
+    return &nil;
+}
+
+static int add_entry(struct reading *reading, uint64_t sequence, const redisReply *fields,
+                     struct berth_error *err)
+{
+    const char *wanted = reading->request->pool;
+    const char *pool = field_of(fields, "pool")->str;
+
+    reading->cursor = sequence;
+    if (wanted[0] != '\0' && !text_equal(pool, wanted))
+        return BERTH_OK;
+
+    struct berth_error cause;
+    pb_entry *entry;
+    int status = blob_unpack(reading->arena, PB_DESCRIPTOR(entry),
+                             reply_bytes(field_of(fields, "record")), &entry, &cause);
+    if (status == BERTH_OK && !text_equal(entry->pool, pool))
+        status = error_set(&cause, BERTH_DATA_LOSS, "it is filed under another pool");
+    if (status == BERTH_DATA_LOSS) {
+        add_damaged(reading, sequence, arena_strdup(reading->arena, cause.message));
+        return BERTH_OK;
+    }
+    if (status != BERTH_OK)
+        return error_set(err, status, "entry %" PRIu64 ": %s", sequence, cause.message);
+
+    entry->sequence = sequence;
+    entry->committed_ms = reply_number(field_of(fields, "committed_ms"));
+    entry->valid_until_ms = reply_number(field_of(fields, "valid_until_ms"));
+    if (!reading->request->include_views)
+        entry->view = NULL;
+    VECTOR_PUSH(reading->arena, &reading->entries, entry);
+    return BERTH_OK;
+}
+
+static size_t room_left(const struct reading *reading)
+{
+    const size_t limit = reading->request->limit != 0 ? reading->request->limit : DEFAULT_LIMIT;
+
+    if (reading->scanned >= SCAN_LIMIT ||
+        reading->arena->held > reading->held_at_start + PAGE_MEMORY)
+        return 0;
+    return limit - reading->entries.count;
+}
+
+static int read_batch(struct ledger *ledger, struct reading *reading, uint64_t end,
+                      struct berth_error *err)
+{
+    const int count = room_left(reading) < BATCH ? (int)room_left(reading) : BATCH;
+    const redisReply *batch;
+
+    TRY(redis_command(ledger, &batch, err,
+                      "XRANGE " KEY_JOURNAL " %" PRIu64 " %" PRIu64 " COUNT %d",
+                      reading->cursor + 1, end, count));
+    if (batch->elements == 0)
+        add_gap(reading, end);
+    for (size_t i = 0; i < batch->elements && room_left(reading) > 0; i++) {
+        const redisReply *item = batch->element[i];
+        const uint64_t sequence = strtoull(item->element[0]->str, NULL, 10);
+
+        if (sequence > reading->cursor + 1)
+            add_gap(reading, sequence - 1);
+        if (room_left(reading) > 0)
+            TRY(add_entry(reading, sequence, item->element[1], err));
+        reading->scanned++;
+    }
+    return BERTH_OK;
+}
+
+int ledger_read_journal(struct ledger *ledger, struct arena *arena,
+                        const pb_read_decisions_request *request, pb_read_decisions_response *page,
+                        struct berth_error *err)
+{
+    struct reading reading = {
+        .arena = arena,
+        .request = request,
+        .cursor = request->cursor != NULL ? request->cursor->sequence : 0,
+        .held_at_start = arena->held,
+    };
+    uint64_t end;
+
+    TRY(ledger_journal_end(ledger, &end, err));
+    if (reading.cursor > end)
+        return error_set(err, BERTH_OUT_OF_RANGE,
+                         "the cursor is at %" PRIu64 " and the journal ends at %" PRIu64
+                         ": it is another journal's, or Redis has lost entries",
+                         reading.cursor, end);
+    while (reading.cursor < end && room_left(&reading) > 0)
+        TRY(read_batch(ledger, &reading, end, err));
+
+    page->entries = reading.entries.items;
+    page->n_entries = reading.entries.count;
+    page->cursor = pb_cursor_at(arena, reading.cursor);
+    page->end = pb_cursor_at(arena, end);
+    return BERTH_OK;
+}
+
+int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms,
+                       struct berth_error *err)
+{
+    return redis_command(ledger, NULL, err,
+                         "XREAD COUNT 1 BLOCK %d STREAMS " KEY_JOURNAL " %" PRIu64, timeout_ms,
+                         after);
+}

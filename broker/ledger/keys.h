@@ -1,0 +1,27 @@
+/* The keys in Redis; docs/service.md describes their contents.
+ *
+ * All have one hash tag, so that a script may use any of them together. A name that a user chose
+ * comes only last, after a prefix that begins no other key, so it cannot reach another's key. */
+#ifndef BERTH_LEDGER_KEYS_H
+#define BERTH_LEDGER_KEYS_H
+
+#define KEY(name) "{berth}:" name
+
+#define KEY_FORMAT KEY("format")
+#define KEY_JOURNAL KEY("journal")
+#define KEY_SEQUENCE KEY("sequence")
+#define KEY_MEMBERS KEY("members")
+#define KEY_LEASES KEY("leases")
+#define KEY_POOLS KEY("pools")
+
+/* Formats that take a pool's name. */
+#define KEY_POOL KEY("pool:%s")
+#define KEY_CHARGES KEY("charges:%s")
+#define KEY_REPORTS KEY("reports:%s")
+
+/* Formats that take a digest. */
+#define KEY_INPUT KEY("input:%s")
+#define KEY_PIECE KEY("piece:%s")
+#define KEY_CALL KEY("call:%s")
+
+#endif

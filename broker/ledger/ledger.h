@@ -1,0 +1,39 @@
+/* A connection to the ledger in Redis. The other headers of this folder say what it can do.
+ *
+ * It connects when it is first needed, and again after any failure, so a caller only has to try
+ * later. While Redis is away, calls fail with BERTH_UNAVAILABLE; a write that failed so may still
+ * have taken effect. One thread uses a ledger at a time. */
+#ifndef BERTH_LEDGER_LEDGER_H
+#define BERTH_LEDGER_LEDGER_H
+
+#include <stdint.h>
+
+#include "ledger/redis_url.h"
+
+/* Of all that is stored. Raise it when an older berth would misread something. */
+#define LEDGER_FORMAT 1
+
+enum script {
+    SCRIPT_COMMIT,
+    SCRIPT_HEARTBEAT,
+    SCRIPT_LEASES,
+    SCRIPT_PUBLISH,
+    SCRIPT_COUNT,
+};
+
+/* Ready for use as `(struct ledger){.url = url}`. The rest is private. */
+struct ledger {
+    const struct redis_url *url;
+
+    struct redisContext *redis;
+    struct redisReply *reply; /* the last one */
+    char script_ids[SCRIPT_COUNT][41];
+};
+
+/* Hangs up, and leaves the ledger ready for use. */
+void ledger_close(struct ledger *ledger);
+
+/* Redis's clock, on which leases and validity run. */
+int ledger_time(struct ledger *ledger, int64_t *now_ms, struct berth_error *err);
+
+#endif

@@ -1,0 +1,21 @@
+/* Tells the log when a process gains or loses Redis: once for each change, not for each try. */
+#ifndef BERTH_LEDGER_READINESS_H
+#define BERTH_LEDGER_READINESS_H
+
+#include <stdbool.h>
+
+#include "ledger/ledger.h"
+
+/* Ready for use as `(struct readiness){.component = name}`. */
+struct readiness {
+    const char *component;
+    bool ready;
+    struct berth_error cause;
+};
+
+/* status and err are those of the latest try. On gaining Redis, it also warns of each setting there
+ * that can lose the ledger. */
+void readiness_update(struct readiness *readiness, struct ledger *ledger, int status,
+                      const struct berth_error *err);
+
+#endif

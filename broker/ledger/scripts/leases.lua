@@ -1,0 +1,44 @@
+#!lua flags=allow-oom
+-- Brings a worker's leases in line with the pools that it wants, which follow the named arguments.
+-- Returns {pool, epoch, token, undecided generation} for each lease that it then has.
+
+local NAMED_ARGUMENTS = 3
+
+local leases_key, pools_key = unpack(KEYS)
+local worker, fresh_token, lease_ms = unpack(ARGV, 1, NAMED_ARGUMENTS)
+local now_ms = clock_ms()
+
+local function store(pool, lease)
+  redis.call('HSET', leases_key, pool,
+    table.concat({lease.epoch, decimal(lease.until_ms), lease.token, lease.worker}, ' '))
+end
+
+local wanted, held = {}, {}
+for i = NAMED_ARGUMENTS + 1, #ARGV do
+  local pool = ARGV[i]
+  local lease = parse_lease(redis.call('HGET', leases_key, pool))
+  local is_free = lease.until_ms <= now_ms
+
+  wanted[pool] = true
+  if is_free then
+    lease = {epoch = decimal(lease.epoch + 1), token = fresh_token, worker = worker}
+  end
+  if lease.worker == worker then
+    -- A renewal is not written to disk: losing one only makes the lease end sooner.
+    redis.set_repl(is_free and redis.REPL_ALL or redis.REPL_NONE)
+    lease.until_ms = now_ms + lease_ms
+    store(pool, lease)
+    held[#held + 1] = {pool, lease.epoch, lease.token, redis.call('HGET', pools_key, pool) or '0'}
+  end
+end
+
+redis.set_repl(redis.REPL_ALL)
+local leases = redis.call('HGETALL', leases_key)
+for i = 1, #leases, 2 do
+  local pool, lease = leases[i], parse_lease(leases[i + 1])
+  if lease.worker == worker and lease.until_ms > now_ms and not wanted[pool] then
+    lease.until_ms = 0 -- the epoch stays, for the next holder to count on from
+    store(pool, lease)
+  end
+end
+return held

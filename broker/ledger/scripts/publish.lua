@@ -1,0 +1,61 @@
+#!lua
+-- Makes a stored snapshot its pool's newest. Returns {generation, cursor, policy digest}.
+
+local pool_key, pools_key, sequence_key, call_key = unpack(KEYS)
+local pool, generation, snapshot, policy, policy_inherited, taken_at_ms, now_ms, shadow, skew_ms,
+  fingerprint, remember_ms = unpack(ARGV)
+
+local refusal = check_types({'hash', 'hash', 'string', 'hash'})
+if refusal then
+  return refusal
+end
+
+-- A request that has no idempotency key has no fingerprint.
+if fingerprint ~= '' then
+  local first = redis.call('HMGET', call_key, 'fingerprint', 'generation', 'cursor', 'policy')
+  if first[1] == fingerprint then
+    return {first[2], first[3], first[4]}
+  elseif first[1] then
+    return refuse('ALREADY_EXISTS', 'the idempotency key was used for another request')
+  end
+end
+
+local last_generation, last_snapshot, last_policy, last_shadow, last_cursor =
+  unpack(redis.call('HMGET', pool_key, 'generation', 'snapshot', 'policy', 'shadow', 'cursor'))
+
+if last_generation then
+  if policy_inherited == '1' and policy ~= last_policy then
+    return refuse('ABORTED', "the pool's policy was changed at the same moment")
+  end
+  if shadow == '1' and last_shadow == '0' then
+    return refuse('FAILED_PRECONDITION', 'the pool is live: give a shadow pool a name of its own')
+  end
+  if generation == last_generation and snapshot == last_snapshot and policy == last_policy
+    and shadow == last_shadow then
+    return {generation, last_cursor, policy}
+  end
+  if generation ~= '0' and not is_less(last_generation, generation) then
+    return refuse('FAILED_PRECONDITION',
+      'generation ' .. generation .. " is not newer than the pool's, " .. last_generation)
+  end
+  if last_generation == '9223372036854775807' then
+    return refuse('FAILED_PRECONDITION', 'the pool has used the last generation that there is')
+  end
+end
+
+if generation == '0' then
+  redis.call('HINCRBY', pool_key, 'generation', 1)
+  generation = redis.call('HGET', pool_key, 'generation')
+end
+
+local cursor = redis.call('GET', sequence_key) or '0'
+redis.call('HSET', pool_key, 'generation', generation, 'snapshot', snapshot, 'policy', policy,
+  'taken_at_ms', taken_at_ms, 'now_ms', now_ms, 'shadow', shadow, 'skew_ms', skew_ms,
+  'received_ms', decimal(clock_ms()), 'cursor', cursor)
+redis.call('HSET', pools_key, pool, generation)
+if fingerprint ~= '' then
+  redis.call('HSET', call_key, 'fingerprint', fingerprint, 'generation', generation,
+    'cursor', cursor, 'policy', policy)
+  redis.call('PEXPIRE', call_key, remember_ms)
+end
+return {generation, cursor, policy}

@@ -1,0 +1,26 @@
+/* The whole service on one machine: a private Redis, a broker and workers, as child processes. */
+#ifndef BERTH_PROCESS_SUPERVISOR_H
+#define BERTH_PROCESS_SUPERVISOR_H
+
+#include "base/vector.h"
+#include "bus/endpoint.h"
+
+struct words {
+    VECTOR_OF(const char *);
+};
+
+struct supervisor_settings {
+    const char *data_path; /* NULL: a temporary folder */
+    struct endpoint listen;
+    size_t worker_count;
+    struct words broker_flags; /* passed on as they are */
+    struct words worker_flags;
+};
+
+/* Runs until a signal tells the process to stop, and restarts any child that ends. ready is called
+ * once all of them are in touch with Redis; a child that ends before then is a failure. It changes
+ * the working directory, and the process must have no other thread. */
+int supervisor_run(struct arena *arena, const struct supervisor_settings *settings,
+                   void (*ready)(const char *rpc_url), struct berth_error *err);
+
+#endif

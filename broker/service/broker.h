@@ -1,0 +1,22 @@
+/* A broker: the service on its sockets. It keeps nothing that Redis cannot give back. */
+#ifndef BERTH_SERVICE_BROKER_H
+#define BERTH_SERVICE_BROKER_H
+
+#include "bus/endpoint.h"
+#include "ledger/redis_url.h"
+
+struct broker_settings {
+    struct redis_url redis;
+    struct endpoint rpc;
+    struct endpoint snapshots;
+    struct endpoint decisions;
+    const char *advertised_host; /* NULL: each socket's own host, or else the machine's name */
+    int64_t skew_ms;
+};
+
+/* Serves until a signal tells the process to stop, whether or not Redis is there. listening is
+ * called once the sockets are open. Call it before the process has any other thread. */
+int broker_run(const struct broker_settings *settings, void (*listening)(const char *rpc_url),
+               struct berth_error *err);
+
+#endif

@@ -1,0 +1,140 @@
+/* The methods that take a snapshot: Schedule and PublishSnapshot. */
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/timestamp.h"
+#include "bus/sizes.h"
+#include "engine/engine.h"
+#include "ledger/inputs.h"
+#include "ledger/pools.h"
+#include "service/methods.h"
+
+/* How often to start over when another call changes the policy that this one inherits. */
+enum {
+    PUBLISH_ATTEMPTS = 3
+};
+
+static int require_snapshot(const pb_snapshot *snapshot, struct berth_error *err)
+{
+    if (snapshot == NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "the request has no snapshot");
+    return BERTH_OK;
+}
+
+int method_schedule(struct service_call *call, const void *request_message, void *response_message,
+                    struct berth_error *err)
+{
+    const pb_schedule_request *request = request_message;
+    pb_schedule_response *response = response_message;
+    const struct engine_input input = {
+        .snapshot = request->snapshot,
+        .policy = request->policy,
+        .now_ms = PB_HAS(request, now_ms) ? request->now_ms : clock_wall_ms(),
+    };
+    struct engine_output output;
+
+    TRY(require_snapshot(request->snapshot, err));
+    TRY(engine_decide(call->arena, &input, &output, err));
+    response->decisions = output.decisions;
+    return BERTH_OK;
+}
+
+static int check_publish_request(struct service_call *call,
+                                 const pb_publish_snapshot_request *request,
+                                 struct berth_error *err)
+{
+    TRY(pool_name_check(request->pool, err));
+    TRY(require_snapshot(request->snapshot, err));
+    if (request->generation > INT64_MAX)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "a generation is below 2^63");
+    if (request->taken_at_ms <= 0)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "taken_at_ms is required: when the producer began to read the cluster");
+
+    const int64_t skew_ms = call->service->skew_ms;
+    int64_t now_ms;
+    TRY(ledger_time(call->ledger, &now_ms, err));
+    if (request->taken_at_ms > now_ms + skew_ms)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "the snapshot is taken %" PRId64 " ms in the future, by Redis's clock (%s)"
+                         ", and the margin is %" PRId64 " ms",
+                         request->taken_at_ms - now_ms, timestamp_format(now_ms).text, skew_ms);
+    return BERTH_OK;
+}
+
+static int inherit_policy(struct service_call *call, const char *pool, pb_policy **out,
+                          struct berth_error *err)
+{
+    struct pool_state state;
+
+    TRY(ledger_read_pool(call->ledger, call->arena, pool, POOL_SUMMARY, &state, err));
+    if (state.newest.generation == 0) {
+        *out = PB_NEW(call->arena, policy);
+        return BERTH_OK;
+    }
+    return ledger_load_input(call->ledger, call->arena, state.newest.policy_digest,
+                             PB_DESCRIPTOR(policy), out, err);
+}
+
+static int store(struct service_call *call, ProtobufCBinaryData input, const char **digest,
+                 struct berth_error *err)
+{
+    *digest = arena_strdup(call->arena, digest_of(input).text);
+    return ledger_put_input(call->ledger, call->arena, *digest, input, err);
+}
+
+static int try_to_publish(struct service_call *call, const pb_publish_snapshot_request *request,
+                          ProtobufCBinaryData snapshot, pb_publish_snapshot_response *response,
+                          struct berth_error *err)
+{
+    struct publish_order order = {
+        .pool = request->pool,
+        .publication =
+            {
+                .generation = request->generation,
+                .taken_at_ms = request->taken_at_ms,
+                .now_ms = PB_HAS(request, now_ms) ? request->now_ms : request->taken_at_ms,
+                .shadow = request->shadow,
+                .skew_ms = call->service->skew_ms,
+            },
+        .policy_inherited = request->policy == NULL,
+        .idempotency_key = call->idempotency_key,
+    };
+    pb_policy *policy = request->policy;
+    if (order.policy_inherited)
+        TRY(inherit_policy(call, request->pool, &policy, err));
+
+    const struct engine_input input = {
+        .snapshot = request->snapshot,
+        .policy = policy,
+        .now_ms = order.publication.now_ms,
+    };
+    TRY(engine_validate(call->arena, &input, err));
+
+    TRY(store(call, snapshot, &order.publication.snapshot_digest, err));
+    TRY(store(call, pb_pack(call->arena, &policy->base), &order.publication.policy_digest, err));
+    return ledger_publish(call->ledger, call->arena, &order, response, err);
+}
+
+int method_publish_snapshot(struct service_call *call, const void *request_message,
+                            void *response_message, struct berth_error *err)
+{
+    const pb_publish_snapshot_request *request = request_message;
+    pb_publish_snapshot_response *response = response_message;
+    TRY(check_publish_request(call, request, err));
+
+    const ProtobufCBinaryData snapshot = pb_pack(call->arena, &request->snapshot->base);
+    int status = BERTH_ABORTED;
+    for (int attempt = 0; attempt < PUBLISH_ATTEMPTS && status == BERTH_ABORTED; attempt++)
+        status = try_to_publish(call, request, snapshot, response, err);
+    TRY(status);
+
+    pb_snapshot_notice *notice = PB_NEW(call->arena, snapshot_notice);
+    notice->pool = request->pool;
+    notice->generation = response->generation;
+    notice->snapshot_digest = response->snapshot_digest;
+    if (snapshot.len <= NOTICE_PAYLOAD_LIMIT)
+        notice->snapshot = snapshot;
+    feed_send(call->service->snapshots, request->pool, &notice->base);
+    return BERTH_OK;
+}

@@ -1,0 +1,219 @@
+/* An entry has only the WAITs that changed, so checking it takes the pool's previous answer. Where
+ * that is not to be had, after a finding, the next entry's WAITs need only be among those of its
+ * answer: one fault is then reported once, and not again for every later entry. */
+#include "replay/verify.h"
+
+#include <inttypes.h>
+
+#include "base/text.h"
+#include "engine/engine.h"
+#include "ledger/blob.h"
+#include "replica/news.h"
+
+/* What is remembered of a pool's last entry. */
+struct trail {
+    uint64_t sequence;
+    uint64_t generation;
+    bool waits_known;
+    struct waits waits;
+    struct arena waits_arena;
+};
+
+struct verifier {
+    const struct history *history;
+    struct verification *verification;
+    struct arena arena;
+    struct names pools;
+    VECTOR(struct trail *) trails; /* by the pool's number */
+    uint64_t last_unreadable;      /* of whichever pool: nobody can tell */
+};
+
+static struct trail *trail_of(struct verifier *verifier, const char *pool)
+{
+    bool added;
+    const uint32_t number = names_intern(&verifier->pools, pool, &added);
+
+    if (added) {
+        struct trail *trail = ARENA_NEW(&verifier->arena, struct trail);
+
+        trail->waits_known = true; /* there were none */
+        VECTOR_PUSH(&verifier->arena, &verifier->trails, trail);
+    }
+    return verifier->trails.items[number];
+}
+
+/* Each check fails with BERTH_DATA_LOSS for damage, and BERTH_ABORTED for another answer. */
+
+static int check_place(const struct verifier *verifier, const struct trail *trail,
+                       const pb_entry *entry, struct berth_error *err)
+{
+    const bool follows_unreadable = entry->previous_sequence > trail->sequence &&
+                                    entry->previous_sequence <= verifier->last_unreadable;
+
+    if (entry->decisions == NULL)
+        return error_set(err, BERTH_DATA_LOSS, "it has no decisions");
+    if (entry->previous_sequence != trail->sequence && !follows_unreadable)
+        return error_set(err, BERTH_DATA_LOSS,
+                         "it claims to follow entry %" PRIu64 " of its pool, and follows %" PRIu64,
+                         entry->previous_sequence, trail->sequence);
+    if (entry->generation < trail->generation)
+        return error_set(err, BERTH_DATA_LOSS, "its generation is older than the one before it");
+    return BERTH_OK;
+}
+
+static int load_input(const struct verifier *verifier, struct arena *arena, const char *digest,
+                      const ProtobufCMessageDescriptor *type, void *out, struct berth_error *err)
+{
+    const int status = history_load_input(verifier->history, arena, digest, type, out, err);
+
+    if (status == BERTH_NOT_FOUND || status == BERTH_DATA_LOSS || status == BERTH_INVALID_ARGUMENT)
+        return error_set(err, BERTH_DATA_LOSS, "its %s: %s", type->short_name, err->message);
+    return status;
+}
+
+static int decide_again(const struct verifier *verifier, struct arena *arena, const pb_entry *entry,
+                        pb_decision_set **answer, struct berth_error *err)
+{
+    pb_snapshot *snapshot;
+    pb_policy *policy;
+    TRY(load_input(verifier, arena, entry->snapshot_digest, PB_DESCRIPTOR(snapshot), &snapshot,
+                   err));
+    TRY(load_input(verifier, arena, entry->policy_digest, PB_DESCRIPTOR(policy), &policy, err));
+
+    const struct engine_input input = {snapshot, policy, entry->view, entry->now_ms};
+    struct engine_output output;
+    const int status = engine_decide(arena, &input, &output, err);
+    if (status == BERTH_INVALID_ARGUMENT)
+        return error_set(err, BERTH_ABORTED, "its inputs are refused: %s", err->message);
+    TRY(status);
+    *answer = output.decisions;
+    return BERTH_OK;
+}
+
+static bool same_bytes(struct arena *arena, const ProtobufCMessage *a, const ProtobufCMessage *b)
+{
+    const struct arena_mark mark = arena_mark(arena);
+    const ProtobufCBinaryData left = pb_pack(arena, a);
+    const ProtobufCBinaryData right = pb_pack(arena, b);
+    const bool same = left.len == right.len && memcmp(left.data, right.data, left.len) == 0;
+
+    arena_rewind(arena, mark);
+    return same;
+}
+
+static const char *describe(struct arena *arena, const pb_decision_set *set, size_t at)
+{
+    if (at == set->n_decisions)
+        return "nothing more";
+
+    const pb_decision *decision = set->decisions[at];
+    const ProtobufCEnumValue *verdict =
+        protobuf_c_enum_descriptor_get_value(PB_DESCRIPTOR(verdict), (int)decision->verdict);
+    return arena_printf(arena, "%s %s (%s: %.300s)",
+                        verdict != NULL ? verdict->name + strlen("VERDICT_")
+                                        : "no known verdict for",
+                        decision->workload, decision->reason, decision->message);
+}
+
+static int compare(struct arena *arena, const pb_decision_set *recorded,
+                   const pb_decision_set *replayed, struct berth_error *err)
+{
+    if (same_bytes(arena, &recorded->base, &replayed->base))
+        return BERTH_OK;
+
+    size_t at = 0;
+    while (at < recorded->n_decisions && at < replayed->n_decisions &&
+           same_bytes(arena, &recorded->decisions[at]->base, &replayed->decisions[at]->base))
+        at++;
+    if (at == recorded->n_decisions && at == replayed->n_decisions)
+        return error_set(err, BERTH_ABORTED, "its evictions or warnings are not those of replay");
+
+    const char *before = describe(arena, recorded, at);
+    const char *after = describe(arena, replayed, at);
+    if (text_equal(before, after))
+        return error_set(err, BERTH_ABORTED, "the details of %s are not those of replay", before);
+    return error_set(err, BERTH_ABORTED, "it has %s, and replay gives %s", before, after);
+}
+
+/* The best guess at the previous answer's WAITs: those of this one that the entry leaves out. */
+static struct waits waits_left_out(struct arena *arena, const pb_entry *entry,
+                                   const pb_decision_set *answer)
+{
+    const struct waits recorded = waits_of(arena, entry->decisions);
+
+    return waits_of(arena, news_in(arena, answer, &recorded));
+}
+
+static int check_entry(const struct verifier *verifier, struct arena *arena, struct trail *trail,
+                       const pb_entry *entry, struct berth_error *err)
+{
+    pb_decision_set *answer = NULL;
+    TRY(check_place(verifier, trail, entry, err));
+    TRY(decide_again(verifier, arena, entry, &answer, err));
+
+    const struct waits before = trail->waits_known && entry->previous_sequence == trail->sequence
+                                    ? trail->waits
+                                    : waits_left_out(arena, entry, answer);
+    TRY(compare(arena, entry->decisions, news_in(arena, answer, &before), err));
+    if (!text_equal(digest_of(pb_pack(arena, &answer->base)).text, entry->answer_digest))
+        return error_set(err, BERTH_ABORTED,
+                         "the digest of its whole answer is not that of replay");
+
+    arena_free(&trail->waits_arena);
+    trail->waits = waits_of(&trail->waits_arena, answer);
+    return BERTH_OK;
+}
+
+static int report(struct verifier *verifier, const pb_entry *entry, enum finding finding,
+                  const char *detail, struct berth_error *err)
+{
+    struct verification *verification = verifier->verification;
+
+    verification->totals[finding]++;
+    return verification->report(verification->context, entry, finding, detail, err);
+}
+
+static int visit(void *context, const pb_entry *entry, struct berth_error *err)
+{
+    struct verifier *verifier = context;
+
+    if (entry->damage[0] != '\0') {
+        verifier->last_unreadable = entry->sequence;
+        return report(verifier, entry, FINDING_DAMAGED, entry->damage, err);
+    }
+
+    struct trail *trail = trail_of(verifier, entry->pool);
+    struct arena arena = {0};
+    struct berth_error cause;
+    const int status = check_entry(verifier, &arena, trail, entry, &cause);
+
+    arena_free(&arena);
+    trail->sequence = entry->sequence;
+    trail->generation = entry->generation;
+    trail->waits_known = status == BERTH_OK;
+
+    if (status == BERTH_OK)
+        return report(verifier, entry, FINDING_SAME, "", err);
+    if (status == BERTH_ABORTED && entry->engine_version != ENGINE_VERSION) {
+        error_prefix(&cause, "it was made by engine %" PRIu32 ", and this is engine %d",
+                     entry->engine_version, ENGINE_VERSION);
+        return report(verifier, entry, FINDING_OTHER_ENGINE, cause.message, err);
+    }
+    if (status == BERTH_ABORTED || status == BERTH_DATA_LOSS)
+        return report(verifier, entry, FINDING_DAMAGED, cause.message, err);
+    return error_set(err, status, "entry %" PRIu64 ": %s", entry->sequence, cause.message);
+}
+
+int history_verify(const struct history *history, const char *pool,
+                   struct verification *verification, struct berth_error *err)
+{
+    struct verifier verifier = {.history = history, .verification = verification};
+
+    verifier.pools.arena = &verifier.arena;
+    const int status = history_walk(history, pool, visit, &verifier, err);
+
+    VECTOR_EACH (trail, &verifier.trails)
+        arena_free(&(*trail)->waits_arena);
+    arena_free(&verifier.arena);
+    return status;
+}

@@ -1,0 +1,189 @@
+#include "replica/agenda.h"
+
+#include <inttypes.h>
+
+#include "base/amount.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+
+enum {
+    IDLE_WAIT_MS = 60000
+};
+
+struct agenda_item {
+    TAILQ_ENTRY(agenda_item) link;
+    struct arena arena; /* the item itself */
+    const char *pool;
+    struct lease lease;
+
+    /* The pool is due if the first is the greater, or the time to retry has come. */
+    uint64_t newest_generation;
+    uint64_t tried_generation;
+    int64_t retry_at_ms; /* 0: never */
+
+    struct arena hint_arena;
+    ProtobufCBinaryData hint;
+};
+
+void agenda_init(struct agenda *agenda, const char *worker)
+{
+    *agenda = (struct agenda){.worker = worker};
+    monitor_init(&agenda->monitor);
+    TAILQ_INIT(&agenda->items);
+}
+
+void agenda_destroy(struct agenda *agenda)
+{
+    agenda_set_leases(agenda, &(struct held_leases){0});
+    monitor_destroy(&agenda->monitor);
+}
+
+static struct agenda_item *find_item(struct agenda *agenda, const char *pool)
+{
+    struct agenda_item *item = TAILQ_FIRST(&agenda->items);
+
+    while (item != NULL && !text_equal(item->pool, pool))
+        item = TAILQ_NEXT(item, link);
+    return item;
+}
+
+static struct agenda_item *add_item(struct agenda *agenda, const struct held_lease *held)
+{
+    struct arena arena = {0};
+    struct agenda_item *item = ARENA_NEW(&arena, struct agenda_item);
+
+    item->pool = arena_strdup(&arena, held->pool);
+    item->lease = held->lease;
+    item->arena = arena;
+    TAILQ_INSERT_HEAD(&agenda->items, item, link);
+    log_info(agenda->worker, "has pool %s, at epoch %" PRIu64, item->pool, item->lease.epoch);
+    return item;
+}
+
+static void remove_item(struct agenda *agenda, struct agenda_item *item)
+{
+    struct arena arena = item->arena;
+
+    log_info(agenda->worker, "no longer has pool %s", item->pool);
+    TAILQ_REMOVE(&agenda->items, item, link);
+    arena_free(&item->hint_arena);
+    arena_free(&arena);
+}
+
+/* A lease that was lost and taken again is another lease: all that was known of the pool is old. */
+static bool is_still_held(const struct agenda_item *item, const struct held_leases *held)
+{
+    VECTOR_EACH (each, held) {
+        if (text_equal(each->pool, item->pool))
+            return text_equal(each->lease.token.text, item->lease.token.text);
+    }
+    return false;
+}
+
+void agenda_set_leases(struct agenda *agenda, const struct held_leases *held)
+{
+    monitor_enter(&agenda->monitor);
+    for (struct agenda_item *item = TAILQ_FIRST(&agenda->items), *next; item != NULL; item = next) {
+        next = TAILQ_NEXT(item, link);
+        if (!is_still_held(item, held))
+            remove_item(agenda, item);
+    }
+    VECTOR_EACH (each, held) {
+        struct agenda_item *item = find_item(agenda, each->pool);
+
+        if (item == NULL)
+            item = add_item(agenda, each);
+        /* Redis has the last word: it may have lost a commit, or a notice may have been wrong. */
+        item->newest_generation = each->undecided_generation;
+        if (item->retry_at_ms == 0 || item->newest_generation < item->tried_generation)
+            item->tried_generation = 0;
+    }
+    monitor_notify(&agenda->monitor);
+    monitor_leave(&agenda->monitor);
+}
+
+bool agenda_take_notice(struct agenda *agenda, const pb_snapshot_notice *notice)
+{
+    monitor_enter(&agenda->monitor);
+    struct agenda_item *item = find_item(agenda, notice->pool);
+    if (item != NULL && notice->generation >= item->newest_generation) {
+        item->newest_generation = notice->generation;
+        arena_free(&item->hint_arena);
+        item->hint.len = notice->snapshot.len;
+        item->hint.data = arena_copy(&item->hint_arena, notice->snapshot.data, item->hint.len);
+        monitor_notify(&agenda->monitor);
+    }
+    monitor_leave(&agenda->monitor);
+    return item != NULL;
+}
+
+/* If none is due, *wake_ms is when to look again. */
+static struct agenda_item *first_due(struct agenda *agenda, int64_t *wake_ms)
+{
+    const int64_t now_ms = clock_steady_ms();
+
+    *wake_ms = now_ms + IDLE_WAIT_MS;
+    for (struct agenda_item *item = TAILQ_FIRST(&agenda->items); item != NULL;
+         item = TAILQ_NEXT(item, link)) {
+        if (item->newest_generation > item->tried_generation ||
+            (item->retry_at_ms != 0 && item->retry_at_ms <= now_ms))
+            return item;
+        if (item->retry_at_ms != 0)
+            *wake_ms = amount_min(*wake_ms, item->retry_at_ms);
+    }
+    return NULL;
+}
+
+static void begin_turn(struct agenda *agenda, struct agenda_item *item, struct cycle *cycle)
+{
+    cycle->pool = arena_strdup(cycle->arena, item->pool);
+    cycle->lease = item->lease;
+    cycle->generation = item->newest_generation;
+    item->tried_generation = item->newest_generation;
+    cycle->hint.len = item->hint.len;
+    cycle->hint.data = arena_copy(cycle->arena, item->hint.data, item->hint.len);
+
+    arena_free(&item->hint_arena);
+    item->hint = (ProtobufCBinaryData){0};
+    TAILQ_REMOVE(&agenda->items, item, link);
+    TAILQ_INSERT_TAIL(&agenda->items, item, link);
+}
+
+bool agenda_await_turn(struct agenda *agenda, struct cycle *cycle)
+{
+    struct agenda_item *item = NULL;
+
+    monitor_enter(&agenda->monitor);
+    while (item == NULL && !agenda->closed) {
+        int64_t wake_ms;
+
+        item = first_due(agenda, &wake_ms);
+        if (item != NULL)
+            begin_turn(agenda, item, cycle);
+        else
+            monitor_wait_until(&agenda->monitor, wake_ms);
+    }
+    monitor_leave(&agenda->monitor);
+    return item != NULL;
+}
+
+void agenda_end_turn(struct agenda *agenda, const struct cycle *cycle, int64_t retry_ms)
+{
+    monitor_enter(&agenda->monitor);
+    struct agenda_item *item = find_item(agenda, cycle->pool);
+    if (item != NULL && text_equal(item->lease.token.text, cycle->lease.token.text)) {
+        if (cycle->generation > item->tried_generation)
+            item->tried_generation = cycle->generation;
+        item->retry_at_ms = retry_ms != 0 ? clock_steady_ms() + retry_ms : 0;
+    }
+    monitor_leave(&agenda->monitor);
+}
+
+void agenda_close(struct agenda *agenda)
+{
+    monitor_enter(&agenda->monitor);
+    agenda->closed = true;
+    monitor_notify(&agenda->monitor);
+    monitor_leave(&agenda->monitor);
+}

@@ -1,0 +1,129 @@
+#include "replica/cycle.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "engine/engine.h"
+#include "ledger/commit.h"
+#include "ledger/inputs.h"
+#include "replica/holds.h"
+#include "replica/news.h"
+
+static int load_snapshot(struct cycle *cycle, const char *digest, pb_snapshot **out,
+                         struct berth_error *err)
+{
+    if (cycle->hint.len > 0 && text_equal(digest_of(cycle->hint).text, digest))
+        return pb_unpack(cycle->arena, PB_DESCRIPTOR(snapshot), cycle->hint.data, cycle->hint.len,
+                         out, err);
+    return ledger_load_input(cycle->ledger, cycle->arena, digest, PB_DESCRIPTOR(snapshot), out,
+                             err);
+}
+
+static pb_entry *entry_for(const struct cycle *cycle, const struct pool_state *state,
+                           pb_ledger_view *view, const pb_decision_set *answer)
+{
+    struct arena *arena = cycle->arena;
+    const struct waits before = waits_of(arena, state->answer);
+    pb_entry *entry = PB_NEW(arena, entry);
+
+    entry->format_version = LEDGER_FORMAT;
+    entry->engine_version = ENGINE_VERSION;
+    entry->pool = pb_string(cycle->pool);
+    entry->generation = state->newest.generation;
+    entry->taken_at_ms = state->newest.taken_at_ms;
+    entry->now_ms = state->newest.now_ms;
+    entry->shadow = state->newest.shadow;
+    entry->snapshot_digest = pb_string(state->newest.snapshot_digest);
+    entry->policy_digest = pb_string(state->newest.policy_digest);
+    entry->view = view;
+    entry->decisions = news_in(arena, answer, &before);
+    entry->answer_digest = arena_strdup(arena, digest_of(pb_pack(arena, &answer->base)).text);
+    entry->previous_sequence = state->sequence;
+    entry->worker = pb_string(cycle->worker);
+    entry->lease_epoch = cycle->lease.epoch;
+    return entry;
+}
+
+/* Brings state->holds up to date, and fills the parts of the commit that come of deciding. */
+static int decide(struct cycle *cycle, const struct pool_state *state,
+                  const struct reports *reports, struct commit *commit, struct berth_error *err)
+{
+    struct arena *arena = cycle->arena;
+    const struct publication *newest = &state->newest;
+    pb_snapshot *snapshot;
+    pb_policy *policy;
+
+    TRY(load_snapshot(cycle, newest->snapshot_digest, &snapshot, err));
+    TRY(ledger_load_input(cycle->ledger, arena, newest->policy_digest, PB_DESCRIPTOR(policy),
+                          &policy, err));
+
+    const struct observation observation = {
+        .snapshot = snapshot,
+        .taken_at_ms = newest->taken_at_ms,
+        .received_ms = newest->received_ms,
+        .skew_ms = newest->skew_ms,
+        .termination_limit_ms = cycle->rules.termination_limit_ms,
+        .shadow = newest->shadow,
+    };
+    pb_ledger_view *view;
+    holds_stamp(state->holds, state->sequence, state->valid_until_ms);
+    holds_take_reports(arena, state->holds, reports->items, reports->count);
+    TRY(holds_review(arena, state->holds, &observation, &view, err));
+
+    const struct engine_input input = {snapshot, policy, view, newest->now_ms};
+    struct engine_output output;
+    TRY(engine_decide(arena, &input, &output, err));
+    holds_add(arena, state->holds, &observation, output.decisions);
+
+    commit->entry = entry_for(cycle, state, view, output.decisions);
+    commit->answer = output.decisions;
+    commit->holds = state->holds;
+    commit->open_holds = holds_count_open(state->holds);
+    commit->charges = output.charges;
+    commit->charge_count = newest->shadow ? 0 : output.charge_count;
+    commit->reports_taken = reports->count;
+    return BERTH_OK;
+}
+
+static void log_commit(const struct cycle *cycle, const pb_decision_set *answer, uint64_t sequence,
+                       int64_t elapsed_ms)
+{
+    size_t counts[PB_ENUM(VERDICT, WAIT) + 1] = {0};
+
+    for (size_t i = 0; i < answer->n_decisions; i++)
+        counts[answer->decisions[i]->verdict]++;
+    log_info(cycle->worker,
+             "entry %" PRIu64 ": pool %s, generation %" PRIu64
+             ": %zu admitted, %zu preempting, %zu waiting, in %" PRId64 " ms",
+             sequence, cycle->pool, cycle->generation, counts[PB_ENUM(VERDICT, ADMIT)],
+             counts[PB_ENUM(VERDICT, PREEMPT)], counts[PB_ENUM(VERDICT, WAIT)], elapsed_ms);
+}
+
+static int run_guarded(void *context, struct berth_error *err)
+{
+    struct cycle *cycle = context;
+    const int64_t start_ms = clock_steady_ms();
+    struct pool_state state;
+
+    TRY(ledger_read_pool(cycle->ledger, cycle->arena, cycle->pool, POOL_HOLDS | POOL_ANSWER, &state,
+                         err));
+    cycle->generation = state.newest.generation;
+    if (state.decided_generation >= state.newest.generation)
+        return BERTH_OK;
+
+    struct reports reports;
+    struct commit commit = {.lease = cycle->lease, .validity_ms = cycle->rules.validity_ms};
+    uint64_t sequence = 0;
+    TRY(ledger_read_reports(cycle->ledger, cycle->arena, cycle->pool, &reports, err));
+    TRY(decide(cycle, &state, &reports, &commit, err));
+    TRY(ledger_commit(cycle->ledger, cycle->arena, &commit, &sequence, err));
+    log_commit(cycle, commit.answer, sequence, clock_steady_ms() - start_ms);
+    return BERTH_OK;
+}
+
+int cycle_run(struct cycle *cycle, struct berth_error *err)
+{
+    return arena_guard(cycle->arena, run_guarded, cycle, err);
+}

@@ -1,0 +1,194 @@
+/* Two threads, each with a connection of its own. The main one keeps the leases and listens for
+ * notices; the other decides. So a slow decision costs no lease. */
+#include "replica/replica.h"
+
+#include <inttypes.h>
+
+#include "base/amount.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "bus/feed.h"
+#include "ledger/readiness.h"
+#include "process/signals.h"
+#include "replica/agenda.h"
+#include "replica/rendezvous.h"
+
+enum {
+    ROUNDS_PER_LEASE = 5,
+    LONGEST_ROUND_MS = 250,
+    SIGNAL_CHECK_MS = 50,
+    TRANSIENT_RETRY_MS = 100,
+    PROBLEM_RETRY_MS = 5000,
+};
+
+struct replica {
+    const struct replica_settings *settings;
+    const pb_member *self;
+    struct agenda agenda;
+
+    /* The main thread's. */
+    struct ledger ledger;
+    struct subscription *notices;
+    struct arena scratch;
+    struct members workers; /* as of the last round */
+    struct arena round_arena;
+};
+
+/* Returns after how long to try again, or 0. */
+static int64_t take_turn(struct cycle *cycle)
+{
+    struct berth_error err;
+    const int status = cycle_run(cycle, &err);
+
+    if (status == BERTH_OK)
+        return 0;
+    /* The main thread tells the log that Redis is away. */
+    if (status == BERTH_UNAVAILABLE)
+        return TRANSIENT_RETRY_MS;
+
+    log_warn(cycle->worker, "pool %s, generation %" PRIu64 ": not committed: %s", cycle->pool,
+             cycle->generation, err.message);
+    if (status == BERTH_ABORTED)
+        return TRANSIENT_RETRY_MS;
+    ledger_note_problem(cycle->ledger, cycle->pool, cycle->generation, err.message, NULL);
+    return PROBLEM_RETRY_MS;
+}
+
+static void *decide_pools(void *argument)
+{
+    struct replica *replica = argument;
+    struct ledger ledger = {.url = &replica->settings->redis};
+    struct arena arena = {0};
+    struct cycle cycle = {&ledger, &arena, replica->settings->rules, replica->self->id};
+
+    while (agenda_await_turn(&replica->agenda, &cycle)) {
+        agenda_end_turn(&replica->agenda, &cycle, take_turn(&cycle));
+        arena_free(&arena);
+    }
+    ledger_close(&ledger);
+    return NULL;
+}
+
+static bool should_have(const struct replica *replica, const char *pool)
+{
+    const pb_member *picked = rendezvous_pick(pool, replica->workers.items, replica->workers.count);
+
+    return picked != NULL && text_equal(picked->id, replica->self->id);
+}
+
+static void follow_brokers(struct replica *replica, const struct members *brokers)
+{
+    const char **urls = ARENA_ARRAY(&replica->round_arena, const char *, brokers->count);
+
+    for (size_t i = 0; i < brokers->count; i++)
+        urls[i] = brokers->items[i]->snapshots_url;
+    subscription_follow(replica->notices, urls, brokers->count);
+}
+
+/* Says that it is alive, sees who else is, and takes its share of the pools. This also finds any
+ * snapshot whose notice was lost. */
+static int run_round(struct replica *replica, struct berth_error *err)
+{
+    struct ledger *ledger = &replica->ledger;
+    struct arena *arena = &replica->round_arena;
+    const int64_t lease_ms = replica->settings->lease_ms;
+    struct census census;
+    struct pool_names pools;
+
+    replica->workers = (struct members){0};
+    arena_free(arena);
+    TRY(ledger_heartbeat(ledger, arena, replica->self, lease_ms, err));
+    TRY(ledger_census(ledger, arena, &census, err));
+    TRY(ledger_list_pools(ledger, arena, &pools, err));
+    replica->workers = census.workers;
+    follow_brokers(replica, &census.brokers);
+
+    struct pool_names wanted = {0};
+    VECTOR_EACH (pool, &pools) {
+        if (should_have(replica, *pool))
+            VECTOR_PUSH(arena, &wanted, *pool);
+    }
+
+    struct held_leases held;
+    TRY(ledger_keep_leases(ledger, arena, replica->self->id, &wanted, lease_ms, &held, err));
+    agenda_set_leases(&replica->agenda, &held);
+    return BERTH_OK;
+}
+
+/* Returns true if a notice is about a pool that this worker should have and has not. */
+static bool await_notice(struct replica *replica, int timeout_ms)
+{
+    pb_snapshot_notice *notice;
+    const bool lacks_pool =
+        subscription_receive(replica->notices, &replica->scratch, PB_DESCRIPTOR(snapshot_notice),
+                             timeout_ms, &notice) &&
+        !agenda_take_notice(&replica->agenda, notice) && should_have(replica, notice->pool);
+
+    arena_free(&replica->scratch);
+    return lacks_pool;
+}
+
+/* Leaves the list first, so that the others want the pools by the time that they are free. */
+static void hand_over(struct replica *replica)
+{
+    struct arena *arena = &replica->scratch;
+    struct held_leases none;
+
+    if (ledger_heartbeat(&replica->ledger, arena, replica->self, 0, NULL) == BERTH_OK)
+        ledger_keep_leases(&replica->ledger, arena, replica->self->id, &(struct pool_names){0}, 0,
+                           &none, NULL);
+}
+
+static void keep_leases(struct replica *replica)
+{
+    const int64_t round_ms =
+        amount_min(replica->settings->lease_ms / ROUNDS_PER_LEASE, LONGEST_ROUND_MS);
+    struct readiness readiness = {.component = replica->self->id};
+    int64_t next_round_ms = 0;
+
+    while (!signals_await_stop(0)) {
+        const int64_t left_ms = next_round_ms - clock_steady_ms();
+
+        if (left_ms <= 0 || await_notice(replica, (int)amount_min(left_ms, SIGNAL_CHECK_MS))) {
+            struct berth_error err;
+
+            readiness_update(&readiness, &replica->ledger, run_round(replica, &err), &err);
+            next_round_ms = clock_steady_ms() + round_ms;
+        }
+    }
+    log_info(replica->self->id, "stopping");
+    agenda_close(&replica->agenda);
+    if (readiness.ready)
+        hand_over(replica);
+}
+
+int replica_run(const struct replica_settings *settings, struct berth_error *err)
+{
+    struct arena arena = {0};
+    struct replica replica = {
+        .settings = settings,
+        .self = member_for_self(&arena, PB_ENUM(ROLE, WORKER)),
+        .ledger = {.url = &settings->redis},
+    };
+    pthread_t decider;
+
+    signals_hold();
+    agenda_init(&replica.agenda, replica.self->id);
+
+    int status = subscription_create(&replica.notices, err);
+    if (status == BERTH_OK)
+        status = thread_start(&decider, decide_pools, &replica, err);
+    if (status == BERTH_OK) {
+        keep_leases(&replica);
+        pthread_join(decider, NULL);
+    }
+
+    subscription_destroy(replica.notices);
+    agenda_destroy(&replica.agenda);
+    ledger_close(&replica.ledger);
+    arena_free(&replica.round_arena);
+    arena_free(&replica.scratch);
+    arena_free(&arena);
+    return status;
+}

@@ -1,0 +1,17 @@
+/* A worker: one of the replicas that share out the pools and decide for them. */
+#ifndef BERTH_REPLICA_REPLICA_H
+#define BERTH_REPLICA_REPLICA_H
+
+#include "replica/cycle.h"
+
+struct replica_settings {
+    struct redis_url redis;
+    int64_t lease_ms;
+    struct cycle_rules rules;
+};
+
+/* Works until a signal tells the process to stop, whether or not Redis is there, and then gives its
+ * leases back. Call it before the process has any other thread. */
+int replica_run(const struct replica_settings *settings, struct berth_error *err);
+
+#endif
