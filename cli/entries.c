@@ -1,0 +1,31 @@
+#include "entries.h"
+
+#include <inttypes.h>
+
+#include "base/timestamp.h"
+#include "table.h"
+
+static void print_entry(const pb_entry *entry)
+{
+    print_line(COLOUR_BOLD, "entry %" PRIu64 "  %s  %spool %s  generation %" PRIu64 "  by %s",
+               entry->sequence, timestamp_format(entry->committed_ms).text,
+               entry->shadow ? "shadow " : "", entry->pool, entry->generation, entry->worker);
+    if (entry->decisions == NULL ||
+        entry->decisions->n_decisions + entry->decisions->n_evictions == 0)
+        print_line(COLOUR_DIM, "Nothing new.");
+    else
+        output_decision_table(entry->decisions);
+}
+
+int output_entry(enum output_format format, const pb_entry *entry, struct berth_error *err)
+{
+    if (format != OUTPUT_TABLE)
+        return output_record(format, &entry->base, err);
+
+    if (entry->damage[0] != '\0')
+        print_line(COLOUR_RED, "entry %" PRIu64 " is damaged: %s", entry->sequence, entry->damage);
+    else
+        print_entry(entry);
+    print_line(COLOUR_NONE, "%s", "");
+    return output_flush(err);
+}

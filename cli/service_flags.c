@@ -1,0 +1,130 @@
+#include "service_flags.h"
+
+#include <inttypes.h>
+
+const struct flag flag_server = {
+    .name = "server",
+    .value = "URL",
+    .fallback = ENDPOINT_DEFAULT,
+    .help = "the broker's address",
+};
+
+const struct flag flag_redis = {
+    .name = "redis",
+    .value = "URL",
+    .fallback = "redis://127.0.0.1:6379",
+    .help = "redis://[[USER]:PASSWORD@]HOST[:PORT][/DB] or unix://PATH[?db=DB]; the variable keeps "
+            "a password out of the process list",
+};
+
+const struct flag flag_listen = {
+    .name = "listen",
+    .value = "URL",
+    .fallback = ENDPOINT_DEFAULT,
+    .help = "where to take calls; port 0 picks a free one",
+};
+
+const struct flag flag_insecure = {
+    .name = "insecure",
+    .help = "allow listening off loopback, though there is no authentication",
+};
+
+const struct flag flag_skew = {
+    .name = "skew",
+    .value = "DURATION",
+    .fallback = "2s",
+    .help = "how far the clocks of producers and executors may be from Redis's",
+};
+
+const struct flag flag_lease = {
+    .name = "lease",
+    .value = "DURATION",
+    .fallback = "2.5s",
+    .help = "how long a silent worker keeps its pools",
+};
+
+const struct flag flag_validity = {
+    .name = "validity",
+    .value = "DURATION",
+    .fallback = "30s",
+    .help = "how long an executor may act on a decision",
+};
+
+const struct flag flag_termination_limit = {
+    .name = "termination-limit",
+    .value = "DURATION",
+    .fallback = "5m",
+    .help = "how much longer the room of a terminating victim is kept for its preemptor",
+};
+
+const struct flag flag_pool_filter = {
+    .name = "pool",
+    .value = "NAME",
+    .help = "only this pool's entries",
+};
+
+static int parse_endpoint(const struct invocation *call, const struct flag *flag,
+                          struct endpoint *out, struct berth_error *err)
+{
+    const int status = endpoint_parse(flag_text(call, flag), out, err);
+
+    if (status != BERTH_OK)
+        error_prefix(err, "--%s", flag->name);
+    return status;
+}
+
+int with_client(const struct invocation *call,
+                int (*body)(const struct invocation *call, struct rpc_client *client,
+                            struct berth_error *err),
+                struct berth_error *err)
+{
+    struct endpoint server;
+    struct rpc_client *client;
+
+    TRY(parse_endpoint(call, &flag_server, &server, err));
+    TRY(rpc_client_create(&client, &server, err));
+
+    const int status = body(call, client, err);
+    rpc_client_destroy(client);
+    return status;
+}
+
+int flag_listener(const struct invocation *call, const struct flag *flag, struct endpoint *out,
+                  struct berth_error *err)
+{
+    if (flag_text(call, flag) == NULL)
+        return BERTH_OK;
+    TRY(parse_endpoint(call, flag, out, err));
+    return flag_is_on(call, &flag_insecure) ? BERTH_OK : endpoint_require_loopback(out, err);
+}
+
+int flag_pool_or_all(const struct invocation *call, const char **out, struct berth_error *err)
+{
+    const char *pool = flag_text(call, &flag_pool_filter);
+
+    *out = pool != NULL ? pool : "";
+    return pool != NULL ? pool_name_check(pool, err) : BERTH_OK;
+}
+
+static int duration_at_least(const struct invocation *call, const struct flag *flag,
+                             int64_t least_ms, int64_t *out, struct berth_error *err)
+{
+    TRY(flag_duration_ms(call, flag, out, err));
+    if (*out < least_ms)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "--%s: the least is %" PRId64 "ms",
+                         flag->name, least_ms);
+    return BERTH_OK;
+}
+
+int flags_tune_worker(const struct invocation *call, struct replica_settings *settings,
+                      struct berth_error *err)
+{
+    enum {
+        SHORTEST_MS = 100
+    };
+
+    TRY(duration_at_least(call, &flag_lease, SHORTEST_MS, &settings->lease_ms, err));
+    TRY(duration_at_least(call, &flag_validity, SHORTEST_MS, &settings->rules.validity_ms, err));
+    return flag_duration_ms(call, &flag_termination_limit, &settings->rules.termination_limit_ms,
+                            err);
+}

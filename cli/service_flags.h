@@ -1,0 +1,40 @@
+/* The flags that several of the service's commands share. */
+#ifndef BERTH_CLI_SERVICE_FLAGS_H
+#define BERTH_CLI_SERVICE_FLAGS_H
+
+#include "bus/rpc_client.h"
+#include "command.h"
+#include "ledger/redis_url.h"
+#include "replica/replica.h"
+
+#define BROKER_TUNING_FLAGS &flag_insecure, &flag_skew
+#define WORKER_TUNING_FLAGS &flag_lease, &flag_validity, &flag_termination_limit
+
+extern const struct flag flag_server;
+extern const struct flag flag_redis;
+extern const struct flag flag_listen;
+extern const struct flag flag_insecure;
+extern const struct flag flag_skew;
+extern const struct flag flag_lease;
+extern const struct flag flag_validity;
+extern const struct flag flag_termination_limit;
+extern const struct flag flag_pool_filter;
+
+/* Runs body with a client for --server. */
+int with_client(const struct invocation *call,
+                int (*body)(const struct invocation *call, struct rpc_client *client,
+                            struct berth_error *err),
+                struct berth_error *err);
+
+/* An address to listen on: off loopback only with --insecure. Leaves *out alone if it is unset. */
+int flag_listener(const struct invocation *call, const struct flag *flag, struct endpoint *out,
+                  struct berth_error *err);
+
+/* *out is empty if flag_pool_filter is unset. */
+int flag_pool_or_all(const struct invocation *call, const char **out, struct berth_error *err);
+
+/* Reads WORKER_TUNING_FLAGS. */
+int flags_tune_worker(const struct invocation *call, struct replica_settings *settings,
+                      struct berth_error *err);
+
+#endif

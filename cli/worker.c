@@ -1,0 +1,22 @@
+#include "commands.h"
+#include "service_flags.h"
+
+static int run(const struct invocation *call, struct berth_error *err)
+{
+    struct replica_settings settings = {0};
+
+    TRY(redis_url_parse(call->arena, flag_text(call, &flag_redis), &settings.redis, err));
+    TRY(flags_tune_worker(call, &settings, err));
+    return replica_run(&settings, err);
+}
+
+const struct command command_worker = {
+    .name = "worker",
+    .summary = "run a worker, which decides for its share of the pools",
+    .description = "Takes leases on a share of the pools, decides on their newest snapshots and\n"
+                   "commits to Redis, where it also finds the brokers. Workers take over the\n"
+                   "pools of one that dies, and at once those of one that gets SIGTERM.",
+    .example = "berth worker --redis redis://127.0.0.1:6379",
+    .flags = (const struct flag *const[]){&flag_redis, WORKER_TUNING_FLAGS, NULL},
+    .run = run,
+};
