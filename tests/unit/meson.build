@@ -1,6 +1,7 @@
 # One program for each folder.
 criterion = dependency('criterion')
 unit_includes = include_directories('.')
+unit_support = files('support.c')
 
 # Criterion reports a leaking test as passed unless the sanitizer aborts.
 unit_environment = {
@@ -15,6 +16,7 @@ subdir('service')
 
 foreach name, sources : unit_suites
   program = executable('test-' + name, sources,
-    include_directories: unit_includes, dependencies: [core, service, criterion])
+    include_directories: unit_includes, dependencies: [core, service, criterion],
+    link_with: api_archive)
   test(name, program, env: unit_environment, timeout: 300)
 endforeach

@@ -143,9 +143,12 @@ static void find_likes(struct session *session, struct likeness *known,
                        const struct workload *workload)
 {
     struct progress *progress = progress_of(session, workload);
+    /* What the ledger says of a workload sets it apart from all others. */
+    const uint32_t owner[] = {workload->queue->index,
+                              workload->holds != NULL ? workload->index : NONE};
 
     known->key.length = 0;
-    text_add_bytes(&known->key, &workload->queue->index, sizeof workload->queue->index);
+    text_add_bytes(&known->key, owner, sizeof owner);
     for (size_t i = 0; i < workload->spec->n_pod_sets; i++) {
         const pb_pod_set *set = workload->spec->pod_sets[i];
         const uint32_t numbers[] = {set->shape, set->count,
@@ -217,8 +220,7 @@ struct workload *session_head(struct session *session, const struct queue *queue
         struct workload *workload = lineup->line.items[lineup->head];
         const struct progress *progress = progress_of(session, workload);
 
-        if (progress->stage == STAGE_IN_LINE && progress->twins->parked_with != NULL &&
-            !holds_awaits_victims(workload))
+        if (progress->stage == STAGE_IN_LINE && progress->twins->parked_with != NULL)
             session_park(session, workload, false);
         if (progress->stage == STAGE_IN_LINE)
             return workload;

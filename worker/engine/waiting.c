@@ -6,8 +6,6 @@ static struct diagnosis diagnosis_of(struct waiting *waiting, const struct workl
 {
     struct session *session = waiting->session;
 
-    if (workload->holds != NULL)
-        return diagnose(session, workload); /* flavors may be closed to it alone */
     if (waiting->by_demand == NULL)
         waiting->by_demand = ARENA_ARRAY(session->arena, struct diagnosis *, session->demand_count);
 

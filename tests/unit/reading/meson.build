@@ -1,9 +1,8 @@
-unit_suites += {'reading': files(
+unit_suites += {'reading': unit_support + files(
   'document_test.c',
   'memory_test.c',
   'queues_test.c',
   'reader_test.c',
-  'support.c',
   'units_test.c',
   'wire_test.c',
   'workloads_test.c',

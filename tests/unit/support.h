@@ -1,6 +1,6 @@
-/* What the tests of this folder share. */
-#ifndef BERTH_TESTS_READING_SUPPORT_H
-#define BERTH_TESTS_READING_SUPPORT_H
+/* What the unit tests share. */
+#ifndef BERTH_TESTS_SUPPORT_H
+#define BERTH_TESTS_SUPPORT_H
 
 #include <criterion/criterion.h>
 
@@ -14,6 +14,7 @@ void free_test_arena(void);
 /* The same for all suites: Criterion's runner leaks when tests with different ones run at once. */
 #define TIMEOUT_SECONDS 120
 #define READING_SUITE(name) TestSuite(name, .fini = free_test_arena, .timeout = TIMEOUT_SECONDS)
+#define SUITE(name) READING_SUITE(name)
 
 #define KUEUE(kind) "---\napiVersion: kueue.x-k8s.io/v1beta2\nkind: " kind "\n"
 

@@ -1,0 +1,9 @@
+"""Tests of the commands that need no server. $BERTH names the program."""
+
+import pytest
+from program import Program
+
+
+@pytest.fixture
+def berth(tmp_path):
+    return Program(tmp_path)
