@@ -82,7 +82,7 @@ CASES = [
     ("ExceedsCapacity", "never more than 4 (quota of a)", [*queue("a", 4), pending("w", "a", 5)]),
     (
         "ExceedsCapacity",
-        "never more than",
+        "needs more cpu than any quota can hold",
         [
             *queue("a", "8Ei"),
             pending("w", "a", pod_sets=[pod_set({"cpu": "8Ei"}, count=2_000_000_000)]),

@@ -91,7 +91,7 @@ def test_names_cannot_disturb_a_terminal(berth):
     ("content", "pattern"),
     [
         ("kind: [", r"in\.yaml:\d+: "),
-        (queue("a", "lots"), r'in\.yaml:\d+: ClusterQueue a: \S*nominalQuota: "lots"'),
+        (queue("a", "lots"), r'in\.yaml:\d+: ClusterQueue a: \S*nominalQuota: .*"lots"'),
         ([flavor(), flavor()], r"in\.yaml:\d+: ResourceFlavor default: .*in\.yaml:\d+"),
         (
             [manifest("Cohort", a, {"parentName": b}) for a, b in ["xy", "yx"]],

@@ -45,6 +45,10 @@ void shortfall_describe(struct text *out, const pb_shortfall *shortfall)
     };
     const char *resource = shortfall->resource;
 
+    if (shortfall->need == AMOUNT_MAX) {
+        text_printf(out, "needs more %s than any quota can hold", resource);
+        return;
+    }
     text_printf(out, "needs %s %s in %s, %s free", amount_format(resource, shortfall->need).text,
                 resource, shortfall->flavor, amount_format(resource, shortfall->free).text);
     if (shortfall->need > shortfall->capacity)

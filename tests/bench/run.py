@@ -1,0 +1,135 @@
+"""Times `berth schedule` on generated clusters, checks its answers, and prints Markdown tables.
+
+It exits with 1 if an answer is wrong or a target is missed.
+"""
+
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import snapshots
+import yaml
+
+RUNS = 11
+NOW = "2026-01-02T00:00:00Z"
+MEMORY_LIMIT_MB = 100
+LEAST_SPEEDUP = 10
+MOST_GROWTH = 12
+
+
+@dataclass
+class Shape:
+    name: str
+    profile: str
+    answer: tuple  # admitted, preempting, victims
+    kueue_seconds: float  # Kueue v0.19.2, its algorithm alone, on two cores
+
+
+SHAPES = [
+    Shape("admit", "kueue", (5072, 0, 0), 0.28),
+    Shape("preempt", "kueue", (0, 9, 52), 3.05),
+    Shape("fair", "kueue-fair", (0, 5, 30), 8.74),
+]
+
+
+class Bench:
+    def __init__(self, program, folder):
+        self.program = program
+        self.folder = folder
+        self.misses = []
+
+    def save(self, shape, scale, form="json"):
+        items = list(snapshots.SHAPES[shape](100 * scale))
+        text = json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
+        if form == "yaml":
+            text = yaml.dump(json.loads(text), Dumper=yaml.CSafeDumper)
+        path = self.folder / f"{shape}-{scale}.{form}"
+        path.write_text(text)
+        return path
+
+    def run_once(self, path, profile):
+        """GNU time measures the memory: a child of this process would start from our own peak."""
+        command = [self.program, "schedule", "--profile", profile, "--now", NOW, "--stats"]
+        with open(self.folder / "answer.json", "w") as answer:
+            result = subprocess.run(
+                ["/usr/bin/time", "-f", "%M", *command, "-o", "json", path],
+                stdout=answer,
+                stderr=subprocess.PIPE,
+                text=True,
+                check=True,
+            )
+        stats, kilobytes = result.stderr.splitlines()[-2:]
+        return json.loads(stats) | {"MB": int(kilobytes) * 1024 / 1e6}
+
+    def measure(self, path, profile):
+        runs = [self.run_once(path, profile) for _ in range(RUNS)]
+        return {key: sorted(run[key] for run in runs) for key in runs[0]}
+
+    def last_answer(self):
+        decisions = json.loads((self.folder / "answer.json").read_text())["decisions"]
+        verdicts = [decision["verdict"] for decision in decisions]
+        victims = sum(len(decision.get("targets", [])) for decision in decisions)
+        return verdicts.count("VERDICT_ADMIT"), verdicts.count("VERDICT_PREEMPT"), victims
+
+    def expect(self, holds, what):
+        if not holds:
+            self.misses.append(what)
+
+
+def milliseconds(samples):
+    low, middle, high = (1000 * s for s in (samples[0], statistics.median(samples), samples[-1]))
+    return f"{middle:.1f} ms ({low:.1f} to {high:.1f})"
+
+
+def compare_with_kueue(bench):
+    print("| Shape | Admitted, preempting, victims | Deciding | Kueue | Ratio | Peak memory |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    for shape in SHAPES:
+        measured = bench.measure(bench.save(shape.name, 1), shape.profile)
+        answer = bench.last_answer()
+        speedup = shape.kueue_seconds / statistics.median(measured["decideSeconds"])
+        memory = measured["MB"][-1]
+        print(
+            f"| `{shape.name}` | {', '.join(map(str, answer))} "
+            f"| {milliseconds(measured['decideSeconds'])} | {1000 * shape.kueue_seconds:,.0f} ms "
+            f"| {speedup:.0f} | {memory:.0f} MB |"
+        )
+        bench.expect(answer == shape.answer, f"{shape.name}: expected the answer {shape.answer}")
+        bench.expect(speedup >= LEAST_SPEEDUP, f"{shape.name}: under {LEAST_SPEEDUP} times faster")
+        bench.expect(memory <= MEMORY_LIMIT_MB, f"{shape.name}: over {MEMORY_LIMIT_MB} MB")
+
+
+def measure_growth(bench):
+    print("| Form | Workloads | File | Reading | Peak memory |")
+    print("| --- | --- | --- | --- | --- |")
+    for form in ("json", "yaml"):
+        costs = []
+        for scale in (1, 10):
+            path = bench.save("admit", scale, form)
+            measured = bench.measure(path, "kueue")
+            costs.append((statistics.median(measured["readSeconds"]), measured["MB"][-1]))
+            print(
+                f"| {form.upper()} | {10_000 * scale:,} | {path.stat().st_size / 1e6:.0f} MB "
+                f"| {milliseconds(measured['readSeconds'])} | {measured['MB'][-1]:.0f} MB |"
+            )
+        for what, small, large in zip(("time", "memory"), *costs, strict=True):
+            bench.expect(large <= MOST_GROWTH * small, f"{form}: {what} grows {large / small:.1f}x")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder:
+        bench = Bench(Path(sys.argv[1]).resolve(), Path(folder))
+        compare_with_kueue(bench)
+        print()
+        measure_growth(bench)
+    for miss in bench.misses:
+        print(f"MISSED: {miss}", file=sys.stderr)
+    return 1 if bench.misses else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
