@@ -70,7 +70,7 @@ int producer_await_answer(const struct producer *producer, const char *pool,
     request->cursor = receipt->cursor;
     request->limit = 1;
     request->include_latest = true;
-    for (;;) {
+    for (int64_t checked_ms = clock_steady_ms();;) {
         pb_read_decisions_response *page;
 
         request->wait_ms = (uint32_t)amount_max(amount_min(time_left_ms(producer), POLL_MS), 0);
@@ -86,7 +86,9 @@ int producer_await_answer(const struct producer *producer, const char *pool,
                     : news_with_waits(producer->arena, entry->decisions, page->latest->decisions);
             return BERTH_OK;
         }
-        if (entry == NULL)
+        if (clock_steady_ms() - checked_ms >= POLL_MS || time_left_ms(producer) <= 0) {
             TRY(check_prospects(producer, pool, receipt->generation, err));
+            checked_ms = clock_steady_ms();
+        }
     }
 }

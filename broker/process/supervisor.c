@@ -90,7 +90,8 @@ static int start_redis(struct supervisor *supervisor, struct berth_error *err)
     struct child *redis = &supervisor->children[REDIS];
 
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
-        *redis = (struct child){programs[i], redis_argv(supervisor->arena, programs[i]), true};
+        *redis = (struct child){programs[i], redis_argv(supervisor->arena, programs[i]),
+                                .logs_to_stdout = true};
 
         const int status = child_start(redis, err);
         if (status != BERTH_NOT_FOUND)
@@ -113,19 +114,38 @@ static int pause_while_starting(struct supervisor *supervisor, struct berth_erro
     return BERTH_OK;
 }
 
-/* Waits until Redis answers, and lists at least so many members. */
-static int await_members(struct supervisor *supervisor, size_t brokers, size_t workers,
-                         struct census *census, struct berth_error *err)
+static const pb_member *member_with_pid(const struct members *members, pid_t pid)
+{
+    VECTOR_EACH (member, members) {
+        if ((pid_t)(*member)->pid == pid)
+            return *member;
+    }
+    return NULL;
+}
+
+/* By pid, because the list may still have the members of an earlier run. */
+static bool all_are_registered(const struct supervisor *supervisor, const struct census *census)
+{
+    for (size_t i = BROKER; i < supervisor->child_count; i++) {
+        const pid_t pid = supervisor->children[i].pid;
+
+        if (pid != 0 && !member_with_pid(i == BROKER ? &census->brokers : &census->workers, pid))
+            return false;
+    }
+    return true;
+}
+
+/* Waits until Redis answers, and lists all the children that have been started. */
+static int await_census(struct supervisor *supervisor, struct census *census,
+                        struct berth_error *err)
 {
     const struct arena_mark mark = arena_mark(supervisor->arena);
 
     for (;;) {
         const int status = ledger_census(&supervisor->ledger, supervisor->arena, census, err);
 
-        if (status == BERTH_OK && census->brokers.count >= brokers &&
-            census->workers.count >= workers)
-            return BERTH_OK;
-        if (status != BERTH_OK && status != BERTH_UNAVAILABLE)
+        if (status == BERTH_OK ? all_are_registered(supervisor, census)
+                               : status != BERTH_UNAVAILABLE)
             return status;
         arena_rewind(supervisor->arena, mark);
         TRY(pause_while_starting(supervisor, err));
@@ -139,7 +159,7 @@ static int start_children(struct supervisor *supervisor, struct berth_error *err
     struct census census;
 
     TRY(start_redis(supervisor, err));
-    TRY(await_members(supervisor, 0, 0, &census, err));
+    TRY(await_census(supervisor, &census, err));
 
     children[BROKER] = (struct child){"the broker", broker_argv(supervisor)};
     for (size_t i = FIRST_WORKER; i < supervisor->child_count; i++)
@@ -147,11 +167,12 @@ static int start_children(struct supervisor *supervisor, struct berth_error *err
             "a worker", berth_argv(supervisor, "worker", &settings->worker_flags, NULL)};
     for (size_t i = BROKER; i < supervisor->child_count; i++)
         TRY(child_start(&children[i], err));
-    TRY(await_members(supervisor, 1, settings->worker_count, &census, err));
+    TRY(await_census(supervisor, &census, err));
 
     /* A broker that is restarted must come back on the port that clients know. */
     struct endpoint bound;
-    TRY(endpoint_parse(census.brokers.items[0]->rpc_url, &bound, err));
+    TRY(endpoint_parse(member_with_pid(&census.brokers, children[BROKER].pid)->rpc_url, &bound,
+                       err));
     supervisor->listen.port = bound.port;
     children[BROKER].argv = broker_argv(supervisor);
     return BERTH_OK;
