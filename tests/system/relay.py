@@ -1,0 +1,62 @@
+"""A relay between a worker and the test's Redis that can hold a commit back, or lose its reply."""
+
+import socket
+import threading
+from contextlib import suppress
+
+from processes import PATIENCE_S, key
+
+COMMIT = key("charges:").encode()  # no other command names this key
+
+
+class Relay:
+    def __init__(self, site):
+        self.redis_port = site.redis_port
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.url = f"redis://127.0.0.1:{self.listener.getsockname()[1]}"
+        self.commits = 0
+        self.commit_arrived = threading.Event()
+        self.commits_may_pass = threading.Event()
+        self.commits_may_pass.set()
+        self.commit_answered = threading.Event()
+        self.replies_to_lose = 0
+        threading.Thread(target=self.accept, daemon=True).start()
+        site.callback(self.close)
+
+    def close(self):
+        self.commits_may_pass.set()
+        self.listener.shutdown(socket.SHUT_RDWR)
+        self.listener.close()
+
+    def accept(self):
+        with suppress(OSError):
+            while True:
+                worker, _ = self.listener.accept()
+                redis = socket.create_connection(("127.0.0.1", self.redis_port))
+                committing = threading.Event()
+                for pump in (self.pump_commands, self.pump_replies):
+                    arguments = (worker, redis, committing)
+                    threading.Thread(target=pump, args=arguments, daemon=True).start()
+
+    def pump_commands(self, worker, redis, committing):
+        with suppress(OSError):
+            while data := worker.recv(1 << 20):
+                if COMMIT in data:
+                    self.commits += 1
+                    self.commit_arrived.set()
+                    self.commits_may_pass.wait(PATIENCE_S)
+                    committing.set()
+                redis.sendall(data)
+            redis.shutdown(socket.SHUT_WR)
+
+    def pump_replies(self, worker, redis, committing):
+        with suppress(OSError), worker, redis:
+            while data := redis.recv(1 << 20):
+                if committing.is_set():
+                    committing.clear()
+                    self.commit_answered.set()
+                    if self.replies_to_lose > 0:
+                        self.replies_to_lose -= 1
+                        break
+                worker.sendall(data)
+            worker.shutdown(socket.SHUT_RDWR)

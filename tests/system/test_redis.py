@@ -1,0 +1,99 @@
+"""Redis as it is deployed, and as it fails."""
+
+import contract
+import pytest
+from clusters import Job, manifests, snapshot, verdicts
+from contract import Refused
+from processes import berth, key, until
+
+STATE = snapshot(Job("a", 4))
+
+
+def await_ready(client):
+    until(lambda: client.status().ready, "the broker is ready")
+
+
+def test_while_redis_is_away_nothing_is_ready_and_all_recovers(site, service):
+    service.decide(STATE)
+    site.redis_server.kill()
+
+    site.broker.await_log("not ready")
+    site.worker.await_log("not ready")
+    assert "not ready: Redis" in site.berth("status", expect=1).stderr
+    with pytest.raises(Refused) as caught:
+        service.publish(STATE)
+    assert caught.value.code == contract.UNAVAILABLE
+    assert verdicts(service.call("Schedule", snapshot=STATE)) == {"a": "ADMIT"}
+
+    site.start_redis()
+    await_ready(service)
+    entry = service.decide(snapshot(Job("a", 4), Job("b", 4)))
+    assert (entry.sequence, verdicts(entry)) == (2, {"a": "Held", "b": "ADMIT"})
+    site.worker.await_log("ready: Redis is at", times=2)
+
+
+def test_the_parts_may_start_in_any_order(site):
+    (site.folder / "state.json").write_text(manifests(Job("a", 4)))
+    site.start_broker()
+    site.start_worker().await_log("not ready")
+    publish = site.start_berth("publish", "--server", site.url, "--wait", "state.json")
+    site.start_redis()
+
+    assert publish.wait() == 0
+    assert "1 admitted" in publish.output()
+
+
+def test_a_commit_that_redis_refuses_is_not_published(site, broker):
+    receipt = broker.publish(STATE)
+    site.redis.config_set("maxmemory", 1)
+    site.start_worker().await_log("not committed")
+
+    assert list(broker.call("ReadDecisions", wait_ms=300).entries) == []
+    assert not site.redis.exists(key("charges:lab"))
+    site.redis.config_set("maxmemory", 0)
+    broker.publish(STATE)
+    assert verdicts(broker.await_entry(receipt)) == {"a": "ADMIT"}
+
+
+def test_a_key_of_the_wrong_type_stops_a_commit_before_its_first_write(site, service):
+    site.redis.set(key("charges:lab"), "in the way")
+    result = site.berth("publish", "--pool=lab", "--wait", "-", stdin=manifests(), expect=1)
+
+    assert "is a string, not a hash" in result.stderr
+    assert "is a string, not a hash" in site.berth("status").stdout
+    assert service.journal() == []
+
+
+def test_scripts_are_loaded_again_after_a_flush(site, service):
+    service.decide(STATE)
+    site.redis.script_flush()
+
+    assert verdicts(service.decide(STATE)) == {"a": "Held"}
+
+
+def test_a_ledger_of_another_format_is_left_alone(site):
+    site.start_redis()
+    site.redis.set(key("format"), 2)
+    client = site.start_broker()
+    site.start_worker().await_log("format 2")
+
+    assert "format 2" in client.status().problem
+    with pytest.raises(Refused, match="format 2"):
+        client.publish(STATE)
+    assert site.redis.keys() == [key("format").encode()]
+
+
+def test_password_and_database_come_from_the_url_and_stay_secret(site):
+    site.start_redis("--requirepass", "s3cret@/", "--unixsocket", "redis.sock")
+    wrong = site.start_broker(redis_url=f"redis://:guess@127.0.0.1:{site.redis_port}")
+    assert "WRONGPASS" in wrong.status().problem
+
+    url = f"redis://:s3cret%40%2F@127.0.0.1:{site.redis_port}/3"
+    client = site.start_broker(redis_url=url)
+    worker = site.start_worker(redis_url="unix://default:s3cret%40%2F@redis.sock?db=3")
+    assert verdicts(client.decide(STATE)) == {"a": "ADMIT"}
+    assert "1 entry verified" in berth("replay", "--verify", env={"BERTH_REDIS": url}).stdout
+
+    site.redis.execute_command("AUTH", "s3cret@/")
+    assert list(site.redis.info("keyspace")) == ["db3"]
+    assert "s3cret" not in site.broker.log() + worker.log() + site.berth("status").stdout

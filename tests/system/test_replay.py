@@ -1,0 +1,202 @@
+"""`berth replay --verify` on journals that have been altered in Redis."""
+
+import ctypes
+import json
+
+import pytest
+from clusters import Job, snapshot
+from contract import pb
+from processes import Site, berth, key
+
+JOURNAL = key("journal")
+ROOM = 1 << 20
+
+zstd = ctypes.CDLL("libzstd.so.1")
+
+
+def through_zstd(function, data, *more):
+    out = ctypes.create_string_buffer(ROOM)
+    size = function(out, ctypes.c_size_t(ROOM), data, ctypes.c_size_t(len(data)), *more)
+    assert size > 0
+    return out.raw[:size]
+
+
+def compress(data):
+    return through_zstd(zstd.ZSTD_compress, data, 1)
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    """Four entries: 1 admits a and has b wait, 2 holds a, 3 is another pool's, 4 admits c."""
+    with Site(tmp_path_factory.mktemp("recorded")) as site:
+        site.start_redis()
+        client = site.start_broker()
+        worker = site.start_worker()
+        jobs = [Job("a", 6), Job("b", 6)]
+        client.decide(snapshot(*jobs))
+        client.decide(snapshot(*jobs))
+        client.decide(snapshot(Job("x", 1)), "other")
+        client.decide(snapshot(*jobs, Job("c", 1)))
+        worker.stop()
+        site.entries = client.journal()
+        yield site
+
+
+@pytest.fixture
+def history(recorded):
+    """The same, put back as it was after the test."""
+    redis = recorded.redis
+    saved = {name: redis.dump(name) for name in redis.scan_iter()}
+    yield recorded
+    for name, value in saved.items():
+        redis.restore(name, 0, value, replace=True)
+
+
+def rewrite_record(site, sequence, change):
+    """A stream cannot be edited, so this writes it anew."""
+    items = site.redis.xrange(JOURNAL)
+    fields = items[sequence - 1][1]
+    fields[b"record"] = change(fields[b"record"])
+    with site.redis.pipeline() as transaction:
+        transaction.delete(JOURNAL)
+        for item_id, item_fields in items:
+            transaction.xadd(JOURNAL, item_fields, id=item_id)
+        transaction.execute()
+
+
+def alter(site, sequence, change):
+    """Changes an entry as a careful hand would, leaving its record well-formed."""
+
+    def recode(record):
+        entry = pb.Entry.FromString(through_zstd(zstd.ZSTD_decompress, record))
+        change(entry)
+        return compress(entry.SerializeToString())
+
+    rewrite_record(site, sequence, recode)
+
+
+def findings(site):
+    """(sequence, kind, detail) of each; a broker and Redis itself must tell the same."""
+    flags = ["--verify", "-o", "json"]
+    output = site.berth("replay", *flags, expect=1).stdout
+    assert berth("replay", "--redis", site.redis_url, *flags, expect=1).stdout == output
+    return [
+        (int(each["sequence"]), each["kind"].removeprefix("FINDING_KIND_"), each["detail"])
+        for each in map(json.loads, output.splitlines())
+    ]
+
+
+def assert_only_damage(site, sequence, cause):
+    [finding] = findings(site)
+    assert finding[:2] == (sequence, "DAMAGED")
+    assert cause in finding[2]
+
+
+def test_an_intact_journal_verifies(history):
+    alter(history, 2, lambda entry: None)
+
+    assert "4 entries verified" in history.berth("replay", "--verify").stdout
+    assert "3 entries verified" in history.berth("replay", "--verify", "--pool=lab").stdout
+
+
+def test_replay_prints_history(history):
+    assert history.berth("replay").stdout.count("ADMIT") == 3
+    lines = history.berth("replay", "--pool=other", "-o", "json").stdout.splitlines()
+    assert [json.loads(line)["sequence"] for line in lines] == ["3"]
+
+
+def admit_the_waiting(entry):
+    entry.decisions.decisions[1].verdict = pb.VERDICT_ADMIT
+
+
+def reword_the_wait(entry):
+    entry.decisions.decisions[1].message = "no reason"
+
+
+def drop_the_wait(entry):
+    del entry.decisions.decisions[1]
+
+
+def shrink_the_grant(entry):
+    entry.decisions.decisions[0].usage[0].amount -= 1
+
+
+def add_a_warning(entry):
+    entry.decisions.warnings.add(code="Invented")
+
+
+def forget_the_holds(entry):
+    entry.view.Clear()
+
+
+def change_the_digest(entry):
+    entry.answer_digest = "0" * 64
+
+
+def unlink(entry):
+    entry.previous_sequence = 1
+
+
+@pytest.mark.parametrize(
+    ("sequence", "change", "cause"),
+    [
+        (1, admit_the_waiting, "it has ADMIT ml/b"),
+        (1, reword_the_wait, "no reason"),
+        (1, drop_the_wait, "replay gives WAIT ml/b"),
+        (1, shrink_the_grant, "details of ADMIT ml/a"),
+        (3, add_a_warning, "warnings"),
+        (2, forget_the_holds, "replay gives ADMIT ml/a"),
+        (2, change_the_digest, "digest"),
+        (4, unlink, "follow"),
+    ],
+)
+def test_an_altered_entry_is_found(history, sequence, change, cause):
+    alter(history, sequence, change)
+    assert_only_damage(history, sequence, cause)
+
+
+def test_a_flipped_bit_is_found(history):
+    rewrite_record(history, 2, lambda record: record[:-1] + bytes([record[-1] ^ 1]))
+    assert_only_damage(history, 2, "checksum")
+
+
+@pytest.mark.parametrize("sequence", [1, 2, 3, 4])
+def test_a_missing_entry_is_found(history, sequence):
+    history.redis.xdel(JOURNAL, f"{sequence}-0")
+
+    assert_only_damage(history, sequence, "missing")
+    told = [bool(entry.damage) for entry in history.connect().journal()]
+    assert told == [each == sequence for each in (1, 2, 3, 4)], "consumers are told, and go on"
+
+
+def test_a_missing_journal_is_found(history):
+    history.redis.delete(JOURNAL)
+    assert_only_damage(history, 4, "entries 1 to 4 are missing")
+
+
+@pytest.mark.parametrize(
+    ("kind", "content", "cause"),
+    [
+        ("input", None, "not stored"),
+        ("piece", None, "missing"),
+        ("piece", compress(snapshot(Job("x", 2)).SerializeToString()), "another digest"),
+    ],
+    ids=["missing", "piece missing", "altered"],
+)
+def test_a_missing_or_altered_input_is_found(history, kind, content, cause):
+    name = key(f"{kind}:{history.entries[2].snapshot_digest}")  # it has only one piece
+    assert history.redis.delete(name) == 1
+    if content:
+        history.redis.set(name, content)
+    assert_only_damage(history, 3, cause)
+
+
+def test_another_engine_version_is_told_from_damage(history):
+    alter(history, 1, lambda entry: setattr(entry, "engine_version", 999))
+    history.berth("replay", "--verify")
+
+    alter(history, 1, reword_the_wait)
+    [(sequence, kind, detail)] = findings(history)
+    assert (sequence, kind) == (1, "OTHER_ENGINE")
+    assert "engine 999" in detail
+    assert "0 damaged" in history.berth("replay", "--verify", expect=1).stderr
