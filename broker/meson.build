@@ -30,6 +30,7 @@ service_sources = files(
   'process/supervisor.c',
   'service/broker.c',
   'service/dispatcher.c',
+  'service/explain.c',
   'service/history.c',
   'service/methods.c',
   'service/outcomes.c',

@@ -3,7 +3,7 @@
 #define BERTH_CLI_INPUTS_H
 
 #include "command.h"
-#include "wire/message.h"
+#include "engine/engine.h"
 
 #define INPUT_OPERANDS "FILE|DIR|- ..."
 #define POLICY_FLAGS &flag_profile, &flag_config
@@ -25,6 +25,11 @@ struct inputs {
  * named. Call inputs_release() whatever it returns. */
 int inputs_read(const struct invocation *call, struct inputs *inputs, struct berth_error *err);
 void inputs_release(struct inputs *inputs);
+
+static inline struct engine_input inputs_for_engine(const struct inputs *inputs)
+{
+    return (struct engine_input){inputs->snapshot, inputs->policy, NULL, inputs->now_ms};
+}
 
 /* Reads and checks POLICY_FLAGS alone. The fields of flags that were not given stay empty. */
 int inputs_read_policy(const struct invocation *call, pb_policy **out, struct berth_error *err);

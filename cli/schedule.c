@@ -29,11 +29,7 @@ static int schedule(const struct invocation *call, struct inputs *inputs, struct
     TRY(inputs_read(call, inputs, err));
     const double read_seconds = lap(&start_ns);
 
-    const struct engine_input input = {
-        .snapshot = inputs->snapshot,
-        .policy = inputs->policy,
-        .now_ms = inputs->now_ms,
-    };
+    const struct engine_input input = inputs_for_engine(inputs);
     struct engine_output output;
     TRY(engine_decide(call->arena, &input, &output, err));
     const double decide_seconds = lap(&start_ns);

@@ -10,6 +10,7 @@ static const struct {
     const ProtobufCMessageDescriptor *request;
     method_handler *handle;
 } handlers[] = {
+    {PB_DESCRIPTOR(explain_request), method_explain},
     {PB_DESCRIPTOR(get_input_request), method_get_input},
     {PB_DESCRIPTOR(get_status_request), method_get_status},
     {PB_DESCRIPTOR(publish_snapshot_request), method_publish_snapshot},

@@ -37,6 +37,7 @@ int service_invoke(struct service_call *call, const ProtobufCMethodDescriptor *m
 typedef int method_handler(struct service_call *call, const void *request_message,
                            void *response_message, struct berth_error *err);
 
+method_handler method_explain;
 method_handler method_get_input;
 method_handler method_get_status;
 method_handler method_publish_snapshot;

@@ -10,6 +10,7 @@
 #include <berth/decisions.h>
 #include <berth/error.h>
 #include <berth/policy.h>
+#include <berth/preemption.h>
 #include <berth/snapshot.h>
 
 BERTH_BEGIN_DECLARATIONS

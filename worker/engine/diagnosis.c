@@ -36,13 +36,15 @@ pb_shortfall *shortfall_new(const struct session *session, const struct queue *q
     return shortfall;
 }
 
+const char *shortfall_limit_words(const pb_shortfall *shortfall)
+{
+    if (shortfall->limit == PB_ENUM(LIMIT, BORROWING_LIMIT))
+        return "borrowing limit of";
+    return shortfall->limit == PB_ENUM(LIMIT, COHORT_QUOTA) ? "quota of cohort" : "quota of";
+}
+
 void shortfall_describe(struct text *out, const pb_shortfall *shortfall)
 {
-    static const char *const limits[] = {
-        [PB_ENUM(LIMIT, NOMINAL_QUOTA)] = "quota of",
-        [PB_ENUM(LIMIT, BORROWING_LIMIT)] = "borrowing limit of",
-        [PB_ENUM(LIMIT, COHORT_QUOTA)] = "quota of cohort",
-    };
     const char *resource = shortfall->resource;
 
     if (shortfall->need == AMOUNT_MAX) {
@@ -54,7 +56,7 @@ void shortfall_describe(struct text *out, const pb_shortfall *shortfall)
     if (shortfall->need > shortfall->capacity)
         text_printf(out, " and never more than %s",
                     amount_format(resource, shortfall->capacity).text);
-    text_printf(out, " (%s %s)", limits[shortfall->limit], shortfall->limit_at);
+    text_printf(out, " (%s %s)", shortfall_limit_words(shortfall), shortfall->limit_at);
 }
 
 static struct cell_amount need_of(const struct examination *exam,
@@ -69,9 +71,8 @@ static bool is_short(const struct examination *exam, struct cell_amount need)
 {
     const struct queue *queue = exam->workload->queue;
 
-    return need.amount == AMOUNT_MAX ||
-           need.amount > (exam->when_empty ? queue->quotas[need.cell].capacity
-                                           : quota_available(queue, need.cell));
+    return quota_never_holds(queue, need.cell, need.amount) ||
+           (!exam->when_empty && need.amount > quota_available(queue, need.cell));
 }
 
 static bool flavor_serves(const struct examination *exam, const struct resource_group *group,
@@ -94,7 +95,7 @@ static void list_shortfalls(const struct examination *exam, const struct resourc
         if (!is_short(exam, need))
             continue;
 
-        const bool never_fits = need.amount > queue->quotas[need.cell].capacity;
+        const bool never_fits = quota_never_holds(queue, need.cell, need.amount);
         pb_shortfall *shortfall =
             shortfall_new(exam->session, queue, need, quota_available(queue, need.cell),
                           quota_limiter(queue, need.cell, never_fits));
@@ -209,11 +210,6 @@ static struct diagnosis examine(struct session *session, const struct workload *
     }
     arena_rewind(session->scratch, mark);
     return diagnosis;
-}
-
-struct diagnosis diagnose_when_empty(struct session *session, const struct workload *workload)
-{
-    return examine(session, workload, true);
 }
 
 struct diagnosis diagnose(struct session *session, const struct workload *workload)

@@ -18,12 +18,12 @@ struct diagnosis {
 /* The workload has a queue. The result lives in the session's arena. */
 struct diagnosis diagnose(struct session *session, const struct workload *workload);
 
-/* The same, but only for what would stop it on an empty cluster too. */
-struct diagnosis diagnose_when_empty(struct session *session, const struct workload *workload);
-
 /* With `free` and `limiter` as given, and pod_set left empty. */
 pb_shortfall *shortfall_new(const struct session *session, const struct queue *queue,
                             struct cell_amount need, int64_t free, const struct queue *limiter);
+
+/* What goes before limit_at: "quota of cohort". */
+const char *shortfall_limit_words(const pb_shortfall *shortfall);
 
 /* "needs 12 cpu in spot, 3 free (quota of cohort research)" */
 void shortfall_describe(struct text *out, const pb_shortfall *shortfall);

@@ -141,3 +141,16 @@ bool ask_serves_borrowers(const struct frame *frame, const struct queue *queue)
 
     return searcher != NULL && searcher->answer.search->serves_borrowers(queue);
 }
+
+bool ask_is_shielded(const struct frame *frame, const struct search *search,
+                     const struct queue *queue)
+{
+    const struct panelist *searcher = first_panelist(frame, ASK_VICTIMS);
+    const struct queue *meeting = queue_meeting_point(queue, search->preemptor->queue);
+
+    for (; searcher != NULL && queue != meeting; queue = queue->parent) {
+        if (searcher->answer.search->shields(search, queue))
+            return true;
+    }
+    return false;
+}

@@ -37,6 +37,8 @@ struct victim_search {
     bool (*run)(void *state, struct search *search);
     /* Whether it is worth a search for what the queue would have to borrow from the root. */
     bool (*serves_borrowers)(const struct queue *queue);
+    /* Whether a queue or cohort, off the preemptor's path, protects all below it from the start. */
+    bool (*shields)(const struct search *search, const struct queue *node);
 };
 
 /* A gate that objects says why, unless `why` is NULL. */
@@ -95,5 +97,7 @@ bool ask_flavor_gate(const struct frame *frame, const pb_pod_shape *shape, const
 struct plan *ask_next_plan(const struct frame *frame, const struct round *round);
 bool ask_victims(const struct frame *frame, struct search *search);
 bool ask_serves_borrowers(const struct frame *frame, const struct queue *queue);
+bool ask_is_shielded(const struct frame *frame, const struct search *search,
+                     const struct queue *queue);
 
 #endif

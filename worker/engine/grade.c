@@ -9,7 +9,8 @@ static struct grade grade_by_trial(struct session *session, const struct workloa
     const struct arena_mark scratch_mark = arena_mark(session->scratch);
     const size_t mark = undo_mark(&session->undo);
     const struct usage only_this = {.items = &need, .count = 1};
-    const struct victims victims = search_victims(session, workload, only_this, only_this);
+    const struct victims victims =
+        search_victims(&(struct search){session, workload, only_this, only_this});
     struct grade grade = {.outcome = victims.count > 0 ? OUTCOME_RECLAIM : OUTCOME_STUCK};
 
     VECTOR_EACH (victim, &victims) {
@@ -27,18 +28,16 @@ struct grade grade_cell(struct session *session, const struct workload *workload
                         int64_t amount, bool may_preempt)
 {
     const struct queue *queue = workload->queue;
-    const struct quota *quota = &queue->quotas[cell];
 
-    /* A request that has saturated is larger than any quota, even one that has saturated too. */
-    if (amount > quota->capacity || amount == AMOUNT_MAX)
+    if (quota_never_holds(queue, cell, amount))
         return (struct grade){OUTCOME_NO};
 
     const struct reach reach = quota_reach(queue, cell, amount);
     if (amount <= quota_available(queue, cell))
         return (struct grade){OUTCOME_FIT, reach.level};
 
-    const bool is_entitled =
-        amount <= quota->nominal || reach.inner || ask_serves_borrowers(session->frame, queue);
+    const bool is_entitled = amount <= queue->quotas[cell].nominal || reach.inner ||
+                             ask_serves_borrowers(session->frame, queue);
     if (!may_preempt || !is_entitled)
         return (struct grade){OUTCOME_NO};
     return grade_by_trial(session, workload, (struct cell_amount){cell, amount});

@@ -20,8 +20,8 @@ static struct plan attempt(struct session *session, struct workload *workload, u
     struct plan plan = {workload, assign_flavors(session, workload, shrink, true)};
 
     if (plan.assignment.mode == MODE_PREEMPT)
-        plan.victims =
-            search_victims(session, workload, plan_need(session, &plan), plan.assignment.contested);
+        plan.victims = search_victims(&(struct search){session, workload, plan_need(session, &plan),
+                                                       plan.assignment.contested});
     return plan;
 }
 

@@ -1,5 +1,7 @@
 #include "engine/reasons.h"
 
+#include <berth/preemption.h>
+
 #include "base/text.h"
 
 static const char *const codes[REASON_COUNT] = {
@@ -32,16 +34,25 @@ static const struct {
     const char *code;
     const char *cause;
 } rules[EVICTION_RULE_COUNT] = {
-    [EVICT_IN_QUEUE] = {"InClusterQueue", "prioritization in the ClusterQueue"},
-    [EVICT_RECLAIM] = {"InCohortReclamation", "reclamation within the cohort"},
-    [EVICT_RECLAIM_WHILE_BORROWING] = {"InCohortReclaimWhileBorrowing",
+    [EVICT_IN_QUEUE] = {BERTH_REASON_IN_CLUSTER_QUEUE, "prioritization in the ClusterQueue"},
+    [EVICT_RECLAIM] = {BERTH_REASON_IN_COHORT_RECLAMATION, "reclamation within the cohort"},
+    [EVICT_RECLAIM_WHILE_BORROWING] = {BERTH_REASON_IN_COHORT_RECLAIM_WHILE_BORROWING,
                                        "reclamation within the cohort while borrowing"},
-    [EVICT_FAIR_SHARING] = {"InCohortFairSharing", "Fair Sharing within the cohort"},
+    [EVICT_FAIR_SHARING] = {BERTH_REASON_IN_COHORT_FAIR_SHARING, "Fair Sharing within the cohort"},
 };
 
 const char *reason_code(enum reason reason)
 {
     return codes[reason];
+}
+
+enum reason reason_queue_is_inactive(const struct queue *queue)
+{
+    if (queue->active || queue->spec->cohort)
+        return REASON_NONE;
+    if (queue->spec->missing)
+        return REASON_QUEUE_MISSING;
+    return queue->spec->stopped ? REASON_QUEUE_STOPPED : REASON_FLAVOR_MISSING;
 }
 
 const char *eviction_rule_code(enum eviction_rule rule)

@@ -37,6 +37,9 @@ enum reason {
 
 const char *reason_code(enum reason reason);
 
+/* REASON_NONE for an active queue, and for a cohort. */
+enum reason reason_queue_is_inactive(const struct queue *queue);
+
 /* The rule that lets a workload be evicted. */
 enum eviction_rule {
     EVICT_IN_QUEUE,

@@ -3,7 +3,7 @@
 #include "engine/demand.h"
 #include "engine/waiting.h"
 
-static pb_decision *new_decision(struct arena *arena, const struct workload *workload,
+pb_decision *report_new_decision(struct arena *arena, const struct workload *workload,
                                  Berth__V1__Verdict verdict)
 {
     pb_decision *decision = PB_NEW(arena, decision);
@@ -55,18 +55,20 @@ static pb_pod_set_grant *grant_of(const struct session *session, const struct pl
     return grant;
 }
 
-static void add_usage(const struct session *session, const struct plan *plan, pb_decision *decision)
+pb_usage **report_usage(const struct session *session, const struct queue *queue,
+                        const struct usage *usage)
 {
-    decision->usage = ARENA_ARRAY(session->arena, pb_usage *, plan->assignment.usage.count);
-    VECTOR_EACH (entry, &plan->assignment.usage) {
-        const struct cell cell = plan->workload->queue->tree->cells.items[entry->cell];
-        pb_usage *usage = PB_NEW(session->arena, usage);
+    pb_usage **list = ARENA_ARRAY(session->arena, pb_usage *, usage->count);
 
-        usage->flavor = pb_string(cell_flavor_name(session->model, cell));
-        usage->resource = pb_string(cell_resource_name(session->model, cell));
-        usage->amount = entry->amount;
-        decision->usage[decision->n_usage++] = usage;
+    for (size_t i = 0; i < usage->count; i++) {
+        const struct cell cell = queue->tree->cells.items[usage->items[i].cell];
+
+        list[i] = PB_NEW(session->arena, usage);
+        list[i]->flavor = pb_string(cell_flavor_name(session->model, cell));
+        list[i]->resource = pb_string(cell_resource_name(session->model, cell));
+        list[i]->amount = usage->items[i].amount;
     }
+    return list;
 }
 
 static void add_targets(struct arena *arena, const struct plan *plan, pb_decision *decision)
@@ -135,15 +137,16 @@ pb_decision *report_plan(const struct session *session, const struct plan *plan)
     const struct arena_mark mark = arena_mark(session->scratch);
     struct arena *arena = session->arena;
     struct text message = {.arena = session->scratch};
-    pb_decision *decision =
-        new_decision(arena, plan->workload,
-                     plan->victims.count > 0 ? PB_ENUM(VERDICT, PREEMPT) : PB_ENUM(VERDICT, ADMIT));
+    pb_decision *decision = report_new_decision(arena, plan->workload,
+                                                plan->victims.count > 0 ? PB_ENUM(VERDICT, PREEMPT)
+                                                                        : PB_ENUM(VERDICT, ADMIT));
 
     decision->n_pod_sets = plan->workload->spec->n_pod_sets;
     decision->pod_sets = ARENA_ARRAY(arena, pb_pod_set_grant *, decision->n_pod_sets);
     for (size_t i = 0; i < decision->n_pod_sets; i++)
         decision->pod_sets[i] = grant_of(session, plan, i);
-    add_usage(session, plan, decision);
+    decision->n_usage = plan->assignment.usage.count;
+    decision->usage = report_usage(session, plan->workload->queue, &plan->assignment.usage);
     add_targets(arena, plan, decision);
     decision->reason = pb_string(reason_code(describe_plan(plan, decision, &message)));
     decision->message = arena_strdup(arena, text_string(&message));
@@ -179,7 +182,7 @@ static int compare_warnings(const void *left, const void *right, void *unused)
     return order != 0 ? order : strcmp(a->message, b->message);
 }
 
-static void add_warnings(const struct session *session, pb_decision_set *set)
+pb_warning **report_warnings(const struct session *session, size_t *count)
 {
     const pb_snapshot *snapshot = session->model->snapshot;
     VECTOR(pb_warning *) all = {0};
@@ -190,11 +193,12 @@ static void add_warnings(const struct session *session, pb_decision_set *set)
         VECTOR_PUSH(session->arena, &all, *warning);
     VECTOR_SORT(&all, compare_warnings, NULL);
 
-    set->warnings = ARENA_ARRAY(session->arena, pb_warning *, all.count);
+    *count = 0;
     for (size_t i = 0; i < all.count; i++) {
-        if (i == 0 || !text_equal(all.items[i]->code, all.items[i - 1]->code))
-            set->warnings[set->n_warnings++] = all.items[i];
+        if (i == 0 || !text_equal(all.items[i]->code, all.items[*count - 1]->code))
+            all.items[(*count)++] = all.items[i];
     }
+    return all.items;
 }
 
 /* The latest admission that was reported for one demand. */
@@ -235,13 +239,10 @@ pb_decision_set *report_decisions(struct session *session)
         const struct workload *workload = session->decided.items[i];
         const struct progress *progress = progress_of(session, workload);
 
-        if (progress->plan != NULL) {
-            set->decisions[i] = report_like(session, progress->plan, &precedents[progress->demand]);
-        } else {
-            set->decisions[i] = new_decision(session->arena, workload, PB_ENUM(VERDICT, WAIT));
-            waiting_explain(&waiting, workload, set->decisions[i]);
-        }
+        set->decisions[i] = progress->plan != NULL ? report_like(session, progress->plan,
+                                                                 &precedents[progress->demand])
+                                                   : waiting_decision(&waiting, workload);
     }
-    add_warnings(session, set);
+    set->warnings = report_warnings(session, &set->n_warnings);
     return set;
 }

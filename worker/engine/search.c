@@ -2,20 +2,14 @@
 
 #include "model/holds.h"
 
-struct victims search_victims(struct session *session, const struct workload *preemptor,
-                              struct usage need, struct usage contested)
+struct victims search_victims(struct search *search)
 {
-    struct search search = {
-        .session = session,
-        .preemptor = preemptor,
-        .need = need,
-        .contested = contested,
-        .start = undo_mark(&session->undo),
-    };
-    const bool found = ask_victims(session->frame, &search);
+    struct undo_log *undo = &search->session->undo;
 
-    undo_rollback(&session->undo, search.start);
-    return found ? search.victims : (struct victims){0};
+    search->start = undo_mark(undo);
+    const bool found = ask_victims(search->session->frame, search);
+    undo_rollback(undo, search->start);
+    return found ? search->victims : (struct victims){0};
 }
 
 /* It is always the preemptor's queue that says whom it may evict. */
@@ -35,21 +29,21 @@ static bool outranks(const struct workload *preemptor, Berth__V1__Preemption pol
            other->priority == preemptor->priority && other->queued_ms > preemptor->queued_ms;
 }
 
-enum immunity search_immunity(const struct search *search, const struct workload *workload)
+enum fate search_immunity(const struct search *search, const struct workload *workload)
 {
     const Berth__V1__Preemption policy = policy_towards(search, workload->queue);
 
     if (!usage_overlaps(&search->contested, &workload->usage))
-        return IMMUNE_OTHER_CELLS;
+        return FATE_OTHER_CELLS;
     if (policy == PB_ENUM(PREEMPTION, UNSPECIFIED))
-        return IMMUNE_BY_POLICY;
+        return FATE_POLICY_NEVER;
     if (!outranks(search->preemptor, policy, workload))
-        return IMMUNE_BY_PRIORITY;
+        return FATE_PRIORITY_TOO_HIGH;
     if (!workload->queue->active)
-        return IMMUNE_QUEUE_INACTIVE;
+        return FATE_QUEUE_INACTIVE;
     if (workload->holds != NULL && workload->holds->eviction_failed)
-        return IMMUNE_EVICTION_FAILED;
-    return IMMUNE_NOT;
+        return FATE_EVICTION_FAILED;
+    return FATE_OPEN;
 }
 
 /* A test on the queue as a whole, which saves sorting and walking its workloads. */
@@ -69,7 +63,7 @@ static bool may_have_candidates(const struct search *search, const struct queue 
 static void pass_the_immune(const struct search *search, struct candidates *candidates)
 {
     while (candidates->next != candidates->end &&
-           search_immunity(search, *candidates->next) != IMMUNE_NOT)
+           search_immunity(search, *candidates->next) != FATE_OPEN)
         candidates->next++;
 }
 
@@ -90,6 +84,13 @@ void candidates_advance(const struct search *search, struct candidates *candidat
     pass_the_immune(search, candidates);
 }
 
+void candidates_note(const struct search *search, struct candidates candidates, enum fate fate)
+{
+    for (; search->notes != NULL && candidates_first(&candidates) != NULL;
+         candidates_advance(search, &candidates))
+        search_note(search, candidates_first(&candidates), fate);
+}
+
 int search_compare_candidates(const struct search *search, const struct workload *a,
                               const struct workload *b)
 {
@@ -106,6 +107,7 @@ int search_compare_candidates(const struct search *search, const struct workload
 void search_take(struct search *search, struct workload *workload, enum eviction_rule rule)
 {
     undo_take_out(&search->session->undo, workload);
+    search_note(search, workload, FATE_NOT_ENOUGH); /* until the search succeeds */
     VECTOR_PUSH(search->session->scratch, &search->victims, (struct victim){workload, rule});
 }
 

@@ -13,32 +13,52 @@ struct victims {
     VECTOR_OF(struct victim);
 };
 
+/* What becomes of a running workload in a search. */
+enum fate {
+    FATE_OPEN,
+    FATE_CHOSEN,
+    FATE_NOT_NEEDED,
+    FATE_NOT_REACHED,
+    FATE_NOT_ENOUGH,
+    FATE_PREEMPTOR_BORROWS,
+    FATE_SHARE_TOO_LOW,
+    FATE_NO_LONGER_BORROWING,
+    FATE_NOT_BORROWING,
+    FATE_PRIORITY_TOO_HIGH,
+    FATE_POLICY_NEVER,
+    FATE_QUEUE_INACTIVE,
+    FATE_EVICTION_FAILED,
+    FATE_OTHER_CELLS,
+
+    FATE_COUNT,
+};
+
 struct search {
     struct session *session;
     const struct workload *preemptor;
     struct usage need;
     struct usage contested; /* the cells that are short; the amounts do not matter */
-    bool within_nominal;    /* the need fits only if the queue would not have to borrow */
+    enum fate *notes;       /* optional, by workload: for an explanation */
+
+    bool within_nominal; /* the need fits only if the queue would not have to borrow */
     struct victims victims;
     size_t start; /* the undo log's mark from before the first victim */
 };
 
-/* Asks the policy, and leaves the model as it was. The list is in the session's scratch arena, and
- * is empty if no set of victims makes the need fit. */
-struct victims search_victims(struct session *session, const struct workload *preemptor,
-                              struct usage need, struct usage contested);
+/* The caller sets the first group of fields. Asks the policy, and leaves the model as it was. The
+ * list is in the session's scratch arena, and is empty if no victims make the need fit. */
+struct victims search_victims(struct search *search);
 
-/* Why a running workload is no candidate, whatever the way of searching. */
-enum immunity {
-    IMMUNE_NOT,
-    IMMUNE_QUEUE_INACTIVE,
-    IMMUNE_BY_POLICY,
-    IMMUNE_BY_PRIORITY,
-    IMMUNE_OTHER_CELLS,
-    IMMUNE_EVICTION_FAILED,
-};
+/* Why a running workload is no candidate, whatever the way of searching; FATE_OPEN if it is one. */
+enum fate search_immunity(const struct search *search, const struct workload *workload);
 
-enum immunity search_immunity(const struct search *search, const struct workload *workload);
+/* Says why a candidate is passed over. That it was taken in some attempt outweighs this. */
+static inline void search_note(const struct search *search, const struct workload *workload,
+                               enum fate fate)
+{
+    if (search->notes != NULL && search->notes[workload->index] != FATE_NOT_ENOUGH)
+        search->notes[workload->index] = fate;
+}
 
 /* One queue's candidates: those that were told to stop first, and then all in victim order. */
 struct candidates {
@@ -54,6 +74,9 @@ static inline struct workload *candidates_first(const struct candidates *candida
 {
     return candidates->next != candidates->end ? *candidates->next : NULL;
 }
+
+/* search_note(), for all that are left. */
+void candidates_note(const struct search *search, struct candidates candidates, enum fate fate);
 
 /* Across queues: told to stop; then outside the preemptor's queue; then in victim order. */
 int search_compare_candidates(const struct search *search, const struct workload *a,

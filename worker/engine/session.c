@@ -121,14 +121,15 @@ enum reason session_exclusion(const struct session *session, const struct worklo
                       local->name);
     if (queue == NULL)
         return refuse(REASON_NO_QUEUE, why, "it names no queue");
-    if (queue->spec->missing)
-        return refuse(REASON_QUEUE_MISSING, why, "there is no queue %s", queue->name);
-    if (queue->spec->stopped)
-        return refuse(REASON_QUEUE_STOPPED, why, "the queue %s is stopped", queue->name);
-    if (!queue->active)
-        return refuse(REASON_FLAVOR_MISSING, why,
-                      "the queue %s lists the flavor %s, which does not exist", queue->name,
-                      first_missing_flavor(session->model, queue));
+
+    const enum reason closed = reason_queue_is_inactive(queue);
+    if (closed == REASON_QUEUE_MISSING)
+        return refuse(closed, why, "there is no queue %s", queue->name);
+    if (closed == REASON_QUEUE_STOPPED)
+        return refuse(closed, why, "the queue %s is stopped", queue->name);
+    if (closed == REASON_FLAVOR_MISSING)
+        return refuse(closed, why, "the queue %s lists the flavor %s, which does not exist",
+                      queue->name, first_missing_flavor(session->model, queue));
     return REASON_NONE;
 }
 
@@ -235,6 +236,15 @@ void session_list(struct session *session, struct workload *workload)
     if (!progress->listed)
         VECTOR_PUSH(session->arena, &session->decided, workload);
     progress->listed = true;
+}
+
+void session_count_turn(struct session *session, const struct plan *plan)
+{
+    const struct watch *watch = &session->watch;
+    const uint32_t turn = ++progress_of(session, plan->workload)->turns;
+
+    if (plan->workload == watch->workload && turn == watch->turn)
+        watch->notify(session, plan, watch->context);
 }
 
 /* Its victims stay marked as told to stop, as they would be in Kueue, but nobody is told. */

@@ -31,7 +31,7 @@ struct twins {
 struct progress {
     enum stage stage;
     bool listed;     /* in session.decided */
-    bool was_head;   /* it has had its turn */
+    uint32_t turns;  /* how many plans of its have been played */
     uint32_t demand; /* the same for workloads of one queue with the same pod sets */
     struct twins *twins;
     uint32_t *cursors;               /* see engine/assignment.h; NULL when all are 0 */
@@ -51,6 +51,14 @@ struct lineup {
     int32_t lowest_priority; /* none of them has a lower one */
 };
 
+/* Shows an explanation one plan of one workload, on the state on which it was made. */
+struct watch {
+    const struct workload *workload; /* NULL if nobody watches */
+    uint32_t turn;
+    void (*notify)(struct session *session, const struct plan *plan, void *context);
+    void *context;
+};
+
 struct session {
     struct arena *arena;
     struct arena *scratch; /* rewound by whoever marks it; for plans and searches */
@@ -62,6 +70,7 @@ struct session {
     size_t demand_count;
     struct workload_list decided;    /* in the order of their first verdict */
     struct workload_list preemptors; /* pending, with room promised by the ledger; in order */
+    struct watch watch;
 };
 
 void session_open(struct session *session, struct arena *scratch, const struct frame *frame,
@@ -88,6 +97,9 @@ void session_sort(const struct session *session, struct workload_list *workloads
 
 /* Gives the workload its place in the answer, unless it has one. */
 void session_list(struct session *session, struct workload *workload);
+
+/* Call it once for each plan that is going to be played, before anything is booked. */
+void session_count_turn(struct session *session, const struct plan *plan);
 
 /* The verdicts. These last, so none may be given under an open mark of the undo log. Those that
  * take a plan copy it. */

@@ -1,5 +1,6 @@
 #include "engine/waiting.h"
 
+#include "engine/report.h"
 #include "model/holds.h"
 
 static struct diagnosis diagnosis_of(struct waiting *waiting, const struct workload *workload)
@@ -23,9 +24,8 @@ static void set_shortfalls(pb_decision *decision, struct shortfalls shortfalls)
     decision->n_shortfalls = shortfalls.count;
 }
 
-/* What is wrong with the workload itself, or with its way into a queue. */
-static enum reason find_fault(const struct session *session, const struct workload *workload,
-                              struct text *why)
+enum reason waiting_fault(const struct session *session, const struct workload *workload,
+                          struct text *why)
 {
     enum reason reason = REASON_NONE;
 
@@ -34,7 +34,8 @@ static enum reason find_fault(const struct session *session, const struct worklo
     if (!holds_awaits_victims(workload))
         reason = ask_workload_gate(session->frame, workload, why);
     if (reason == REASON_NONE && workload->spec->problem[0] != '\0') {
-        text_add(why, workload->spec->problem);
+        if (why != NULL)
+            text_add(why, workload->spec->problem);
         return REASON_INVALID;
     }
     return reason;
@@ -100,7 +101,7 @@ static enum reason find_rival(struct waiting *waiting, const struct workload *wo
     const struct progress *progress = progress_of(session, workload);
     const struct workload *head = session_head(session, workload->queue);
     const struct workload *twin = progress->twins->parked_with;
-    const struct obstacle *obstacle = progress->was_head || twin == NULL
+    const struct obstacle *obstacle = progress->turns > 0 || twin == NULL
                                           ? progress->obstacle
                                           : progress_of(session, twin)->obstacle;
 
@@ -127,13 +128,13 @@ static enum reason find_rival(struct waiting *waiting, const struct workload *wo
     return REASON_NOT_TRIED;
 }
 
-void waiting_explain(struct waiting *waiting, const struct workload *workload,
-                     pb_decision *decision)
+pb_decision *waiting_decision(struct waiting *waiting, const struct workload *workload)
 {
     struct session *session = waiting->session;
+    pb_decision *decision = report_new_decision(session->arena, workload, PB_ENUM(VERDICT, WAIT));
     const struct arena_mark mark = arena_mark(session->scratch);
     struct text why = {.arena = session->scratch};
-    enum reason reason = find_fault(session, workload, &why);
+    enum reason reason = waiting_fault(session, workload, &why);
 
     if (reason == REASON_NONE) {
         const struct diagnosis own = diagnosis_of(waiting, workload);
@@ -151,4 +152,5 @@ void waiting_explain(struct waiting *waiting, const struct workload *workload,
     if (why.length > 0)
         decision->message = arena_strdup(session->arena, text_string(&why));
     arena_rewind(session->scratch, mark);
+    return decision;
 }

@@ -11,8 +11,11 @@ struct waiting {
     struct diagnosis **by_demand;
 };
 
-/* Fills in the reason, the message, the shortfalls and blocked_by. */
-void waiting_explain(struct waiting *waiting, const struct workload *workload,
-                     pb_decision *decision);
+pb_decision *waiting_decision(struct waiting *waiting, const struct workload *workload);
+
+/* What is wrong with a pending workload itself, or with its way into a queue; or REASON_NONE. why
+ * may be NULL. */
+enum reason waiting_fault(const struct session *session, const struct workload *workload,
+                          struct text *why);
 
 #endif

@@ -41,6 +41,19 @@ uint32_t tree_find_cell(const struct tree *tree, struct cell cell)
     return found != NULL ? (uint32_t)(found - tree->cells.items) : NONE;
 }
 
+bool queue_lists_cell(const struct queue *node, uint32_t cell)
+{
+    for (size_t i = 0; i < node->group_count; i++) {
+        const struct resource_group *group = &node->groups[i];
+
+        for (size_t at = 0; at < group->flavor_count * group->resource_count; at++) {
+            if (group->cells[at] == cell)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* flavor and resource are the snapshot's indexes. */
 static int collect(struct collector *collector, struct tree *tree, uint32_t flavor,
                    uint32_t resource, struct berth_error *err)

@@ -139,6 +139,9 @@ uint32_t tree_find_cell(const struct tree *tree, struct cell cell);
 /* A total order: by UID, then by namespace and name. */
 int workload_compare_identity(const struct workload *a, const struct workload *b);
 
+/* Whether one of the node's resource groups has the cell. */
+bool queue_lists_cell(const struct queue *node, uint32_t cell);
+
 /* The lowest node that is, or is above, both. They are in one tree. */
 const struct queue *queue_meeting_point(const struct queue *a, const struct queue *b);
 

@@ -35,6 +35,12 @@ static inline bool quota_covers(const struct queue *node, uint32_t cell, int64_t
     return node->quotas[cell].used + more <= node->quotas[cell].total;
 }
 
+/* A request that has saturated is larger than any quota, even one that has saturated too. */
+static inline bool quota_never_holds(const struct queue *node, uint32_t cell, int64_t amount)
+{
+    return amount > node->quotas[cell].capacity || amount == AMOUNT_MAX;
+}
+
 /* Whether the node borrows in some cell of cells, whose amounts do not matter. */
 static inline bool quota_is_over_in(const struct queue *node, const struct usage *cells)
 {

@@ -12,6 +12,8 @@ typedef Berth__V1__Call pb_call;
 typedef Berth__V1__Cursor pb_cursor;
 typedef Berth__V1__DecisionNotice pb_decision_notice;
 typedef Berth__V1__Entry pb_entry;
+typedef Berth__V1__ExplainRequest pb_explain_request;
+typedef Berth__V1__ExplainResponse pb_explain_response;
 typedef Berth__V1__Finding pb_finding;
 typedef Berth__V1__GetInputRequest pb_get_input_request;
 typedef Berth__V1__GetInputResponse pb_get_input_response;

@@ -33,12 +33,14 @@ static bool make_plans(struct round *round)
 
         const bool is_refused = ask_workload_gate(session->frame, head, NULL) != REASON_NONE;
         const bool is_invalid = head->spec->problem[0] != '\0';
-        progress_of(session, head)->was_head = true;
         if (is_refused || (is_invalid && !(*node)->spec->strict_fifo)) {
             session_park(session, head, false);
             news = true;
         } else if (!is_invalid) {
-            VECTOR_PUSH(session->scratch, &round->plans, plan_make(session, head));
+            struct plan *plan = plan_make(session, head);
+
+            session_count_turn(session, plan);
+            VECTOR_PUSH(session->scratch, &round->plans, plan);
         }
     }
     VECTOR_SORT(&round->plans, compare_plans, (void *)session->frame);

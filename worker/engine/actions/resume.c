@@ -26,6 +26,7 @@ static bool try_to_start(struct session *session, struct workload *workload, uin
     const struct plan plan = {workload, assign_flavors(session, workload, shrink, false)};
     struct round round = round_begin(session, workload->queue->tree);
 
+    session_count_turn(session, &plan);
     round_book_promises(&round, workload);
     const bool starts = round_play(&round, &plan) == PLAY_ADMITTED;
     round_end(&round);

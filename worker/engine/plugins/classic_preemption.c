@@ -45,10 +45,15 @@ static int covering_depth(const struct search *search)
 }
 
 /* Others' workloads can be taken only while every node up to the meeting point borrows. */
+static bool shields(const struct search *search, const struct queue *node)
+{
+    return !quota_is_over_in(node, &search->contested);
+}
+
 static bool is_exposed(const struct search *search, const struct source *source)
 {
     for (const struct queue *node = source->queue; node != source->meeting; node = node->parent) {
-        if (!quota_is_over_in(node, &search->contested))
+        if (shields(search, node))
             return false;
     }
     return true;
@@ -67,7 +72,7 @@ static void add_borrowers(const struct search *search, struct source source,
 {
     const struct queue *node = source.queue;
 
-    if (!quota_is_over_in(node, &search->contested))
+    if (shields(search, node))
         return;
     add_source(search, source, sources);
     VECTOR_EACH (child, &node->children) {
@@ -138,10 +143,12 @@ static bool take_first(struct search *search, const struct source *source)
     struct workload *candidate = candidates_first(&source->candidates);
     enum eviction_rule rule = source->class == CLASS_OWN ? EVICT_IN_QUEUE : EVICT_RECLAIM;
 
-    if (source->class == CLASS_BORROWER && is_fair_game_for_a_borrower(search, candidate))
+    if (source->class == CLASS_BORROWER && is_fair_game_for_a_borrower(search, candidate)) {
         rule = EVICT_RECLAIM_WHILE_BORROWING;
-    else if (source->class == CLASS_BORROWER && !search->within_nominal)
+    } else if (source->class == CLASS_BORROWER && !search->within_nominal) {
+        search_note(search, candidate, FATE_PREEMPTOR_BORROWS);
         return false;
+    }
     search_take(search, candidate, rule);
     return true;
 }
@@ -159,6 +166,8 @@ static bool attempt(struct search *search, const struct sources *sources, bool w
     VECTOR_EACH (source, sources) {
         if (source->class != CLASS_BORROWER || borrowers_count)
             VECTOR_PUSH(search->session->scratch, &heap, *source);
+        else
+            candidates_note(search, source->candidates, FATE_PREEMPTOR_BORROWS);
     }
     for (size_t at = heap.count / 2; at-- > 0;)
         sift_down(search, &heap, at);
@@ -173,6 +182,8 @@ static bool attempt(struct search *search, const struct sources *sources, bool w
         }
         if (exposed)
             candidates_advance(search, &top->candidates);
+        else
+            candidates_note(search, top->candidates, FATE_NO_LONGER_BORROWING);
         if (!exposed || candidates_first(&top->candidates) == NULL)
             *top = heap.items[--heap.count];
         sift_down(search, &heap, 0);
@@ -217,5 +228,5 @@ static bool serves_borrowers(const struct queue *queue)
 const struct plugin plugin_classic_preemption = {
     .name = "classic-preemption",
     .summary = "evicts from borrowers first, then from the own queue",
-    .answers[ASK_VICTIMS].search = &(const struct victim_search){run, serves_borrowers},
+    .answers[ASK_VICTIMS].search = &(const struct victim_search){run, serves_borrowers, shields},
 };

@@ -163,6 +163,8 @@ static struct workload *draw(const struct fair_search *fair, struct lane *lane,
     while ((candidate = candidates_first(&lane->candidates)) != NULL) {
         const bool is_taken = passes(fair, strategy, candidate);
 
+        if (!is_taken)
+            search_note(fair->search, candidate, FATE_SHARE_TOO_LOW);
         if (!is_taken && lane->set_aside == NULL)
             lane->set_aside = lane->candidates.next;
         candidates_advance(fair->search, &lane->candidates);
@@ -215,6 +217,12 @@ static bool second_pass(const struct fair_search *fair)
     return false;
 }
 
+static bool shields(const struct search *search, const struct queue *node)
+{
+    return node->spec->cohort ? !quota_is_over_anywhere(node)
+                              : !quota_is_over_in(node, &search->contested);
+}
+
 static bool run(void *state, struct search *search)
 {
     const struct settings *settings = state;
@@ -226,7 +234,7 @@ static bool run(void *state, struct search *search)
     };
 
     VECTOR_EACH (node, &own->tree->nodes) {
-        if (*node == own || quota_is_over_in(*node, &search->contested))
+        if (*node == own || (!(*node)->spec->cohort && !shields(search, *node)))
             fair.lanes[(*node)->slot].candidates = candidates_of(search, *node);
     }
     undo_charge(&search->session->undo, search->preemptor->queue, &search->need, CHARGE);
@@ -248,5 +256,5 @@ const struct plugin plugin_fair_preemption = {
     .name = "fair-preemption",
     .summary = "evicts from the queues with the highest shares",
     .open = open_plugin,
-    .answers[ASK_VICTIMS].search = &(const struct victim_search){run, serves_borrowers},
+    .answers[ASK_VICTIMS].search = &(const struct victim_search){run, serves_borrowers, shields},
 };

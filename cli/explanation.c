@@ -1,0 +1,181 @@
+#include "explanation.h"
+
+#include "base/amount.h"
+#include "base/text.h"
+#include "base/timestamp.h"
+#include "engine/diagnosis.h"
+#include "table.h"
+
+static void print_heading(const char *heading)
+{
+    print_line(COLOUR_NONE, "%s", "");
+    print_line(COLOUR_BOLD, "%s", heading);
+}
+
+static void amount_cell(struct table *table, const char *resource, int64_t amount)
+{
+    table_cell(table, COLOUR_NONE, "%s", amount_format(resource, amount).text);
+}
+
+static void print_place(struct arena *arena, const pb_place *place)
+{
+    struct text ahead = {.arena = arena};
+
+    for (size_t i = 0; i < place->n_ahead; i++)
+        text_printf(&ahead, "%s%s", i == 0 ? ", behind " : ", ", place->ahead[i]);
+    if (place->position - 1 > place->n_ahead)
+        text_printf(&ahead, " and %zu more", place->position - 1 - place->n_ahead);
+    print_line(COLOUR_NONE, "In line since %s, at place %u of %u%s.",
+               timestamp_format(place->queued_ms).text, place->position, place->line_length,
+               text_string(&ahead));
+}
+
+static void add_resource_row(struct table *table, const pb_flavor_trial *flavor,
+                             const pb_resource_trial *trial)
+{
+    static const struct {
+        enum colour colour;
+        const char *words;
+    } prospects[] = {
+        [PB_ENUM(PROSPECT, UNSPECIFIED)] = {COLOUR_NONE, "unknown"},
+        [PB_ENUM(PROSPECT, EXCEEDS_CAPACITY)] = {COLOUR_RED, "never fits"},
+        [PB_ENUM(PROSPECT, MAY_NOT_PREEMPT)] = {COLOUR_YELLOW, "short, and may not preempt"},
+        [PB_ENUM(PROSPECT, NO_VICTIMS)] = {COLOUR_YELLOW, "short, and finds no victims"},
+        [PB_ENUM(PROSPECT, PREEMPTS)] = {COLOUR_CYAN, "fits by preempting"},
+        [PB_ENUM(PROSPECT, RECLAIMS)] = {COLOUR_CYAN, "fits by reclaiming"},
+        [PB_ENUM(PROSPECT, FITS)] = {COLOUR_GREEN, "fits"},
+    };
+    const size_t known = (size_t)trial->prospect < COUNT_OF(prospects) ? trial->prospect : 0;
+    const pb_shortfall *quota = trial->quota;
+
+    table_cell(table, COLOUR_NONE, "%s", flavor->pod_set);
+    table_cell(table, COLOUR_NONE, "%s%s", flavor->flavor, flavor->chosen ? " (best)" : "");
+    table_cell(table, COLOUR_NONE, "%s", quota->resource);
+    amount_cell(table, quota->resource, quota->need);
+    amount_cell(table, quota->resource, quota->free);
+    amount_cell(table, quota->resource, quota->capacity);
+    table_cell(table, COLOUR_NONE, "%s %s", shortfall_limit_words(quota), quota->limit_at);
+    table_cell(table, prospects[known].colour, "%s%s", prospects[known].words,
+               trial->borrows && trial->prospect != PB_ENUM(PROSPECT, EXCEEDS_CAPACITY)
+                   ? " (borrowing)"
+                   : "");
+}
+
+static void print_flavors(struct arena *arena, const pb_explanation *explanation)
+{
+    static const char *const headings[] = {"POD SET", "FLAVOR", "RESOURCE", "NEED", "FREE",
+                                           "AT MOST", "LIMIT",  "RESULT",   NULL};
+    struct table *table = table_create(arena, headings);
+
+    for (size_t i = 0; i < explanation->n_flavors; i++) {
+        const pb_flavor_trial *flavor = explanation->flavors[i];
+
+        for (size_t k = 0; k < flavor->n_resources; k++)
+            add_resource_row(table, flavor, flavor->resources[k]);
+        if (flavor->unsuitable[0] == '\0')
+            continue;
+        table_cell(table, COLOUR_NONE, "%s", flavor->pod_set);
+        table_cell(table, COLOUR_NONE, "%s", flavor->flavor);
+        for (size_t column = 2; headings[column + 1] != NULL; column++)
+            table_cell(table, COLOUR_DIM, "-");
+        table_cell(table, COLOUR_RED, "%s", flavor->unsuitable);
+    }
+    print_heading(explanation->had_turn ? "At its last turn"
+                                        : "It had no turn. One now would find");
+    table_print(table);
+}
+
+static void print_holders(struct arena *arena, const pb_explanation *explanation)
+{
+    static const char *const headings[] = {"FLAVOR", "RESOURCE", "QUEUE", "USES",
+                                           "OWNS",   "MOST IN",  NULL};
+    struct table *table = table_create(arena, headings);
+
+    for (size_t i = 0; i < explanation->n_holders; i++) {
+        const pb_holder *holder = explanation->holders[i];
+        struct text largest = {.arena = arena};
+
+        for (size_t k = 0; k < holder->n_largest; k++)
+            text_printf(&largest, "%s%s (%s)", k > 0 ? ", " : "", holder->largest[k]->workload,
+                        amount_format(holder->resource, holder->largest[k]->amount).text);
+        if (holder->workload_count > holder->n_largest)
+            text_printf(&largest, " and %zu more", holder->workload_count - holder->n_largest);
+        table_cell(table, COLOUR_NONE, "%s", holder->flavor);
+        table_cell(table, COLOUR_NONE, "%s", holder->resource);
+        table_cell(table, COLOUR_NONE, "%s", holder->queue);
+        amount_cell(table, holder->resource, holder->used);
+        amount_cell(table, holder->resource, holder->nominal);
+        table_cell(table, COLOUR_NONE, "%s",
+                   holder->n_largest > 0 ? text_string(&largest) : "admissions that are held");
+    }
+    print_heading("Who held what was short");
+    table_print(table);
+}
+
+static void print_fates(struct arena *arena, const pb_explanation *explanation)
+{
+    static const char *const headings[] = {"WORKLOAD", "QUEUE", "PRIORITY", "FATE", "WHY", NULL};
+    const bool is_carried_out = explanation->decision->verdict == PB_ENUM(VERDICT, PREEMPT);
+    struct table *table = table_create(arena, headings);
+
+    for (size_t i = 0; i < explanation->n_fates; i++) {
+        const pb_fate *fate = explanation->fates[i];
+        const bool is_chosen = text_equal(fate->reason, "Chosen");
+
+        for (size_t k = 0; k < fate->n_candidates; k++) {
+            table_cell(table, COLOUR_NONE, "%s", fate->candidates[k]->workload);
+            table_cell(table, COLOUR_NONE, "%s", fate->candidates[k]->queue);
+            table_cell(table, COLOUR_NONE, "%d", fate->candidates[k]->priority);
+            table_cell(table, is_chosen ? COLOUR_RED : COLOUR_NONE, "%s", fate->reason);
+            if (k > 0)
+                table_cell(table, COLOUR_DIM, "likewise");
+            else
+                table_cell(table, COLOUR_NONE, "%s%s", fate->message,
+                           is_chosen && !is_carried_out ? " of a plan that has to wait" : "");
+        }
+        if (fate->count == fate->n_candidates)
+            continue;
+        table_cell(table, COLOUR_DIM, "and %zu more", fate->count - fate->n_candidates);
+        table_cell(table, COLOUR_NONE, "%s", "");
+        table_cell(table, COLOUR_NONE, "%s", "");
+        table_cell(table, COLOUR_NONE, "%s", fate->reason);
+        table_cell(table, COLOUR_DIM, "likewise");
+    }
+    print_heading("Victims that were considered");
+    table_print(table);
+}
+
+static void print_running(const pb_explanation *explanation)
+{
+    for (size_t i = 0; i < explanation->n_usage; i++) {
+        const pb_usage *usage = explanation->usage[i];
+
+        print_line(COLOUR_NONE, "It holds %s %s in %s.",
+                   amount_format(usage->resource, usage->amount).text, usage->resource,
+                   usage->flavor);
+    }
+    if (explanation->eviction != NULL) {
+        print_line(COLOUR_NONE,
+                   "The rule is %s. Its owner is told:", explanation->eviction->reason);
+        print_line(COLOUR_DIM, "  %s", explanation->eviction->message);
+    }
+}
+
+void explanation_print(struct arena *arena, const pb_explanation *explanation)
+{
+    print_line(COLOUR_BOLD, "%s %s", explanation->workload, explanation->summary);
+    print_line(COLOUR_NONE, "Queue %s, priority %d%s%s.",
+               explanation->queue[0] != '\0' ? explanation->queue : "none", explanation->priority,
+               explanation->decision != NULL ? ", reason " : "",
+               explanation->decision != NULL ? explanation->decision->reason : "");
+    if (explanation->running)
+        print_running(explanation);
+    if (explanation->place != NULL)
+        print_place(arena, explanation->place);
+    if (explanation->n_flavors > 0)
+        print_flavors(arena, explanation);
+    if (explanation->n_holders > 0)
+        print_holders(arena, explanation);
+    if (explanation->n_fates > 0)
+        print_fates(arena, explanation);
+}

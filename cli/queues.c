@@ -1,0 +1,179 @@
+#include <math.h>
+
+#include "base/amount.h"
+#include "base/text.h"
+#include "commands.h"
+#include "engine/explain.h"
+#include "inputs.h"
+#include "output.h"
+#include "table.h"
+
+enum {
+    BAR_WIDTH = 20
+};
+
+/* Whether the node at `at`, or its ancestor at that depth, has a sibling after it. */
+static bool has_later_sibling(const pb_queue_report *report, size_t at, uint32_t depth)
+{
+    for (at++; at < report->n_nodes && report->nodes[at]->depth > depth; at++)
+        ;
+    return at < report->n_nodes && report->nodes[at]->depth == depth;
+}
+
+/* continues[depth] says whether a line goes on down at that depth. */
+static const char *branches(struct arena *arena, const pb_queue_state *node, const bool *continues,
+                            bool is_first_row)
+{
+    struct text out = {.arena = arena};
+
+    for (uint32_t depth = 1; depth <= node->depth; depth++) {
+        if (depth == node->depth && is_first_row)
+            text_add(&out, continues[depth] ? "├─ " : "└─ ");
+        else
+            text_add(&out, continues[depth] ? "│  " : "   ");
+    }
+    return text_string(&out);
+}
+
+/* The whole bar is the node's own quota, and what it borrows. Whatever is above 0 shows. */
+static const char *bar_of(struct arena *arena, const pb_quota_state *quota)
+{
+    const int64_t own = quota->used - quota->borrowed;
+    const struct {
+        const char *glyph;
+        int64_t amount;
+    } parts[] = {
+        {"█", own},
+        {"▒", quota->lent},
+        {"·", amount_max(0, quota->nominal - own - quota->lent)},
+        {"+", quota->borrowed},
+    };
+    struct text bar = {.arena = arena};
+    double whole = 0;
+    double covered = 0;
+    int parts_left = 0;
+    int drawn = 0;
+
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        whole += (double)parts[i].amount;
+        parts_left += parts[i].amount > 0;
+    }
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i].amount <= 0)
+            continue;
+        covered += (double)parts[i].amount;
+        parts_left--;
+
+        const int64_t ideal_end = (int64_t)(covered / whole * BAR_WIDTH + 0.5);
+        const int64_t end = amount_min(amount_max(ideal_end, drawn + 1), BAR_WIDTH - parts_left);
+        for (; drawn < end; drawn++)
+            text_add(&bar, parts[i].glyph);
+    }
+    return text_string(&bar);
+}
+
+static void add_quota_cells(struct arena *arena, struct table *table, const pb_quota_state *quota)
+{
+    const int64_t amounts[] = {quota->used, quota->nominal, quota->borrowed, quota->lent,
+                               quota->free};
+
+    table_cell(table, COLOUR_NONE, "%s", quota->flavor);
+    table_cell(table, COLOUR_NONE, "%s", quota->resource);
+    table_cell(table, quota->borrowed > 0 ? COLOUR_YELLOW : COLOUR_GREEN, "%s",
+               bar_of(arena, quota));
+    for (size_t i = 0; i < COUNT_OF(amounts); i++)
+        table_cell(table, amounts[i] == 0 ? COLOUR_DIM : COLOUR_NONE, "%s",
+                   amount_format(quota->resource, amounts[i]).text);
+}
+
+static void add_blanks(struct table *table, int count)
+{
+    while (count-- > 0)
+        table_cell(table, COLOUR_NONE, "%s", "");
+}
+
+static void add_node(struct arena *arena, struct table *table, const pb_queue_state *node,
+                     const bool *continues)
+{
+    const bool is_inactive = node->inactive[0] != '\0';
+
+    table_cell(table, is_inactive ? COLOUR_RED : (node->cohort ? COLOUR_BOLD : COLOUR_NONE),
+               "%s%s%s", branches(arena, node, continues, true), node->name,
+               is_inactive ? arena_printf(arena, " (%s)", node->inactive) : "");
+    table_cell(table, COLOUR_NONE, "%u", node->running);
+    table_cell(table, node->pending > 0 ? COLOUR_YELLOW : COLOUR_NONE, "%u", node->pending);
+    if (node->depth > 0)
+        table_cell(table, COLOUR_NONE, "%.0f%s", ceil(node->share),
+                   node->weight != 1 ? arena_printf(arena, " (weight %g)", node->weight) : "");
+    else
+        add_blanks(table, 1);
+
+    if (node->n_quotas == 0)
+        add_blanks(table, 8);
+    for (size_t i = 0; i < node->n_quotas; i++) {
+        if (i > 0) {
+            table_cell(table, COLOUR_NONE, "%s", branches(arena, node, continues, false));
+            add_blanks(table, 3);
+        }
+        add_quota_cells(arena, table, node->quotas[i]);
+    }
+}
+
+static void print_report(struct arena *arena, const pb_queue_report *report)
+{
+    static const char *const headings[] = {"QUEUE",    "RUNNING", "PENDING", "SHARE", "FLAVOR",
+                                           "RESOURCE", "",        "USED",    "QUOTA", "BORROWED",
+                                           "LENT",     "FREE",    NULL};
+    struct table *table = table_create(arena, headings);
+    bool *continues = ARENA_ARRAY(arena, bool, report->n_nodes); /* no depth is greater */
+
+    for (size_t i = 0; i < report->n_nodes; i++) {
+        continues[report->nodes[i]->depth] = has_later_sibling(report, i, report->nodes[i]->depth);
+        add_node(arena, table, report->nodes[i], continues);
+    }
+    if (report->n_nodes > 0) {
+        table_print(table);
+        print_line(COLOUR_DIM, "█ used  ▒ lent  · idle  + borrowed");
+    } else {
+        print_line(COLOUR_DIM, "There is no queue.");
+    }
+    for (size_t i = 0; i < report->n_warnings; i++)
+        say("warning: %s", report->warnings[i]->message);
+}
+
+static int describe(const struct invocation *call, struct inputs *inputs, struct berth_error *err)
+{
+    enum output_format format;
+    pb_queue_report *report;
+
+    TRY(output_format_of(call, &format, err));
+    TRY(inputs_read(call, inputs, err));
+
+    const struct engine_input input = inputs_for_engine(inputs);
+    TRY(engine_describe_queues(call->arena, &input, &report, err));
+    if (format != OUTPUT_TABLE)
+        return output_message(format, &report->base, err);
+    print_report(call->arena, report);
+    return BERTH_OK;
+}
+
+static int run(const struct invocation *call, struct berth_error *err)
+{
+    struct inputs inputs = {0};
+    const int status = describe(call, &inputs, err);
+
+    inputs_release(&inputs);
+    return status;
+}
+
+const struct command command_queues = {
+    .name = "queues",
+    .operands = INPUT_OPERANDS,
+    .summary = "draw the quota tree, with usage, loans and shares",
+    .description =
+        "Draws cohorts and queues as the manifests have them, before any decision: what\n"
+        "each uses, borrows and lends, its fair share, and how many workloads wait.",
+    .example = "berth queues examples/story/queues.yaml examples/story/3-reclaim.yaml",
+    .flags = (const struct flag *const[]){INPUT_FLAGS, &flag_output, NULL},
+    .run = run,
+};

@@ -1,0 +1,156 @@
+/* One workload's story. The engine is a pure function, so it is simply run twice: once to learn the
+ * decision and which turn was the workload's last, and once more to look around at that turn. */
+#include "engine/explain/parts.h"
+#include "engine/report.h"
+#include "engine/run.h"
+#include "engine/waiting.h"
+#include "model/holds.h"
+
+enum {
+    AHEAD_SHOWN = 5
+};
+
+struct inquiry {
+    const char *name;
+    pb_explanation *explanation;
+    uint32_t last_turn; /* 0 if it had none */
+};
+
+static void look_around(struct session *session, const struct plan *plan, void *context)
+{
+    pb_explanation *explanation = context;
+    const struct usage short_cells = explain_flavors(session, plan, explanation);
+
+    explain_holders(session, plan->workload->queue, &short_cells, explanation);
+    if (plan->assignment.mode == MODE_PREEMPT)
+        explain_fates(session, plan, explanation);
+}
+
+static pb_place *place_of(const struct session *session, const struct workload *workload)
+{
+    const struct workload_list *line = &session->lineups[workload->queue->index].line;
+    pb_place *place = PB_NEW(session->arena, place);
+    size_t at = 0;
+
+    while (line->items[at] != workload)
+        at++;
+    place->position = (uint32_t)at + 1;
+    place->line_length = (uint32_t)line->count;
+    place->queued_ms = workload->queued_ms;
+    place->ahead = ARENA_ARRAY(session->arena, char *, AHEAD_SHOWN);
+    for (size_t i = at > AHEAD_SHOWN ? at - AHEAD_SHOWN : 0; i < at; i++)
+        place->ahead[place->n_ahead++] = pb_string(line->items[i]->key);
+    return place;
+}
+
+static void tell_of_victim(const struct session *session, const struct workload *workload,
+                           const struct workload *preemptor, pb_explanation *explanation)
+{
+    const struct plan *plan = progress_of(session, preemptor)->plan;
+    size_t at = 0;
+
+    while (plan->victims.items[at].workload != workload)
+        at++;
+    explanation->preemptor = pb_string(preemptor->key);
+    explanation->eviction = report_plan(session, plan)->targets[at];
+    explanation->summary =
+        arena_printf(session->arena, "is evicted for %s (queue %s, priority %d), due to %s",
+                     preemptor->key, preemptor->queue->name, preemptor->priority,
+                     eviction_rule_cause(plan->victims.items[at].rule));
+}
+
+static void tell_of_running(const struct session *session, const struct workload *workload,
+                            pb_explanation *explanation)
+{
+    const struct workload *preemptor = progress_of(session, workload)->preemptor;
+
+    explanation->running = true;
+    explanation->n_usage = workload->usage.count;
+    explanation->usage = report_usage(session, workload->queue, &workload->usage);
+    if (preemptor != NULL) {
+        tell_of_victim(session, workload, preemptor, explanation);
+    } else if (workload->holds != NULL && workload->holds->evicted_for != NULL) {
+        explanation->preemptor = pb_string(workload->holds->evicted_for);
+        explanation->summary =
+            arena_printf(session->arena, "is being evicted for %s, by an earlier answer",
+                         explanation->preemptor);
+    } else if (workload->spec->admission->evicted) {
+        explanation->summary = pb_string("has been told to stop, and holds its quota until it has");
+    } else {
+        explanation->summary = pb_string("runs, and nobody evicts it");
+    }
+}
+
+static void tell_of_pending(struct session *session, struct workload *workload,
+                            struct inquiry *inquiry)
+{
+    static const char *const verbs[] = {
+        [PB_ENUM(VERDICT, ADMIT)] = "is admitted",
+        [PB_ENUM(VERDICT, PREEMPT)] = "preempts",
+        [PB_ENUM(VERDICT, WAIT)] = "waits",
+    };
+    const struct progress *progress = progress_of(session, workload);
+    pb_explanation *explanation = inquiry->explanation;
+
+    explanation->decision = progress->plan != NULL
+                                ? report_plan(session, progress->plan)
+                                : waiting_decision(&(struct waiting){.session = session}, workload);
+    explanation->summary =
+        arena_printf(session->arena, "%s: %s", verbs[explanation->decision->verdict],
+                     explanation->decision->message);
+    inquiry->last_turn = progress->turns;
+    explanation->had_turn = progress->turns > 0;
+    if (!explanation->had_turn && progress->stage != STAGE_OUTSIDE &&
+        waiting_fault(session, workload, NULL) == REASON_NONE)
+        look_around(session, plan_make(session, workload), explanation);
+}
+
+static int first_run(struct session *session, void *context, struct berth_error *err)
+{
+    struct inquiry *inquiry = context;
+    pb_explanation *explanation = PB_NEW(session->arena, explanation);
+    struct workload *workload;
+
+    TRY(find_subject(session->model, inquiry->name, &workload, err));
+    inquiry->explanation = explanation;
+    explanation->workload = pb_string(workload->key);
+    explanation->uid = workload->spec->uid;
+    explanation->queue = pb_string(workload->queue != NULL ? workload->queue->name : "");
+    explanation->priority = workload->priority;
+    if (progress_of(session, workload)->stage == STAGE_IN_LINE)
+        explanation->place = place_of(session, workload);
+
+    engine_act(session);
+    if (workload->spec->admission != NULL)
+        tell_of_running(session, workload, explanation);
+    else
+        tell_of_pending(session, workload, inquiry);
+    return BERTH_OK;
+}
+
+static int second_run(struct session *session, void *context, struct berth_error *err)
+{
+    const struct inquiry *inquiry = context;
+
+    (void)err;
+    session->watch = (struct watch){
+        .workload = model_find_workload(session->model, inquiry->explanation->workload),
+        .turn = inquiry->last_turn,
+        .notify = look_around,
+        .context = inquiry->explanation,
+    };
+    engine_act(session);
+    return BERTH_OK;
+}
+
+int engine_explain(struct arena *arena, const struct engine_input *input, const char *workload,
+                   pb_explanation **out, struct berth_error *err)
+{
+    struct inquiry inquiry = {.name = workload};
+
+    TRY(engine_run(arena, input, first_run, &inquiry, err));
+    if (inquiry.last_turn > 0)
+        TRY(engine_run(arena, input, second_run, &inquiry, err));
+    *out = inquiry.explanation;
+    return BERTH_OK;
+}
