@@ -65,7 +65,8 @@ static int open_envelope(struct arena *arena, nng_msg *message, pb_call **out,
         return error_set(err, BERTH_RESOURCE_EXHAUSTED,
                          "a call of %zu bytes is over the limit of %zu MiB", size,
                          CALL_LIMIT / MIB);
-    arena->limit = 2 * size + MIB;
+    /* An envelope is flat, so decoding only copies it. The rest is for the arena's own blocks. */
+    arena->limit = size + 16 * MIB;
     return pb_unpack(arena, PB_DESCRIPTOR(call), nng_msg_body(message), size, out, err);
 }
 

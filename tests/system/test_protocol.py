@@ -165,6 +165,13 @@ def test_damaged_requests_never_end_the_broker(client):
     assert codes == {0, BAD}
 
 
+def test_calls_of_every_size_up_to_the_limit_are_read(client):
+    sizes = [int(1.5**power) for power in range(28, 44)] + [CALL_LIMIT - 100]
+    for size in sizes:
+        client.send_bytes(envelope("Measure", bytes(size)))
+        assert client.receive_reply().code == contract.UNIMPLEMENTED, size
+
+
 def test_an_oversized_call_gets_an_error(client):
     client.send_bytes(envelope("Schedule", bytes(CALL_LIMIT)))
     reply = client.receive_reply()

@@ -64,6 +64,23 @@ def test_a_key_of_the_wrong_type_stops_a_commit_before_its_first_write(site, ser
     assert service.journal() == []
 
 
+def test_a_call_that_timed_out_in_the_queue_is_not_carried_out(site, broker):
+    site.redis.client_pause(3000, all=False)  # only writes wait, so each publish takes a thread
+    busy = [site.connect() for _ in range(4)]
+    for each in busy:
+        each.send("PublishSnapshot", pool="busy", snapshot=STATE, taken_at_ms=1)
+
+    def blocked_publishes():
+        return sum(each["cmd"] == "set" for each in site.redis.client_list())
+
+    until(lambda: blocked_publishes() == len(busy), "all the broker's threads are taken")
+    broker.send("PublishSnapshot", pool="late", snapshot=STATE, taken_at_ms=1, timeout_ms=1)
+
+    assert broker.receive_reply().code == contract.DEADLINE_EXCEEDED
+    assert [each.receive_reply().code for each in busy] == [0] * len(busy)
+    assert [pool.name for pool in broker.status().pools] == ["busy"]
+
+
 def test_scripts_are_loaded_again_after_a_flush(site, service):
     service.decide(STATE)
     site.redis.script_flush()
