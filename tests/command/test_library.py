@@ -61,6 +61,15 @@ def test_the_example_builds_and_decides(installed, static):
     ]
 
 
+def test_the_preemption_example_builds_and_evicts(installed):
+    inputs = [STORY / "queues.yaml", STORY / "3-reclaim.yaml"]
+
+    assert installed.run_example("preempt", "serving/launch", *inputs).splitlines() == [
+        "research/sweep gives way to serving/launch: reclamation within the cohort",
+        "issued 1 of 1",
+    ]
+
+
 @pytest.mark.parametrize(("library", "table"), [("libberth.so", "-D"), ("libberth.a", "-g")])
 def test_only_the_public_names_are_exported(installed, library, table):
     listing = output_of("nm", table, "--defined-only", "-j", installed.libraries / library)

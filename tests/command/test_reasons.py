@@ -203,8 +203,10 @@ def test_the_eviction_message_is_kueues(berth):
 
 
 def test_the_manual_lists_every_code():
-    codes = re.findall(r'\] = \{?"([A-Z]\w+)"', (ROOT / "worker/engine/reasons.c").read_text())
+    sources = ["worker/engine/reasons.c", "include/berth/preemption.h"]
+    text = "".join((ROOT / source).read_text() for source in sources)
+    codes = re.findall(r'REASON_\w+(?:\] =|\s*\\?\s) *"([A-Z]\w+)"', text)
     manual = (ROOT / "docs/decisions.md").read_text()
 
-    assert len(codes) > 20
+    assert len(codes) >= 25
     assert [code for code in codes if f"`{code}`" not in manual] == []
