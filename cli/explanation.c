@@ -80,7 +80,7 @@ static void print_flavors(struct arena *arena, const pb_explanation *explanation
             table_cell(table, COLOUR_DIM, "-");
         table_cell(table, COLOUR_RED, "%s", flavor->unsuitable);
     }
-    print_heading(explanation->had_turn ? "At its last turn"
+    print_heading(explanation->had_turn ? "At its turn"
                                         : "It had no turn. One now would find");
     table_print(table);
 }

@@ -202,9 +202,9 @@ def test_the_manual_lists_every_fate():
 def test_queues_draws_the_tree(berth):
     lines = berth.run("queues", *STORY_FILES).stdout.splitlines()
 
-    assert [line.split() for line in lines[2:4]] == [
-        "├─ research 2 0 250 a100 nvidia.com/gpu █████████████+++++++ 12 8 4 0 2".split(),
-        "└─ serving 1 1 0 a100 nvidia.com/gpu █████▒▒▒▒▒▒▒▒▒▒····· 2 8 0 4 2".split(),
+    assert [" ".join(line.split()) for line in lines[2:4]] == [
+        "├─ research 2 0 250 a100 nvidia.com/gpu █████████████+++++++ 12 8 4 0 2",
+        "└─ serving 1 1 0 a100 nvidia.com/gpu █████▒▒▒▒▒▒▒▒▒▒····· 2 8 0 4 2",
     ]
 
 

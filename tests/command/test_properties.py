@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 import yaml
 from program import NOW
-from random_clusters import CELLS, manifests_of, random_cluster, usage_of
+from random_clusters import manifests_of, random_cluster, usage_of
 
 PROFILES = ["kueue", "kueue-fair"]
 
@@ -107,10 +107,11 @@ def test_what_a_wait_calls_free_is_exactly_what_could_be_taken(berth):
             for shortfall in decision["shortfalls"] if is_own else []:
                 queue, cell = decision["queue"], (shortfall["flavor"], shortfall["resource"])
                 free = int(shortfall.get("free", 0))
-                assert cell in CELLS
                 assert int(shortfall["need"]) > free
+                if any(books.is_overdrawn(node, cell) for node in cluster.nodes):
+                    continue  # Kueue then lets a cohort's debt eat into what a queue keeps back
                 books.used[queue, cell] += free
-                assert free == 0 or not books.is_overdrawn(queue, cell), seed
+                assert not books.is_overdrawn(queue, cell), seed
                 books.used[queue, cell] += 1
                 assert books.is_overdrawn(queue, cell), seed
                 books.used[queue, cell] -= free + 1

@@ -263,6 +263,14 @@ static void drop_plan(struct session *session, const struct workload *workload)
     progress->plan = NULL;
 }
 
+static void adopt_plan(struct session *session, const struct plan *plan)
+{
+    struct progress *progress = progress_of(session, plan->workload);
+
+    progress->plan = plan_copy(session->arena, plan);
+    progress->plan_turn = progress->turns;
+}
+
 void session_admit(struct session *session, const struct plan *plan)
 {
     struct workload *workload = plan->workload;
@@ -271,7 +279,7 @@ void session_admit(struct session *session, const struct plan *plan)
     BERTH_ASSERT(undo_mark(&session->undo) == 0);
     drop_plan(session, workload);
     progress->stage = STAGE_ADMITTED;
-    progress->plan = plan_copy(session->arena, plan);
+    adopt_plan(session, plan);
     session_list(session, workload);
 
     workload->state = WORKLOAD_RUNNING;
@@ -338,8 +346,10 @@ bool session_preempt(struct session *session, const struct plan *plan)
     if (displace_admitted_victims(session, plan))
         return true; /* it plans again, on the quota that this has freed */
 
-    progress->plan =
-        earlier != NULL && plan_equal(earlier, plan) ? earlier : plan_copy(session->arena, plan);
+    if (earlier != NULL && plan_equal(earlier, plan))
+        progress->plan = earlier;
+    else
+        adopt_plan(session, plan);
     VECTOR_EACH (victim, &plan->victims) {
         struct progress *theirs = progress_of(session, victim->workload);
 

@@ -30,9 +30,10 @@ struct twins {
 
 struct progress {
     enum stage stage;
-    bool listed;     /* in session.decided */
-    uint32_t turns;  /* how many plans of its have been played */
-    uint32_t demand; /* the same for workloads of one queue with the same pod sets */
+    bool listed;        /* in session.decided */
+    uint32_t plan_turn; /* the turn at which `plan` was first made */
+    uint32_t turns;     /* how many plans of its have been played */
+    uint32_t demand;    /* the same for workloads of one queue with the same pod sets */
     struct twins *twins;
     uint32_t *cursors;               /* see engine/assignment.h; NULL when all are 0 */
     const struct plan *plan;         /* by which it is admitted, or preempts */

@@ -1,5 +1,5 @@
 /* One workload's story. The engine is a pure function, so it is simply run twice: once to learn the
- * decision and which turn was the workload's last, and once more to look around at that turn. */
+ * decision and at which turn it fell, and once more to look around at that turn. */
 #include "engine/explain/parts.h"
 #include "engine/report.h"
 #include "engine/run.h"
@@ -13,7 +13,7 @@ enum {
 struct inquiry {
     const char *name;
     pb_explanation *explanation;
-    uint32_t last_turn; /* 0 if it had none */
+    uint32_t turn; /* that made its plan, or else its last; 0 if it had none */
 };
 
 static void look_around(struct session *session, const struct plan *plan, void *context)
@@ -98,7 +98,7 @@ static void tell_of_pending(struct session *session, struct workload *workload,
     explanation->summary =
         arena_printf(session->arena, "%s: %s", verbs[explanation->decision->verdict],
                      explanation->decision->message);
-    inquiry->last_turn = progress->turns;
+    inquiry->turn = progress->plan != NULL ? progress->plan_turn : progress->turns;
     explanation->had_turn = progress->turns > 0;
     if (!explanation->had_turn && progress->stage != STAGE_OUTSIDE &&
         waiting_fault(session, workload, NULL) == REASON_NONE)
@@ -135,7 +135,7 @@ static int second_run(struct session *session, void *context, struct berth_error
     (void)err;
     session->watch = (struct watch){
         .workload = model_find_workload(session->model, inquiry->explanation->workload),
-        .turn = inquiry->last_turn,
+        .turn = inquiry->turn,
         .notify = look_around,
         .context = inquiry->explanation,
     };
@@ -149,7 +149,7 @@ int engine_explain(struct arena *arena, const struct engine_input *input, const 
     struct inquiry inquiry = {.name = workload};
 
     TRY(engine_run(arena, input, first_run, &inquiry, err));
-    if (inquiry.last_turn > 0)
+    if (inquiry.turn > 0)
         TRY(engine_run(arena, input, second_run, &inquiry, err));
     *out = inquiry.explanation;
     return BERTH_OK;
