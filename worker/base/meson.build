@@ -2,6 +2,7 @@ core_sources += files(
   'amount.c',
   'arena.c',
   'error.c',
+  'golang.c',
   'log.c',
   'names.c',
   'quantity.c',

@@ -1,9 +1,6 @@
 #include "model/labels.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <stdlib.h>
-
+#include "base/golang.h"
 #include "base/text.h"
 
 const char *labels_get(pb_label *const *labels, size_t count, const char *key)
@@ -24,23 +21,14 @@ static bool is_listed(const pb_requirement *requirement, const char *value)
     return false;
 }
 
-static bool parse_integer(const char *text, long long *number)
-{
-    char *end;
-
-    errno = 0;
-    *number = strtoll(text, &end, 10);
-    return errno == 0 && end != text && *end == '\0' && !isspace((unsigned char)text[0]);
-}
-
 /* Where either side is no integer, neither Gt nor Lt holds. */
 static bool bound_holds(const pb_requirement *requirement, const char *value)
 {
-    long long number;
-    long long bound;
+    int64_t number;
+    int64_t bound;
 
-    if (value == NULL || requirement->n_values != 1 || !parse_integer(value, &number) ||
-        !parse_integer(requirement->values[0], &bound))
+    if (value == NULL || requirement->n_values != 1 || !go_parse_integer(value, &number) ||
+        !go_parse_integer(requirement->values[0], &bound))
         return false;
     return requirement->operator_ == PB_ENUM(OPERATOR, GT) ? number > bound : number < bound;
 }

@@ -1,4 +1,5 @@
 core_sources += files(
+  'arguments.c',
   'berth_config.c',
   'config.c',
   'kueue_config.c',

@@ -5,6 +5,7 @@
 
 #include "document/value.h"
 #include "model/requests.h"
+#include "policy/switches.h"
 #include "wire/message.h"
 
 enum {
@@ -17,6 +18,7 @@ struct policy_entry {
     const struct value *arguments; /* a map, or NULL */
     const char *file;              /* where it was written, for messages */
     uint32_t line;
+    struct switches switches; /* of a plugin */
 };
 
 struct policy_entries {

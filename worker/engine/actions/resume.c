@@ -1,5 +1,6 @@
 /* The second half of a preemption that an earlier answer began: the preemptor starts as soon as it
- * fits, before anybody else can take the room that its victims have left. */
+ * fits, before others can take the room that its victims have left. One that could evict it may
+ * still displace it. */
 #include "engine/catalog.h"
 #include "engine/demand.h"
 #include "engine/round.h"

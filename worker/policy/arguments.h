@@ -1,0 +1,46 @@
+/* The arguments of actions and plugins. Each declares its parameters once; reading them, showing
+ * their defaults and checking a file all come from that table.
+ *
+ * As in Volcano, an argument of the wrong type is passed over, and its default holds. */
+#ifndef BERTH_POLICY_ARGUMENTS_H
+#define BERTH_POLICY_ARGUMENTS_H
+
+#include "document/value.h"
+
+enum parameter_kind {
+    PARAMETER_INTEGER,  /* not quoted, and with no fraction */
+    PARAMETER_NUMBER,   /* not quoted */
+    PARAMETER_BOOL,     /* or a string that Go reads as one */
+    PARAMETER_TEXT,     /* a scalar that is neither a number nor a boolean, unless it is quoted */
+    PARAMETER_DURATION, /* such as 1h2m3.5s */
+    PARAMETER_MAP,
+    PARAMETER_LIST,
+};
+
+struct parameter {
+    const char *name; /* one that ends in `*` stands for all that begin so */
+    enum parameter_kind kind;
+    const char *fallback; /* as YAML; NULL if there is none */
+};
+
+struct arguments {
+    const struct parameter *parameters; /* ends with one whose name is NULL; may be NULL */
+    const struct value *given;          /* a map, or NULL */
+};
+
+/* NULL if there is none of that name. */
+const struct parameter *parameter_find(const struct parameter *parameters, const char *name);
+
+bool parameter_accepts(const struct parameter *parameter, const struct value *value);
+
+/* name must be declared. This yields NULL unless the argument is given, with the right type. */
+const struct value *argument_given(const struct arguments *arguments, const char *name);
+
+/* These yield the default then; and without one, 0, false or "". */
+int64_t argument_integer(const struct arguments *arguments, const char *name);
+double argument_number(const struct arguments *arguments, const char *name);
+bool argument_bool(const struct arguments *arguments, const char *name);
+const char *argument_text(const struct arguments *arguments, const char *name);
+int64_t argument_duration_ms(const struct arguments *arguments, const char *name);
+
+#endif
