@@ -8,6 +8,7 @@ service_sources = files(
   '../worker/replica/news.c',
   '../worker/replica/rendezvous.c',
   '../worker/replica/replica.c',
+  '../worker/replica/sightings.c',
   'bus/endpoint.c',
   'bus/feed.c',
   'bus/rpc_client.c',

@@ -15,10 +15,11 @@ class Job:
     priority: int = 0
     running: bool = False
     evicted: bool = False
+    flavor: int = 0  # while it runs
 
 
 def snapshot(*jobs, quota=8, flavors=("a100",)):
-    """Each flavor has the quota. Earlier jobs are older, and running ones use the first flavor."""
+    """Each flavor has the quota. Earlier jobs are older."""
     indexes = range(len(flavors))
     group = pb.ResourceGroup(
         resources=[0], flavors=indexes, quotas=[pb.Quota(flavor=i, nominal=quota) for i in indexes]
@@ -51,7 +52,7 @@ def snapshot(*jobs, quota=8, flavors=("a100",)):
                 pb.Admission(
                     started_ms=1,
                     evicted=job.evicted,
-                    flavors=[0],
+                    flavors=[job.flavor],
                     resources=[0],
                     amounts=[job.gpus],
                 )

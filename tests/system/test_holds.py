@@ -43,6 +43,26 @@ def test_an_overtaken_read_grants_nothing_twice(client, pool):
     assert verdicts(client.decide(pending, pool, taken_at_ms=slow_read_began)) == {"a": "Held"}
 
 
+def test_an_overtaken_read_of_an_earlier_run_does_not_hide_the_new_grant(client, pool):
+    def decide(*jobs, **fields):
+        return client.decide(snapshot(*jobs, flavors=("a100", "h100")), pool, **fields)
+
+    slow_read_began = now_ms()
+    moved = decide(Job("a", 8), Job("usurper", 8, running=True))
+    assert moved.decisions.decisions[0].pod_sets[0].flavors[GPU] == "h100"
+
+    late = decide(Job("a", 8, running=True), Job("b", 8), taken_at_ms=slow_read_began)
+    assert verdicts(late) == {"b": "WAIT"}
+
+
+def test_a_grant_that_an_early_read_already_shows_counts_once(client, pool):
+    slow_read_began = now_ms()
+    client.decide(snapshot(Job("a", 4)), pool)
+
+    state = snapshot(Job("a", 4, running=True), Job("b", 4))
+    assert verdicts(client.decide(state, pool, taken_at_ms=slow_read_began)) == {"b": "ADMIT"}
+
+
 def test_a_victim_is_evicted_once_and_its_room_is_kept(client, pool):
     low, urgent = Job("low", 8, running=True), Job("urgent", 8, priority=5)
     leaving = Job("low", 8, running=True, evicted=True)

@@ -4,7 +4,7 @@
 
 #include "base/amount.h"
 #include "base/timestamp.h"
-#include "wire/workload_index.h"
+#include "replica/sightings.h"
 
 #define ADMIT PB_ENUM(HOLD_KIND, ADMIT)
 #define PREEMPT PB_ENUM(HOLD_KIND, PREEMPT)
@@ -19,7 +19,7 @@ struct review {
     const struct observation *seen;
     /* A snapshot that is taken after this shows at least what this one does. */
     int64_t arrived_ms;
-    struct workload_index running; /* to each one's pb_admission */
+    struct sightings sightings;
     struct records kept;
 };
 
@@ -88,35 +88,17 @@ void holds_take_reports(struct arena *arena, pb_hold_table *table, pb_report *co
     }
 }
 
-static void index_running(struct review *review)
-{
-    const pb_snapshot *snapshot = review->seen->snapshot;
-    struct text name = {.arena = review->arena};
-
-    for (size_t i = 0; i < snapshot->n_workloads; i++) {
-        const pb_workload *workload = snapshot->workloads[i];
-        if (workload->admission == NULL)
-            continue;
-
-        name.length = 0;
-        text_printf(&name, "%s/%s", snapshot->namespaces[workload->namespace_]->name,
-                    workload->name);
-        workload_index_put(&review->running, text_string(&name), workload->uid,
-                           workload->admission);
-    }
-}
-
-/* NULL if the snapshot does not show it running. */
-static const pb_admission *admission_of(struct review *review, const char *workload,
-                                        const char *uid)
-{
-    return workload_index_get(&review->running, workload, uid);
-}
-
 /* ended_ms is that of a hold or of a victim: 0 while it is open. */
 static bool still_applies(const struct review *review, int64_t ended_ms)
 {
     return ended_ms == 0 || review->seen->taken_at_ms <= ended_ms;
+}
+
+/* An overtaken read may show the workload running from an earlier admission, or a victim before it
+ * had started. Neither is this decision's outcome. */
+static bool may_predate(const struct review *review, const pb_hold_record *record)
+{
+    return review->seen->taken_at_ms < record->basis_ms;
 }
 
 /* After this, nobody acts on the decision any more, by anybody's clock. */
@@ -141,7 +123,8 @@ static pb_hold *applicable_part(const struct review *review, const pb_hold_recor
 
 static bool is_untouched(struct review *review, const pb_victim *victim)
 {
-    const pb_admission *admission = admission_of(review, victim->workload, victim->uid);
+    const pb_admission *admission =
+        sightings_find(&review->sightings, victim->workload, victim->uid);
 
     return admission != NULL && !admission->evicted;
 }
@@ -184,7 +167,7 @@ static bool settle_by_report(struct review *review, pb_hold_record *record)
 
 static void settle_admit(struct review *review, pb_hold_record *record)
 {
-    if (admission_of(review, record->hold->workload, record->hold->uid) != NULL)
+    if (sightings_find(&review->sightings, record->hold->workload, record->hold->uid) != NULL)
         record->ended_ms = review->arrived_ms;
     else if (!settle_by_report(review, record) &&
              review->seen->taken_at_ms > expiry_of(review, record))
@@ -205,7 +188,8 @@ static void settle_preempt(struct review *review, pb_hold_record *record)
 
     for (size_t i = 0; i < record->hold->n_victims; i++) {
         const pb_victim *victim = record->hold->victims[i];
-        const pb_admission *admission = admission_of(review, victim->workload, victim->uid);
+        const pb_admission *admission =
+            sightings_find(&review->sightings, victim->workload, victim->uid);
         const bool terminating = admission != NULL && admission->evicted;
         const int64_t limit_ms = expiry_ms + (terminating ? review->seen->termination_limit_ms : 0);
         int64_t *ended_ms = &record->victim_ended_ms[i];
@@ -223,9 +207,7 @@ static void settle_preempt(struct review *review, pb_hold_record *record)
 
 static void settle(struct review *review, pb_hold_record *record)
 {
-    /* An overtaken read may show the workload running from an earlier admission, or a victim
-     * before it had started. Neither is this decision's outcome. */
-    if (record->ended_ms != 0 || review->seen->taken_at_ms < record->basis_ms)
+    if (record->ended_ms != 0 || may_predate(review, record))
         return;
     if (record->hold->kind == ADMIT)
         settle_admit(review, record);
@@ -244,19 +226,31 @@ static void keep_or_forget(struct review *review, pb_hold_table *table, pb_hold_
         table->horizon_ms = amount_max(table->horizon_ms, record->ended_ms);
 }
 
+/* What the engine must count of a record, beside the snapshot; NULL if nothing. */
+static pb_hold *hold_in_view(struct review *review, const pb_hold_record *record)
+{
+    const pb_hold *hold = record->hold;
+
+    if (!still_applies(review, record->ended_ms))
+        return NULL;
+    if (hold->kind != ADMIT ||
+        sightings_find(&review->sightings, hold->workload, hold->uid) == NULL)
+        return applicable_part(review, record);
+    if (may_predate(review, record))
+        return sightings_unseen_part(review->arena, &review->sightings, hold);
+    return NULL;
+}
+
 static pb_ledger_view *view_of(struct review *review)
 {
     pb_ledger_view *view = PB_NEW(review->arena, ledger_view);
 
     view->holds = ARENA_ARRAY(review->arena, pb_hold *, review->kept.count);
-    VECTOR_EACH (each, &review->kept) {
-        const pb_hold_record *record = *each;
-        const pb_hold *hold = record->hold;
-        const bool shown =
-            hold->kind == ADMIT && admission_of(review, hold->workload, hold->uid) != NULL;
+    VECTOR_EACH (record, &review->kept) {
+        pb_hold *hold = hold_in_view(review, *record);
 
-        if (!shown && still_applies(review, record->ended_ms))
-            view->holds[view->n_holds++] = applicable_part(review, record);
+        if (hold != NULL)
+            view->holds[view->n_holds++] = hold;
     }
     return view;
 }
@@ -275,10 +269,9 @@ int holds_review(struct arena *arena, pb_hold_table *table, const struct observa
         .arena = arena,
         .seen = observation,
         .arrived_ms = amount_max(observation->received_ms, observation->taken_at_ms),
-        .running = workload_index_in(arena),
     };
     if (table->n_records > 0)
-        index_running(&review);
+        review.sightings = sightings_in(arena, observation->snapshot);
     for (size_t i = 0; i < table->n_records; i++) {
         settle(&review, table->records[i]);
         keep_or_forget(&review, table, table->records[i]);
