@@ -26,6 +26,7 @@ service_sources = files(
   'ledger/redis_url.c',
   'process/child.c',
   'process/data_folder.c',
+  'process/memory.c',
   'process/monitor.c',
   'process/signals.c',
   'process/supervisor.c',

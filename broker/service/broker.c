@@ -9,6 +9,7 @@
 #include "ledger/journal.h"
 #include "ledger/members.h"
 #include "ledger/readiness.h"
+#include "process/memory.h"
 #include "process/signals.h"
 #include "service/dispatcher.h"
 
@@ -144,6 +145,7 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
     };
 
     signals_hold();
+    memory_return_promptly();
     broker.self = member_for_self(&broker.arena, PB_ENUM(ROLE, BROKER));
 
     const int status = open_sockets(&broker, &bound, err);

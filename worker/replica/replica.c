@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "bus/feed.h"
 #include "ledger/readiness.h"
+#include "process/memory.h"
 #include "process/signals.h"
 #include "replica/agenda.h"
 #include "replica/rendezvous.h"
@@ -174,6 +175,7 @@ int replica_run(const struct replica_settings *settings, struct berth_error *err
     pthread_t decider;
 
     signals_hold();
+    memory_return_promptly();
     agenda_init(&replica.agenda, replica.self->id);
 
     int status = subscription_create(&replica.notices, err);
