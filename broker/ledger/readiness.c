@@ -40,3 +40,9 @@ void readiness_update(struct readiness *readiness, struct ledger *ledger, int st
     }
     readiness->ready = status == BERTH_OK;
 }
+
+int ledger_check_writable(struct ledger *ledger, struct berth_error *err)
+{
+    /* No member has this id, so it is a write that changes nothing. */
+    return redis_command(ledger, NULL, err, "HDEL " KEY_MEMBERS " nobody");
+}

@@ -1,4 +1,4 @@
-/* Tells the log when a process gains or loses Redis: once for each change, not for each try. */
+/* Whether a process can use Redis. The log is told once for each change, not for each try. */
 #ifndef BERTH_LEDGER_READINESS_H
 #define BERTH_LEDGER_READINESS_H
 
@@ -17,5 +17,8 @@ struct readiness {
  * that can lose the ledger. */
 void readiness_update(struct readiness *readiness, struct ledger *ledger, int status,
                       const struct berth_error *err);
+
+/* Fails unless Redis takes writes: a replica does not, nor a server whose disk has failed. */
+int ledger_check_writable(struct ledger *ledger, struct berth_error *err);
 
 #endif

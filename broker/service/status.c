@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ledger/journal.h"
 #include "ledger/members.h"
+#include "ledger/readiness.h"
 #include "service/methods.h"
 
 static int describe_pool(struct service_call *call, const struct census *census,
@@ -37,6 +38,7 @@ static int describe_all(struct service_call *call, pb_get_status_response *respo
     struct pool_names names;
     uint64_t end;
 
+    TRY(ledger_check_writable(call->ledger, err));
     TRY(ledger_census(call->ledger, call->arena, &census, err));
     TRY(ledger_list_pools(call->ledger, call->arena, &names, err));
 

@@ -32,6 +32,14 @@ def test_while_redis_is_away_nothing_is_ready_and_all_recovers(site, service):
     site.worker.await_log("ready: Redis is at", times=2)
 
 
+def test_a_redis_that_takes_no_writes_is_not_ready(site, service):
+    site.redis.config_set("min-replicas-to-write", 1)
+    assert "NOREPLICAS" in site.berth("status", expect=1).stderr
+
+    site.redis.config_set("min-replicas-to-write", 0)
+    site.berth("status")
+
+
 def test_the_parts_may_start_in_any_order(site):
     (site.folder / "state.json").write_text(manifests(Job("a", 4)))
     site.start_broker()
