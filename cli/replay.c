@@ -1,4 +1,5 @@
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "commands.h"
 #include "entries.h"
@@ -58,6 +59,8 @@ static int verify(const struct history *history, const char *pool, enum output_f
                          "another engine version, %zu the same",
                          totals[FINDING_DAMAGED], totals[FINDING_OTHER_ENGINE],
                          totals[FINDING_SAME]);
+    if (totals[FINDING_SAME] == 0 && pool[0] != '\0')
+        return error_set(err, BERTH_NOT_FOUND, "the journal has no entry of the pool \"%s\"", pool);
     if (format == OUTPUT_TABLE)
         print_line(COLOUR_GREEN, "%zu %s verified: replay gives the same bytes.",
                    totals[FINDING_SAME], totals[FINDING_SAME] == 1 ? "entry" : "entries");
@@ -83,9 +86,19 @@ static int replay_from_broker(const struct invocation *call, struct rpc_client *
     return replay(call, &(struct history){.broker = client}, err);
 }
 
+/* BERTH_REDIS is often set for the sake of brokers and workers, so it gives way to a server that
+ * is named. A flag's value is its default, or its variable's, by identity. */
+static bool reads_from_broker(const struct invocation *call)
+{
+    const char *redis = flag_text(call, &flag_direct);
+    const bool server_is_named = flag_text(call, &flag_server) != flag_server.fallback;
+
+    return redis == NULL || (server_is_named && redis == getenv("BERTH_REDIS"));
+}
+
 static int run(const struct invocation *call, struct berth_error *err)
 {
-    if (flag_text(call, &flag_direct) == NULL)
+    if (reads_from_broker(call))
         return with_client(call, replay_from_broker, err);
 
     struct redis_url url;

@@ -99,6 +99,20 @@ def test_an_intact_journal_verifies(history):
     assert "3 entries verified" in history.berth("replay", "--verify", "--pool=lab").stdout
 
 
+def test_a_pool_with_no_entry_does_not_pass_for_verified(history):
+    result = history.berth("replay", "--verify", "--pool=lba", expect=1)
+    assert 'no entry of the pool "lba"' in result.stderr
+
+
+def test_a_flag_wins_over_the_variable_for_the_other_source(history):
+    empty_ledger = {"BERTH_REDIS": history.redis_url + "/1"}
+    assert "4 entries" in history.berth("replay", "--verify", env=empty_ledger).stdout
+
+    server = {"BERTH_SERVER": history.url}
+    direct = berth("replay", "--verify", "--redis", empty_ledger["BERTH_REDIS"], env=server)
+    assert "0 entries" in direct.stdout
+
+
 def test_replay_prints_history(history):
     assert history.berth("replay").stdout.count("ADMIT") == 3
     lines = history.berth("replay", "--pool=other", "-o", "json").stdout.splitlines()
