@@ -100,8 +100,11 @@ static int read_manifests(const struct invocation *call, struct inputs *inputs,
     return reader_finish(inputs->reader, &inputs->snapshot, err);
 }
 
-static int pick_profile(struct arena *arena, struct inputs *inputs, struct berth_error *err)
+int inputs_pick_profile(struct arena *arena, struct inputs *inputs, struct berth_error *err)
 {
+    if (inputs->policy->profile[0] != '\0')
+        return BERTH_OK;
+
     const char *dialect = inputs->snapshot->dialect;
     const struct policy *policy;
 
@@ -118,17 +121,20 @@ static int pick_profile(struct arena *arena, struct inputs *inputs, struct berth
     return BERTH_OK;
 }
 
-int inputs_read(const struct invocation *call, struct inputs *inputs, struct berth_error *err)
+int inputs_read_as_given(const struct invocation *call, struct inputs *inputs,
+                         struct berth_error *err)
 {
     *inputs = (struct inputs){.now_ms = clock_wall_ms()};
     TRY(flag_time_ms(call, &flag_now, &inputs->now_ms, err));
     TRY(inputs_read_policy(call, &inputs->policy, err));
     inputs->policy_given = inputs->policy->profile[0] != '\0' || inputs->policy->config[0] != '\0';
+    return read_manifests(call, inputs, err);
+}
 
-    TRY(read_manifests(call, inputs, err));
-    if (inputs->policy->profile[0] == '\0')
-        TRY(pick_profile(call->arena, inputs, err));
-    return BERTH_OK;
+int inputs_read(const struct invocation *call, struct inputs *inputs, struct berth_error *err)
+{
+    TRY(inputs_read_as_given(call, inputs, err));
+    return inputs_pick_profile(call->arena, inputs, err);
 }
 
 void inputs_release(struct inputs *inputs)

@@ -15,7 +15,7 @@ extern const struct flag flag_now;
 
 struct inputs {
     pb_snapshot *snapshot;
-    pb_policy *policy; /* always names its profile */
+    pb_policy *policy; /* names its profile, once that is picked */
     bool policy_given; /* by a flag, not picked by the kinds of object */
     int64_t now_ms;    /* --now, or the wall clock from before the files were read */
     struct reader *reader;
@@ -25,6 +25,11 @@ struct inputs {
  * named. Call inputs_release() whatever it returns. */
 int inputs_read(const struct invocation *call, struct inputs *inputs, struct berth_error *err);
 void inputs_release(struct inputs *inputs);
+
+/* The two halves of inputs_read(). */
+int inputs_read_as_given(const struct invocation *call, struct inputs *inputs,
+                         struct berth_error *err);
+int inputs_pick_profile(struct arena *arena, struct inputs *inputs, struct berth_error *err);
 
 static inline struct engine_input inputs_for_engine(const struct inputs *inputs)
 {

@@ -1,9 +1,11 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "client/producer.h"
 #include "commands.h"
 #include "inputs.h"
+#include "ledger/blob.h"
 #include "output.h"
 #include "service_flags.h"
 #include "table.h"
@@ -57,12 +59,27 @@ static int read_request(const struct invocation *call, struct inputs *inputs,
     TRY(flag_integer(call, &flag_generation, 1, INT64_MAX, &generation, err));
     request->generation = (uint64_t)generation;
 
-    TRY(inputs_read(call, inputs, err));
+    TRY(inputs_read_as_given(call, inputs, err));
     request->snapshot = inputs->snapshot;
-    if (inputs->policy_given)
+    if (inputs->policy_given) {
+        TRY(inputs_pick_profile(call->arena, inputs, err));
         request->policy = inputs->policy;
+    }
     if (flag_text(call, &flag_now) != NULL)
         PB_SET(request, now_ms, inputs->now_ms);
+    return BERTH_OK;
+}
+
+/* A pool that has never been sent a policy has the empty one, which leaves it to the snapshot. */
+static int say_inherited_policy(struct arena *arena, struct inputs *inputs,
+                                const pb_publish_snapshot_response *receipt,
+                                struct berth_error *err)
+{
+    const pb_policy *empty = PB_NEW(arena, policy);
+
+    if (text_equal(receipt->policy_digest, digest_of(pb_pack(arena, &empty->base)).text))
+        return inputs_pick_profile(arena, inputs, err);
+    say("the pool keeps its last policy");
     return BERTH_OK;
 }
 
@@ -85,6 +102,8 @@ static int publish(const struct invocation *call, struct rpc_client *client, str
     };
     pb_publish_snapshot_response *receipt;
     TRY(producer_publish(&producer, request, &receipt, err));
+    if (!inputs->policy_given)
+        TRY(say_inherited_policy(call->arena, inputs, receipt, err));
 
     if (flag_is_on(call, &flag_wait)) {
         pb_decision_set *answer;

@@ -112,11 +112,23 @@ def test_publish_waits_for_a_server_only_if_asked(site):
     state.write_text(manifests(Job("a", 4)))
     assert "no broker at" in berth("publish", "--server", url, state, expect=1).stderr
 
-    publish = site.start_berth("publish", "--server", url, "--wait", state)
-    publish.await_log("using the profile")
+    pipe = site.folder / "pipe"
+    os.mkfifo(pipe)
+    publish = site.start_berth("publish", "--server", url, "--wait", pipe)
+    pipe.write_text(state.read_text())  # which returns once the command is reading
     site.start_up("--listen", url, "--data=data")
     assert publish.wait() == 0
     assert "1 admitted" in publish.output()
+
+
+def test_publish_says_which_policy_will_decide(site, broker):
+    def remark(*flags):
+        return site.berth("publish", *flags, "-", stdin=manifests()).stderr
+
+    for _ in range(2):
+        assert remark() == "berth: using the profile kueue, picked by the kind of queue objects\n"
+    assert remark("--profile=kueue-fair") == ""
+    assert remark() == "berth: the pool keeps its last policy\n"
 
 
 def test_publish_says_why_no_answer_came(site, broker):
