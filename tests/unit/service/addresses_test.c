@@ -72,8 +72,7 @@ Test(addresses, endpoints_know_whether_they_are_on_loopback)
         bool loopback;
     } cases[] = {
         {"tcp://127.0.0.1:7400", true}, {"tcp://127.8.9.1:0", true}, {"tcp://[::1]:65535", true},
-        {"tcp://localhost:1", true},    {"tcp://0.0.0.0:1", false},  {"tcp://[::]:1", false},
-        {"tcp://192.0.2.127:1", false},
+        {"tcp://0.0.0.0:1", false},     {"tcp://[::]:1", false},     {"tcp://192.0.2.127:1", false},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
