@@ -74,7 +74,7 @@ class Simulation:
             self.submit: 3,
             self.finish: 1,
             self.stop: 3,
-            self.read: 4,
+            self.read: 8,
             self.publish: 4,
             self.execute: 5,
         }
@@ -114,7 +114,9 @@ class Simulation:
     def publish(self):
         if not self.reads:
             return
-        taken_at_ms, state = self.take(self.reads)
+        # Mostly the newest, so that the others grow old.
+        newest_first = self.dice.random() < 0.8
+        taken_at_ms, state = self.reads.pop() if newest_first else self.take(self.reads)
         self.counts["overtaking"] += any(other < taken_at_ms for other, _ in self.reads)
         receipt = self.client.publish(state, self.pool, taken_at_ms=taken_at_ms)
         if self.dice.random() < 0.8:

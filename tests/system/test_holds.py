@@ -76,6 +76,18 @@ def test_a_victim_is_evicted_once_and_its_room_is_kept(client, pool):
     assert verdicts(last) == {"urgent": "ADMIT", "older": "WAIT"}
 
 
+def test_declining_a_second_plan_leaves_the_first_ones_victim_marked(client, pool):
+    urgent = Job("urgent", 8, priority=5)
+    state = snapshot(Job("low", 8, running=True), urgent)
+    slow_read_began = now_ms()
+    client.decide(state, pool)
+    earlier = snapshot(Job("long-gone", 8, running=True), urgent)
+    second = client.decide(earlier, pool, taken_at_ms=slow_read_began)
+    report(client, second, "urgent", pb.OUTCOME_KIND_DECLINED)
+
+    assert verdicts(client.decide(state, pool)) == {"urgent": "Held"}
+
+
 def test_a_declined_decision_is_made_again(client, pool):
     state = snapshot(Job("a", 6))
     entry = client.decide(state, pool)

@@ -1,6 +1,9 @@
-/* A workload has at most one ADMIT record and one PREEMPT record, and may have both: its victims
- * stay marked even if it was admitted elsewhere. FAILED records are born ended, in the future. */
+/* A workload has at most one ADMIT record. Beside it, it has a record for each PREEMPT: victims
+ * stay marked whatever becomes of a later plan, and even if their preemptor was admitted elsewhere.
+ * FAILED records are born ended, in the future. */
 #include "replica/holds.h"
+
+#include <inttypes.h>
 
 #include "base/amount.h"
 #include "base/timestamp.h"
@@ -23,35 +26,6 @@ struct review {
     struct records kept;
 };
 
-/* The records of the ADMIT and the PREEMPT kind, by workload. */
-struct grants {
-    struct workload_index admits;
-    struct workload_index preempts;
-};
-
-static struct workload_index *grants_of_kind(struct grants *grants, Berth__V1__HoldKind kind)
-{
-    return kind == ADMIT ? &grants->admits : &grants->preempts;
-}
-
-static void put_grant(struct grants *grants, pb_hold_record *record)
-{
-    const pb_hold *hold = record->hold;
-
-    workload_index_put(grants_of_kind(grants, hold->kind), hold->workload, hold->uid, record);
-}
-
-static struct grants index_grants(struct arena *arena, const pb_hold_table *table)
-{
-    struct grants grants = {workload_index_in(arena), workload_index_in(arena)};
-
-    for (size_t i = 0; i < table->n_records; i++) {
-        if (table->records[i]->hold->kind != FAILED)
-            put_grant(&grants, table->records[i]);
-    }
-    return grants;
-}
-
 void holds_stamp(pb_hold_table *table, uint64_t sequence, int64_t valid_until_ms)
 {
     for (size_t i = 0; i < table->n_records; i++) {
@@ -62,14 +36,27 @@ void holds_stamp(pb_hold_table *table, uint64_t sequence, int64_t valid_until_ms
     }
 }
 
-static void take_outcome(struct workload_index *records, const pb_report *report,
-                         const pb_outcome *outcome)
-{
-    pb_hold_record *record = workload_index_get(records, outcome->workload, outcome->uid);
+struct reported {
+    int64_t at_ms;
+    Berth__V1__OutcomeKind kind;
+};
 
-    if (record != NULL && record->sequence == report->sequence && record->reported_ms == 0) {
-        record->reported_ms = report->reported_ms;
-        record->outcome = outcome->kind;
+/* With a workload's name, this tells one of its decisions from all others. */
+static const char *decision_key(struct arena *arena, uint64_t sequence, const char *uid)
+{
+    return arena_printf(arena, "%" PRIu64 " %s", sequence, uid);
+}
+
+static void index_report(struct arena *arena, struct workload_index *index, const pb_report *report)
+{
+    for (size_t i = 0; i < report->n_outcomes; i++) {
+        const pb_outcome *outcome = report->outcomes[i];
+        const char *key = decision_key(arena, report->sequence, outcome->uid);
+        const struct reported reported = {report->reported_ms, outcome->kind};
+
+        if (workload_index_get(index, outcome->workload, key) == NULL)
+            workload_index_put(index, outcome->workload, key,
+                               arena_copy(arena, &reported, sizeof reported));
     }
 }
 
@@ -79,11 +66,19 @@ void holds_take_reports(struct arena *arena, pb_hold_table *table, pb_report *co
     if (count == 0)
         return;
 
-    struct grants grants = index_grants(arena, table);
-    for (size_t r = 0; r < count; r++) {
-        for (size_t i = 0; i < reports[r]->n_outcomes; i++) {
-            take_outcome(&grants.admits, reports[r], reports[r]->outcomes[i]);
-            take_outcome(&grants.preempts, reports[r], reports[r]->outcomes[i]);
+    struct workload_index first_reports = workload_index_in(arena);
+    for (size_t i = 0; i < count; i++)
+        index_report(arena, &first_reports, reports[i]);
+
+    for (size_t i = 0; i < table->n_records; i++) {
+        pb_hold_record *record = table->records[i];
+        const char *key = decision_key(arena, record->sequence, record->hold->uid);
+        const struct reported *reported =
+            workload_index_get(&first_reports, record->hold->workload, key);
+
+        if (reported != NULL && record->reported_ms == 0) {
+            record->reported_ms = reported->at_ms;
+            record->outcome = reported->kind;
         }
     }
 }
@@ -282,37 +277,33 @@ int holds_review(struct arena *arena, pb_hold_table *table, const struct observa
     return BERTH_OK;
 }
 
-static void add_victim(pb_hold_record *record, pb_victim *victim, int64_t ended_ms)
+/* A target that is already evicted is no new eviction, but its room is kept like any other's. */
+static void list_victims(struct arena *arena, pb_hold_record *record, const pb_decision *decision)
 {
-    record->hold->victims[record->hold->n_victims++] = victim;
-    record->victim_ended_ms[record->n_victim_ended_ms++] = ended_ms;
+    pb_hold *hold = record->hold;
+
+    hold->victims = ARENA_ARRAY(arena, pb_victim *, decision->n_targets);
+    hold->n_victims = decision->n_targets;
+    record->victim_ended_ms = ARENA_ARRAY(arena, int64_t, decision->n_targets);
+    record->n_victim_ended_ms = decision->n_targets;
+    for (size_t i = 0; i < decision->n_targets; i++) {
+        hold->victims[i] = PB_NEW(arena, victim);
+        hold->victims[i]->workload = decision->targets[i]->workload;
+        hold->victims[i]->uid = decision->targets[i]->uid;
+    }
 }
 
-/* A target that is already evicted is no new eviction, but its room is kept like any other's. The
- * victims of the record that this one replaces stay marked for as long as they would have. */
-static void list_victims(struct arena *arena, pb_hold_record *record, const pb_decision *decision,
-                         const pb_hold_record *replaced)
+static struct workload_index index_admissions(struct arena *arena, const pb_hold_table *table)
 {
-    const size_t earlier = replaced != NULL ? replaced->hold->n_victims : 0;
-    struct workload_index targets = workload_index_in(arena);
+    struct workload_index admissions = workload_index_in(arena);
 
-    record->hold->victims = ARENA_ARRAY(arena, pb_victim *, decision->n_targets + earlier);
-    record->victim_ended_ms = ARENA_ARRAY(arena, int64_t, decision->n_targets + earlier);
-    for (size_t i = 0; i < decision->n_targets; i++) {
-        pb_victim *victim = PB_NEW(arena, victim);
+    for (size_t i = 0; i < table->n_records; i++) {
+        const pb_hold *hold = table->records[i]->hold;
 
-        victim->workload = decision->targets[i]->workload;
-        victim->uid = decision->targets[i]->uid;
-        add_victim(record, victim, 0);
-        workload_index_put(&targets, victim->workload, victim->uid, victim);
+        if (hold->kind == ADMIT)
+            workload_index_put(&admissions, hold->workload, hold->uid, table->records[i]);
     }
-    for (size_t i = 0; i < earlier; i++) {
-        pb_victim *victim = replaced->hold->victims[i];
-        const int64_t ended_ms = replaced->victim_ended_ms[i];
-
-        if (workload_index_get(&targets, victim->workload, victim->uid) == NULL)
-            add_victim(record, victim, ended_ms != 0 ? ended_ms : replaced->ended_ms);
-    }
+    return admissions;
 }
 
 static pb_hold *hold_for(struct arena *arena, const pb_decision *decision)
@@ -336,7 +327,7 @@ void holds_add(struct arena *arena, pb_hold_table *table, const struct observati
     if (observation->shadow)
         return;
 
-    struct grants grants = index_grants(arena, table);
+    struct workload_index admissions = index_admissions(arena, table);
     struct records records = {table->records, table->n_records, table->n_records};
 
     for (size_t i = 0; i < decisions->n_decisions; i++) {
@@ -348,10 +339,11 @@ void holds_add(struct arena *arena, pb_hold_table *table, const struct observati
         record->hold = hold_for(arena, decision);
         record->basis_ms = observation->received_ms;
 
-        pb_hold_record *replaced = workload_index_get(grants_of_kind(&grants, record->hold->kind),
-                                                      decision->workload, decision->uid);
-        if (record->hold->kind == PREEMPT)
-            list_victims(arena, record, decision, replaced);
+        pb_hold_record *replaced = NULL;
+        if (record->hold->kind == ADMIT)
+            replaced = workload_index_get(&admissions, decision->workload, decision->uid);
+        else
+            list_victims(arena, record, decision);
         if (replaced != NULL)
             *replaced = *record;
         else

@@ -300,13 +300,23 @@ Test(holds, victims_stay_marked_when_their_preemptor_is_admitted_elsewhere)
          {40, .running = "vp", .view = "P:p/v"});
 }
 
-Test(holds, a_target_that_is_already_evicted_is_marked_once_and_cannot_fail)
+Test(holds, a_target_that_is_already_evicted_stays_marked_and_cannot_fail)
 {
     PLAY({10, .running = "vw", .preempt = "pv"},
          {20, .running = "w", .terminating = "v", .view = "P:p/v", .preempt = "pvw"},
-         {30, .running = "w", .terminating = "v", .view = "P:p/vw"},
+         {30, .running = "w", .terminating = "v", .view = "P:p/v P:p/vw"},
          {50, .report = {40, 2, 'p', .failed = true}, .running = "w", .terminating = "v",
-          .view = "F:p/w"});
+          .view = "P:p/v F:p/w"});
+}
+
+Test(holds, a_report_ends_only_the_plan_that_it_is_about)
+{
+    PLAY({10, .running = "v", .preempt = "pv"},
+         {5, .received = 20, .running = "w", .view = "P:p/v", .preempt = "pw"},
+         {40, .report = {30, 2, 'p'}, .running = "v", .view = "P:p/v"});
+    PLAY({10, .running = "v", .preempt = "pv"},
+         {5, .received = 20, .running = "w", .view = "P:p/v", .preempt = "pw"},
+         {40, .report = {30, 1, 'p'}, .running = "vw", .view = "P:p/w"});
 }
 
 Test(holds, a_new_plan_does_not_unmark_earlier_victims_for_an_overtaken_read)
@@ -314,7 +324,7 @@ Test(holds, a_new_plan_does_not_unmark_earlier_victims_for_an_overtaken_read)
     PLAY({10, .running = "vw", .preempt = "pv"},
          {20, .running = "w", .view = "P:p/v", .preempt = "pw"},
          {30, .running = "w", .view = "P:p/w"},
-         {15, .received = 40, .running = "vw", .view = "P:p/wv"});
+         {15, .received = 40, .running = "vw", .view = "P:p/v P:p/w"});
 }
 
 Test(holds, a_shadow_pool_holds_nothing)
