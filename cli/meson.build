@@ -1,5 +1,6 @@
 cli_sources = files(
   'broker.c',
+  'check.c',
   'command.c',
   'decisions.c',
   'entries.c',

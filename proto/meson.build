@@ -1,4 +1,4 @@
-proto_names = ['snapshot', 'decision', 'explain', 'ledger', 'journal', 'service', 'storage']
+proto_names = ['snapshot', 'decision', 'explain', 'ledger', 'journal', 'service', 'storage', 'check']
 
 proto_files = []
 proto_paths = []

@@ -7,6 +7,7 @@ subdir('manifest')
 subdir('model')
 subdir('policy')
 subdir('engine')
+subdir('check')
 
 core_includes = [include_directories('.', '../include'), proto_include]
 core_libraries = [

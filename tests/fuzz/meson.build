@@ -1,4 +1,4 @@
-fuzz_names = ['quantity', 'codec', 'snapshot']
+fuzz_names = ['quantity', 'codec', 'snapshot', 'manifest']
 fuzz_sources = []
 foreach name : fuzz_names
   fuzz_sources += files(name + '.c')
@@ -7,3 +7,9 @@ foreach name : fuzz_names
       c_args: '-DFUZZ_TARGET=fuzz_' + name, link_args: '-fsanitize=fuzzer')
   endif
 endforeach
+
+# For the unit tests, which replay what is kept in inputs/.
+fuzz_inputs = configuration_data()
+fuzz_inputs.set_quoted('FUZZ_INPUTS', meson.current_source_dir() / 'inputs')
+configure_file(output: 'fuzz_inputs.h', configuration: fuzz_inputs)
+fuzz_includes = include_directories('.')

@@ -1,6 +1,6 @@
 # One program for each folder.
 criterion = dependency('criterion')
-unit_includes = include_directories('.')
+unit_includes = [include_directories('.'), fuzz_includes]
 unit_support = files('support.c')
 
 # Criterion reports a leaking test as passed unless the sanitizer aborts.

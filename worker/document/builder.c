@@ -57,11 +57,11 @@ int builder_refill(struct builder *builder)
 static int keep(struct builder *builder, const struct value *value, struct packed *packed)
 {
     *packed = value_pack(builder->kept, value);
-    if (builder->kept->held > MIB(LIMIT_KEPT_MIB))
+    if (builder->kept->held > MIB(builder->limits->kept_mib))
         return REFUSE(builder, value->line,
                       "anchors, and items that come before their list's kind, take more than the "
                       "limit of %d MiB",
-                      LIMIT_KEPT_MIB);
+                      builder->limits->kept_mib);
     return BERTH_OK;
 }
 
@@ -251,9 +251,9 @@ int builder_alias(struct builder *builder, uint32_t line, const char *anchor)
     if (packed->bytes == NULL)
         return REFUSE(builder, line, "the alias *%.200s is inside its own anchor", anchor);
     builder->aliased_size += packed->size;
-    if (builder->aliased_size > MIB(LIMIT_ALIASED_MIB))
+    if (builder->aliased_size > MIB(builder->limits->aliased_mib))
         return REFUSE(builder, line, "aliases expand to more than the limit of %d MiB",
-                      LIMIT_ALIASED_MIB);
+                      builder->limits->aliased_mib);
     TRY(check_depth(builder, line, packed->height));
     TRY(count_values(builder, line, packed->values));
     TRY(count_bytes(builder, line, packed->size));

@@ -26,6 +26,7 @@ struct frame {
 struct builder {
     /* Set by the owner; the rest starts zeroed. */
     struct source *source;
+    const struct limits *limits;
     struct arena *guarded;   /* whose guard serves the others */
     struct arena *trees;     /* the values */
     struct arena *kept;      /* what lasts as long as its document */

@@ -6,6 +6,14 @@
 #include "base/text.h"
 #include "document/builder.h"
 
+const struct limits standard_limits = {
+    .aliased_mib = 1024,
+    .kept_mib = 1024,
+    .objects = 5000000,
+    .replicas = 1000000,
+    .snapshot_mib = 2048,
+};
+
 struct reading {
     const char *name;
     FILE *stream;
@@ -89,6 +97,8 @@ static int read_stream(struct arena *arena, struct reading *reading, struct bert
     struct source source = {0};
 
     builder->source = &source;
+    if (builder->limits == NULL)
+        builder->limits = &standard_limits;
     builder->guarded = arena;
     builder->trees = builder->visit != NULL ? &trees : arena;
     builder->kept = builder->visit != NULL ? &kept : arena;
@@ -107,10 +117,11 @@ static int read_stream(struct arena *arena, struct reading *reading, struct bert
     return status;
 }
 
-int document_read(struct arena *arena, const char *name, FILE *stream, document_visitor *visit,
-                  void *context, struct berth_error *err)
+int document_read(struct arena *arena, const char *name, FILE *stream, const struct limits *limits,
+                  document_visitor *visit, void *context, struct berth_error *err)
 {
-    struct reading reading = {name, stream, .builder = {.visit = visit, .context = context}};
+    struct reading reading = {name, stream,
+                              .builder = {.limits = limits, .visit = visit, .context = context}};
 
     return read_stream(arena, &reading, err);
 }

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 
+#include "document/limits.h"
 #include "document/value.h"
 
 /* object is never null, but need not be a map. If it is one of some object's `items`, list is that
@@ -17,8 +18,8 @@ typedef int document_visitor(void *context, const struct value *object, const st
 
 /* Stops at the first error, the visitor's or its own. Takes nothing from the arena, but runs under
  * its guard: the visitor may allocate from it and from its children. */
-int document_read(struct arena *arena, const char *name, FILE *stream, document_visitor *visit,
-                  void *context, struct berth_error *err);
+int document_read(struct arena *arena, const char *name, FILE *stream, const struct limits *limits,
+                  document_visitor *visit, void *context, struct berth_error *err);
 
 /* A stream over text, which must outlive it. The caller closes it. */
 int document_open_text(const char *text, size_t size, FILE **stream, struct berth_error *err);

@@ -2,6 +2,7 @@
 #ifndef BERTH_DOCUMENT_LIMITS_H
 #define BERTH_DOCUMENT_LIMITS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define MIB(count) ((uint64_t)(count) << 20)
@@ -12,13 +13,19 @@ enum {
     /* For one document or item of a List, with its aliases expanded. */
     LIMIT_OBJECT_MIB = 16,
     LIMIT_OBJECT_VALUES = 500000,
-    /* What all aliases of a file stand for, taken together. */
-    LIMIT_ALIASED_MIB = 1024,
-    /* Anchors, and items that wait for their List's kind, in one document. */
-    LIMIT_KEPT_MIB = 1024,
-    /* For all files together. Objects that are skipped count too. */
-    LIMIT_OBJECTS = 5000000,
-    LIMIT_SNAPSHOT_MIB = 2048,
 };
+
+/* The limits that take gigabytes to reach. Tests lower them. */
+struct limits {
+    int aliased_mib; /* what all aliases of a file stand for, taken together */
+    int kept_mib;    /* anchors, and items that wait for their List's kind, in one document */
+
+    /* For all files together. */
+    size_t objects;  /* those that are skipped count too */
+    size_t replicas; /* of Deployments, each of which is a workload */
+    int snapshot_mib;
+};
+
+extern const struct limits standard_limits;
 
 #endif

@@ -1,7 +1,5 @@
 #include "manifest/draft.h"
 
-#include "base/text.h"
-
 /* Returns whether the key is new. The caller must then give the entry its message. */
 static bool enter(struct draft *draft, struct table *table, const void *key, size_t size,
                   uint32_t *number)
@@ -16,13 +14,65 @@ static bool enter(struct draft *draft, struct table *table, const void *key, siz
 }
 
 /* A NUL sorts first, so that pairs sort by their first part and then by their second. */
-static bool enter_pair(struct draft *draft, struct table *table, const char *first,
-                       const char *second, uint32_t *number)
+static struct text pair_key(struct draft *draft, const char *first, const char *second)
 {
     char *key = arena_alloc(draft->scratch, strlen(first) + strlen(second) + 2, 1);
     const char *end = stpcpy(stpcpy(key, first) + 1, second);
 
-    return enter(draft, table, key, (size_t)(end - key), number);
+    return (struct text){.bytes = key, .length = (size_t)(end - key)};
+}
+
+static bool enter_pair(struct draft *draft, struct table *table, const char *first,
+                       const char *second, uint32_t *number)
+{
+    const struct text key = pair_key(draft, first, second);
+
+    return enter(draft, table, key.bytes, key.length, number);
+}
+
+uint32_t table_enter(struct draft *draft, struct table *table, const char *first,
+                     const char *second)
+{
+    uint32_t number;
+
+    enter_pair(draft, table, first, second, &number);
+    return number;
+}
+
+struct entry *table_entry(struct draft *draft, struct table *table, const void *key, size_t size)
+{
+    uint32_t number;
+
+    enter(draft, table, key, size, &number);
+    return &table->entries.items[number];
+}
+
+static const struct entry *find(struct draft *draft, const struct table *table, const char *first,
+                                const char *second)
+{
+    static const struct entry absent;
+    const struct text key = pair_key(draft, first, second);
+    const uint32_t number = names_find_bytes(&table->keys, key.bytes, key.length);
+
+    return number != NO_NAME ? &table->entries.items[number] : &absent;
+}
+
+void *table_find(struct draft *draft, const struct table *table, const char *first,
+                 const char *second)
+{
+    return find(draft, table, first, second)->message;
+}
+
+bool table_defines(struct draft *draft, const struct table *table, const char *first,
+                   const char *second)
+{
+    return find(draft, table, first, second)->defined.file != NULL;
+}
+
+/* A snapshot has no empty names. One can only be left by a refusal, after which a check goes on. */
+static char *keep_name(struct arena *arena, const char *name)
+{
+    return arena_strdup(arena, *name != '\0' ? name : "/");
 }
 
 static void *new_message(struct draft *draft, struct table *table, uint32_t number,
@@ -36,7 +86,7 @@ uint32_t draft_resource(struct draft *draft, const char *name)
     uint32_t number;
 
     if (enter(draft, &draft->resources, name, strlen(name), &number))
-        draft->resources.entries.items[number].message = arena_strdup(draft->shared, name);
+        draft->resources.entries.items[number].message = keep_name(draft->shared, name);
     return number;
 }
 
@@ -47,7 +97,7 @@ uint32_t draft_flavor(struct draft *draft, const char *name)
     if (enter(draft, &draft->flavors, name, strlen(name), &number)) {
         pb_flavor *flavor = new_message(draft, &draft->flavors, number, PB_DESCRIPTOR(flavor));
 
-        flavor->name = arena_strdup(draft->arena, name);
+        flavor->name = keep_name(draft->arena, name);
         flavor->missing = true;
     }
     return number;
@@ -60,7 +110,7 @@ static uint32_t tree_node(struct draft *draft, const char *name, bool cohort)
     if (enter_pair(draft, &draft->queues, cohort ? "cohort" : "queue", name, &number)) {
         pb_queue *queue = new_message(draft, &draft->queues, number, PB_DESCRIPTOR(queue));
 
-        queue->name = arena_strdup(draft->arena, name);
+        queue->name = keep_name(draft->arena, name);
         queue->cohort = cohort;
         queue->missing = true;
     }
@@ -119,12 +169,23 @@ uint32_t draft_workload(struct draft *draft, const char *namespace, const char *
     return number;
 }
 
+uint32_t draft_share(struct draft *draft, struct table *table, const struct text *key,
+                     void *message, struct arena_mark mark)
+{
+    uint32_t number;
+
+    if (enter(draft, table, key->bytes, key->length, &number))
+        table->entries.items[number].message = message;
+    else
+        arena_rewind(draft->arena, mark);
+    return number;
+}
+
 /* The key spells the resources out, as their numbers depend on the order of the input. */
 uint32_t draft_shape(struct draft *draft, pb_pod_shape *shape, struct arena_mark mark)
 {
     struct text key = {.arena = draft->scratch};
     pb_pod_shape rest = *shape;
-    uint32_t number;
 
     for (size_t i = 0; i < shape->n_resources; i++) {
         const struct name *name = &draft->resources.keys.list.items[shape->resources[i]];
@@ -136,9 +197,5 @@ uint32_t draft_shape(struct draft *draft, pb_pod_shape *shape, struct arena_mark
 
     const ProtobufCBinaryData packed = pb_pack(draft->scratch, &rest.base);
     text_add_bytes(&key, packed.data, packed.len);
-    if (enter(draft, &draft->shapes, key.bytes, key.length, &number))
-        draft->shapes.entries.items[number].message = shape;
-    else
-        arena_rewind(draft->arena, mark);
-    return number;
+    return draft_share(draft, &draft->shapes, &key, shape, mark);
 }

@@ -4,13 +4,16 @@
 #define BERTH_MANIFEST_DRAFT_H
 
 #include "base/names.h"
+#include "base/text.h"
+#include "document/limits.h"
 #include "manifest/problems.h"
-#include "manifest/warnings.h"
 
 struct entry {
     void *message;        /* for a resource, its name */
     struct place defined; /* without a file while the entry is only named */
     uint32_t parent_line; /* where a cohort names its parent */
+    bool refused;         /* its definition has a problem, and only a check goes on with it */
+    const struct problem *origin; /* of a workload that berth has named: what it was made of */
 };
 
 struct table {
@@ -32,10 +35,36 @@ struct draft {
     struct table shapes;
     struct table workloads;
 
+    /* What waits for the end of the input. Until then, a pod set's shape is its template. */
+    struct table templates; /* kubernetes/pod.h */
+    struct table pods;      /* the templates that have been completed */
+    struct table classes;   /* kubernetes/classes.h */
+    struct table generated; /* how often each name has been made up */
+    struct names owners;    /* jobs/owners.c */
+    VECTOR(struct job *) jobs;
+    VECTOR(struct unranked *) unranked; /* kueue/finish.c */
+    VECTOR(struct nameless *) nameless;
+    VECTOR(struct reference *) references;
+
+    const struct limits *limits;
     const char *dialect;
     struct problems problems;
-    struct warnings warnings;
 };
+
+/* An entry's number, by a key of two parts. One that is new has no message. */
+uint32_t table_enter(struct draft *draft, struct table *table, const char *first,
+                     const char *second);
+
+/* The same by any bytes. The entry moves when the table grows. */
+struct entry *table_entry(struct draft *draft, struct table *table, const void *key, size_t size);
+
+/* The entry's message, or NULL. */
+void *table_find(struct draft *draft, const struct table *table, const char *first,
+                 const char *second);
+
+/* Whether an object of the input defines the entry. */
+bool table_defines(struct draft *draft, const struct table *table, const char *first,
+                   const char *second);
 
 /* These return an entry's number. One that is new gets a message with just its name, and with
  * `missing` set if it has that field. */
@@ -47,11 +76,15 @@ uint32_t draft_namespace(struct draft *draft, const char *name);
 uint32_t draft_local_queue(struct draft *draft, const char *namespace, const char *name);
 uint32_t draft_workload(struct draft *draft, const char *namespace, const char *name);
 
-/* The shape, with its resources in the order of their names, is all that draft->arena has been
- * given since the mark. If there is an equal one already, that memory is taken back. */
+/* The message is all that draft->arena has been given since the mark. If the table has its key
+ * already, that memory is taken back. */
+uint32_t draft_share(struct draft *draft, struct table *table, const struct text *key,
+                     void *message, struct arena_mark mark);
+
+/* The same for a shape, whose resources are in the order of their names. */
 uint32_t draft_shape(struct draft *draft, pb_pod_shape *shape, struct arena_mark mark);
 
-/* Reports any cycle of cohorts as a problem. Nothing can be added afterwards. */
+/* Reports any cycle of cohorts as a problem, and breaks it. Nothing can be added afterwards. */
 pb_snapshot *draft_finish(struct draft *draft);
 
 #endif

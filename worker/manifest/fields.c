@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "manifest/object.h"
+#include "manifest/spelling.h"
 
 enum {
     LONGEST_NAME = 253 /* Kubernetes' own limit */
@@ -44,9 +45,19 @@ bool field_require(struct object *object, const struct value *map, const char *k
     const struct value *value = value_get(map, key);
     const bool given = value != NULL && (value->kind == VALUE_MAP || !value_is_empty(value));
 
-    if (!given && map != NULL)
+    if (given || map == NULL)
+        return given;
+
+    const struct value *slip = value == NULL ? spelling_find_slip(map, key) : NULL;
+    if (slip != NULL && object->draft->problems.findings != NULL) {
+        spelling_warn(object, slip, key); /* one mistake is one finding */
+        object_spoil(object);
+    } else if (slip != NULL) {
+        object_refuse(object, map, key, "is missing; is %s meant for it?", slip->key);
+    } else {
         object_refuse(object, map, key, value == NULL ? "is missing" : "is empty");
-    return given;
+    }
+    return false;
 }
 
 /* Maps and lists */

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "manifest/draft.h"
+#include "manifest/references.h"
 
 /* For each table, the final position of each entry. */
 struct ranks {
@@ -114,14 +115,14 @@ static void renumber_all(pb_snapshot *snapshot, const struct ranks *ranks)
 
 /* Cycles */
 
-static const pb_queue *queue_at(const struct draft *draft, uint32_t number)
+static pb_queue *queue_at(const struct draft *draft, uint32_t number)
 {
     return draft->queues.entries.items[number].message;
 }
 
 static void report_cycle(struct draft *draft, uint32_t first)
 {
-    const struct entry *entry = &draft->queues.entries.items[first];
+    struct entry *entry = &draft->queues.entries.items[first];
     struct text what = {.arena = draft->scratch};
     uint32_t at = first;
 
@@ -138,7 +139,9 @@ static void report_cycle(struct draft *draft, uint32_t first)
         .field = "spec.parentName",
         .what = text_string(&what),
     };
-    problems_report(&draft->problems, &problem);
+    problems_report(&draft->problems, draft->scratch, &problem);
+    queue_at(draft, first)->optional_parent_case = 0;
+    entry->refused = true;
 }
 
 /* Climbs from each node until it meets a root or a climb: an earlier one, or else its own. */
@@ -156,6 +159,41 @@ static void find_cycles(struct draft *draft)
         if (climb_of[at] == climb)
             report_cycle(draft, at);
     }
+}
+
+/* Each node's answer is noted on the way, so that a deep tree is climbed only once. */
+static uint32_t root_of(const struct draft *draft, uint32_t *above, uint32_t node)
+{
+    uint32_t root = node;
+
+    while (PB_HAS(queue_at(draft, root), parent))
+        root = above[root];
+    for (uint32_t next; node != root; node = next) {
+        next = above[node];
+        above[node] = root;
+    }
+    return root;
+}
+
+/* A check decides on what is left after refusals. Where a quota was refused, that would make
+ * workloads seem too large; so the queues of such a tree are stopped. */
+static void stop_doubtful_trees(struct draft *draft)
+{
+    const uint32_t count = (uint32_t)draft->queues.entries.count;
+    uint32_t *above = ARENA_ARRAY(draft->index, uint32_t, count);
+    bool *doubtful = ARENA_ARRAY(draft->index, bool, count);
+
+    for (uint32_t i = 0; i < count; i++)
+        above[i] = queue_at(draft, i)->parent;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!draft->queues.entries.items[i].refused)
+            continue;
+        doubtful[root_of(draft, above, i)] = true;
+        queue_at(draft, i)->n_resource_groups = 0;
+        queue_at(draft, i)->namespace_selector = NULL;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        queue_at(draft, i)->stopped |= doubtful[root_of(draft, above, i)];
 }
 
 /* Kubernetes gives every namespace this label, and lets nobody change it. Labels stay sorted. */
@@ -192,6 +230,9 @@ pb_snapshot *draft_finish(struct draft *draft)
     };
 
     find_cycles(draft);
+    if (draft->problems.findings != NULL)
+        stop_doubtful_trees(draft);
+    references_check(draft);
     out->resources = arrange(draft, &draft->resources, ranks.resources, &out->n_resources);
     out->flavors = arrange(draft, &draft->flavors, ranks.flavors, &out->n_flavors);
     out->queues = arrange(draft, &draft->queues, ranks.queues, &out->n_queues);
@@ -205,7 +246,7 @@ pb_snapshot *draft_finish(struct draft *draft)
 
     for (size_t i = 0; i < out->n_namespaces; i++)
         label_with_name(draft->arena, out->namespaces[i]);
-    warnings_publish(&draft->warnings, draft->arena, out);
+    warnings_publish(&draft->problems.warnings, draft->arena, out);
     if (draft->dialect != NULL)
         out->dialect = pb_string(draft->dialect);
     return out;

@@ -4,12 +4,13 @@
 #include <strings.h>
 
 #include "base/text.h"
+#include "manifest/jobs/jobs.h"
+#include "manifest/kubernetes/fingerprint.h"
+#include "manifest/naming.h"
+#include "manifest/spelling.h"
 
 static const struct api_group *const groups[] = {
-    &kueue_group,
-    &kubernetes_core,
-    &kubernetes_node,
-    &kueue_configuration,
+    &kueue_group, &kubernetes_core, &kubernetes_node, &kubernetes_scheduling, &kueue_configuration,
 };
 
 /* An apiVersion is "GROUP/VERSION", or only a version for the core group. */
@@ -35,13 +36,10 @@ static const struct kind *find_kind(const struct api_group *group, const char *n
     return NULL;
 }
 
-static bool reads_version(const struct api_group *group, const char *version)
+static bool is_read(const struct api_group *group, const struct kind *kind, const char *version)
 {
-    const char *const *known = group->versions;
-
-    while (*known != NULL && !text_equal(*known, version))
-        known++;
-    return *known != NULL;
+    return kind != NULL && kind->read != NULL &&
+           words_include(kind->versions != NULL ? kind->versions : group->versions, version);
 }
 
 /* For what is only looked at: nothing in it can be a problem. */
@@ -85,26 +83,93 @@ static const char *identify(struct object *object, const struct value *list)
                                                      : NULL;
 }
 
-static bool read_name(struct object *object, enum scope scope)
+/* Names */
+
+bool kinds_read_name(struct object *object, enum scope scope)
 {
+    object->name = NULL;
+    object->namespace = scope == SCOPE_NAMESPACE ? "default" : NULL;
     if (!field_require(object, object->root, "metadata"))
         return false;
     object->metadata = field_map(object, object->root, "metadata");
-    if (!field_require(object, object->metadata, "name"))
+    object->generated = value_is_empty(value_get(object->metadata, "name")) &&
+                        !value_is_empty(value_get(object->metadata, "generateName"));
+
+    const char *key = object->generated ? "generateName" : "name";
+    if (!field_require(object, object->metadata, key))
         return false;
 
-    const char *name = field_name(object, object->metadata, "name");
+    const char *name = field_name(object, object->metadata, key);
+    const char *namespace =
+        scope == SCOPE_NAMESPACE ? field_name(object, object->metadata, "namespace") : "";
     object->name = name;
-    if (scope == SCOPE_NAMESPACE) {
-        const char *namespace = field_name(object, object->metadata, "namespace");
-
-        object->namespace = *namespace != '\0' ? namespace : "default";
-    }
+    if (*namespace != '\0')
+        object->namespace = namespace;
+    spelling_check(
+        object, object->metadata,
+        "name namespace uid labels annotations creationTimestamp generateName generation "
+        "resourceVersion ownerReferences finalizers managedFields deletionTimestamp "
+        "deletionGracePeriodSeconds selfLink");
     return *name != '\0';
 }
 
+/* Nothing can refer to such an object, so any name will do that the input's order does not change.
+ */
+static void make_up_name(struct object *object)
+{
+    struct draft *draft = object->draft;
+    const uint64_t hash = fingerprint_value(0, value_get(object->root, "spec"));
+    const char *name = arena_printf(draft->scratch, "%s%08x", object->name, (uint32_t)hash);
+    const char *key = arena_printf(draft->scratch, "%s/%s/%s", object->kind,
+                                   object->namespace != NULL ? object->namespace : "", name);
+    struct entry *entry = table_entry(draft, &draft->generated, key, strlen(key));
+
+    if (entry->message == NULL)
+        entry->message = ARENA_NEW(draft->index, size_t);
+
+    const size_t uses = ++*(size_t *)entry->message;
+    object->name = uses == 1 ? name : arena_printf(draft->scratch, "%s-%zu", name, uses);
+}
+
+/* What is not read */
+
+static bool warn_if_slip(struct object *object, const char *key, const char *written,
+                         const char *meant)
+{
+    const struct value *member = value_get(object->root, key);
+    const bool is_slip = spelling_distance(written, meant) != SPELLING_FAR;
+
+    if (is_slip)
+        object_warn_at(object, member, WARN_MISSPELT_KIND,
+                       arena_printf(object->draft->scratch, "is unknown; did you mean %s?", meant));
+    return is_slip;
+}
+
+static bool notice_misspelt_job(struct object *object, const char *api_version)
+{
+    for (const struct job_kind *kind = job_kinds; kind->name != NULL; kind++) {
+        if (text_equal(kind->api_version, api_version) &&
+            warn_if_slip(object, "kind", object->kind, kind->name))
+            return true;
+    }
+    return false;
+}
+
+/* Such as kueue.k8s.io, for a kind that Kueue has. */
+static bool notice_misspelt_group(struct object *object, const char *api_version)
+{
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        if (groups[i]->complete && find_kind(groups[i], object->kind) != NULL &&
+            warn_if_slip(
+                object, "apiVersion", api_version,
+                arena_printf(object->draft->scratch, "%s/%s", groups[i]->name, object->version)))
+            return true;
+    }
+    return false;
+}
+
 /* A later release may add kinds, so an unknown one is refused only if it cannot be one of those. */
-static void notice_unknown_kind(struct object *object, const struct api_group *group)
+static bool notice_unknown_kind(struct object *object, const struct api_group *group)
 {
     const char *end = object->kind;
     const struct kind *meant = group->kinds;
@@ -113,29 +178,53 @@ static void notice_unknown_kind(struct object *object, const struct api_group *g
         end++;
     while (meant->name != NULL && strcasecmp(meant->name, object->kind) != 0)
         meant++;
-    if (meant->name != NULL)
+    if (group->complete && meant->name != NULL) {
         object_refuse(object, object->root, "kind", "is spelt %s", meant->name);
-    else if (*end != '\0')
+        return true;
+    }
+    if (group->complete && *end != '\0') {
         object_refuse(object, object->root, "kind", "\"%.100s\" is no kind of %s", object->kind,
                       group->name);
-    else
+        return true;
+    }
+    for (meant = group->kinds; meant->name != NULL; meant++) {
+        if (warn_if_slip(object, "kind", object->kind, meant->name))
+            return true;
+    }
+    if (group->complete)
         object_warn(object, WARN_UNKNOWN_KIND);
+    return group->complete;
 }
 
-static void skip(struct object *object, const struct api_group *group, const struct kind *kind)
+static void notice_stranger(struct object *object, const struct api_group *group,
+                            const char *api_version)
+{
+    const bool explained = group != NULL ? notice_unknown_kind(object, group)
+                                         : notice_misspelt_group(object, api_version);
+
+    if (!explained && !notice_misspelt_job(object, api_version))
+        jobs_notice(object);
+}
+
+/* A job that is not meant for Kueue may be anything, so until it is read it is only glanced at. */
+static void glance_at_name(struct object *object)
 {
     const struct value *metadata = value_get(object->root, "metadata");
 
     object->name = text_if_any(metadata, "name");
+    if (object->name == NULL)
+        object->name = text_if_any(metadata, "generateName");
     object->namespace = text_if_any(metadata, "namespace");
-    if (kind != NULL && kind->read != NULL)
-        object_warn(object, WARN_UNSUPPORTED_VERSION);
-    else if (kind != NULL && kind->notice != NULL)
-        kind->notice(object);
-    else if (kind == NULL && group != NULL && group->complete)
-        notice_unknown_kind(object, group);
-    else if (kind == NULL)
-        kueue_notice_job(object);
+}
+
+static void read_as(struct object *object, const struct kind *kind)
+{
+    if (!kinds_read_name(object, kind->scope))
+        return;
+    if (object->generated && !kind->numbers_itself)
+        make_up_name(object);
+    spelling_check_some(object, object->root, "apiVersion kind metadata spec status");
+    kind->read(object);
 }
 
 void kinds_read(struct object *object, const struct value *list)
@@ -157,8 +246,29 @@ void kinds_read(struct object *object, const struct value *list)
 
     const struct api_group *group = find_group(api_version, &object->version);
     const struct kind *kind = group != NULL ? find_kind(group, object->kind) : NULL;
-    if (kind == NULL || kind->read == NULL || !reads_version(group, object->version))
-        skip(object, group, kind);
-    else if (read_name(object, kind->scope))
-        kind->read(object);
+    if (is_read(group, kind, object->version)) {
+        read_as(object, kind);
+        return;
+    }
+
+    const struct job_kind *job_kind = job_kind_find(api_version, object->kind);
+    glance_at_name(object);
+    if (job_kind != NULL)
+        jobs_read(object, job_kind);
+    else if (kind == NULL)
+        notice_stranger(object, group, api_version);
+    else if (kind->read != NULL)
+        object_warn(object, WARN_UNSUPPORTED_VERSION);
+    else if (kind->notice != NULL)
+        kind->notice(object);
+}
+
+void kinds_finish(struct draft *draft)
+{
+    for (size_t i = 0; i < COUNT_OF(groups); i++) {
+        if (groups[i]->finish != NULL)
+            groups[i]->finish(draft);
+    }
+    jobs_finish(draft);
+    naming_finish(draft);
 }

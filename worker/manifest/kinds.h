@@ -1,4 +1,5 @@
-/* Which kinds are read, and by what. Each system has a folder, with a table of its API groups. */
+/* Which kinds are read, and by what. Each system has a folder, with a table of its API groups.
+ * The kinds that make pods are in jobs/table.c. */
 #ifndef BERTH_MANIFEST_KINDS_H
 #define BERTH_MANIFEST_KINDS_H
 
@@ -15,24 +16,32 @@ struct kind {
     enum scope scope;
     void (*read)(struct object *object);   /* the object has a good name and version */
     void (*notice)(struct object *object); /* only warns; the object may be anything */
+    const char *versions;                  /* if they are not the group's */
+    bool numbers_itself;                   /* `read` gets a generateName as it is */
 };
 
 struct api_group {
     const char *name;
-    const char *const *versions; /* those that are read, and then NULL */
-    const struct kind *kinds;    /* the last has no name */
-    bool complete;               /* any other kind gets a warning, or is refused */
+    const char *versions;     /* those that are read, as words */
+    const struct kind *kinds; /* the last has no name */
+    bool complete;            /* any other kind gets a warning, or is refused */
+
+    /* Optional: what had to wait until all objects were read. */
+    void (*finish)(struct draft *draft);
 };
 
 extern const struct api_group kubernetes_core;
 extern const struct api_group kubernetes_node;
+extern const struct api_group kubernetes_scheduling;
 extern const struct api_group kueue_group;
 extern const struct api_group kueue_configuration;
 
-/* Sees the objects that no table has, since a job of any kind can be meant for Kueue. */
-void kueue_notice_job(struct object *object);
-
 /* Reads object->root, an item of `list` or else a document, into object->draft. */
 void kinds_read(struct object *object, const struct value *list);
+
+/* Sets the object's metadata, namespace and name. Returns whether the name is good. */
+bool kinds_read_name(struct object *object, enum scope scope);
+
+void kinds_finish(struct draft *draft);
 
 #endif

@@ -2,6 +2,12 @@
 #include "manifest/object.h"
 
 #include "base/text.h"
+#include "manifest/references.h"
+
+/* Each takes a search of the object. Past this, only the first problem of a sort is reported. */
+enum {
+    MOST_PATHS = 200
+};
 
 _Static_assert(WARNING_COUNT <= 64, "object.warned has a bit for each warning");
 
@@ -38,55 +44,127 @@ static bool find_path(struct text *path, const struct value *from, const struct 
     return false;
 }
 
-void object_refuse(struct object *object, const struct value *at, const char *key,
-                   const char *format, ...)
+struct problem object_locate_name(const struct object *object)
 {
-    struct text path = {.arena = object->draft->scratch};
-    struct text what = {.arena = object->draft->scratch};
-    va_list arguments;
+    const struct value *metadata = value_get(object->root, "metadata");
+    const struct value *name = value_get(metadata, object->generated ? "generateName" : "name");
 
-    if (!problems_wanted(&object->draft->problems))
-        return;
+    return (struct problem){
+        .place = {object->file, name != NULL ? name->line : object->root->line},
+        .kind = object->kind,
+        .namespace = object->namespace,
+        .name = object->name,
+    };
+}
+
+struct problem object_locate(struct object *object, const struct value *at, const char *key)
+{
+    const struct value *member = key != NULL ? value_member(at, key) : NULL;
+    struct problem problem = object_locate_name(object);
+    struct text path = {.arena = object->draft->scratch};
+
+    problem.place.line = member != NULL ? member->line : at->line;
+    if (object->located++ >= MOST_PATHS)
+        return problem;
     find_path(&path, object->root, at);
     if (key != NULL)
         add_key(&path, key);
+    problem.field = path.length > 0 ? text_string(&path) : NULL;
+    return problem;
+}
+
+static bool is_checked(const struct object *object)
+{
+    return object->draft->problems.findings != NULL;
+}
+
+static void report(struct object *object, const struct problem *problem)
+{
+    struct draft *draft = object->draft;
+
+    if (object->held != NULL)
+        VECTOR_PUSH(draft->index, object->held, problem_copy(draft->index, problem));
+    else
+        problems_report(&draft->problems, draft->scratch, problem);
+}
+
+void object_spoil(struct object *object)
+{
+    object->refused = true;
+    if (object->table != NULL)
+        object->table->entries.items[object->number].refused = true;
+}
+
+void object_refuse(struct object *object, const struct value *at, const char *key,
+                   const char *format, ...)
+{
+    struct text what = {.arena = object->draft->scratch};
+    va_list arguments;
+
+    if (object->refused && (!is_checked(object) || object->located >= MOST_PATHS))
+        return;
+    object_spoil(object);
     va_start(arguments, format);
     text_vprintf(&what, format, arguments);
     va_end(arguments);
 
-    const struct value *member = key != NULL ? value_member(at, key) : NULL;
-    const struct problem problem = {
-        .place = {object->file, member != NULL ? member->line : at->line},
-        .kind = object->kind,
-        .namespace = object->namespace,
-        .name = object->name,
-        .field = path.length > 0 ? text_string(&path) : NULL,
-        .what = text_string(&what),
-    };
-    problems_report(&object->draft->problems, &problem);
+    struct problem problem = object_locate(object, at, key);
+    problem.what = text_string(&what);
+    report(object, &problem);
+}
+
+/* at is NULL for the object as a whole. Outside a check, an object raises each warning once. */
+void object_warn_at(struct object *object, const struct value *at, enum warning warning,
+                    const char *detail)
+{
+    const uint64_t bit = (uint64_t)1 << warning;
+
+    if ((object->warned & bit) != 0 && (!is_checked(object) || object->located >= MOST_PATHS))
+        return;
+    object->warned |= bit;
+
+    const bool needs_path = at != NULL && (detail != NULL || is_checked(object));
+    struct problem problem =
+        needs_path ? object_locate(object, at, NULL) : object_locate_name(object);
+    problem.warning = warning;
+    problem.what = detail;
+    report(object, &problem);
 }
 
 void object_warn(struct object *object, enum warning warning)
 {
-    struct text subject = {.arena = object->draft->scratch};
-    const uint64_t bit = (uint64_t)1 << warning;
-
-    if ((object->warned & bit) != 0)
-        return;
-    object->warned |= bit;
-    text_add(&subject, object->kind);
-    if (object->name != NULL && object->namespace != NULL)
-        text_printf(&subject, " %s/%s", object->namespace, object->name);
-    else if (object->name != NULL)
-        text_printf(&subject, " %s", object->name);
-    warnings_add(&object->draft->warnings, warning, text_string(&subject));
+    object_warn_at(object, NULL, warning, NULL);
 }
 
 void object_warn_of(struct object *object, const struct value *map, const char *key,
                     enum warning warning)
 {
-    if (!value_is_empty(value_get(map, key)))
-        object_warn(object, warning);
+    const struct value *member = value_get(map, key);
+
+    if (!value_is_empty(member))
+        object_warn_at(object, member, warning, NULL);
+}
+
+void object_note(struct object *object, const struct value *at, const char *key, const char *code,
+                 const char *what)
+{
+    if (!is_checked(object))
+        return;
+
+    struct problem problem = object_locate(object, at, key);
+    problem.what = what;
+    problems_note(&object->draft->problems, object->draft->scratch, code, &problem);
+}
+
+void object_refer(struct object *object, const struct value *map, const char *key,
+                  const struct referent *referent, const struct table *table, uint32_t number)
+{
+    if (!is_checked(object) || value_is_empty(value_get(map, key)) ||
+        table->entries.items[number].defined.file != NULL)
+        return;
+
+    const struct problem from = object_locate(object, map, key);
+    references_add(object->draft, referent, table, number, &from);
 }
 
 void *object_define(struct object *object, struct table *table, uint32_t number)
@@ -98,7 +176,10 @@ void *object_define(struct object *object, struct table *table, uint32_t number)
                       entry->defined.file, entry->defined.line);
         return NULL;
     }
-    entry->defined = (struct place){object->file, value_get(object->metadata, "name")->line};
+    entry->defined = object_locate_name(object).place;
+    entry->refused = object->refused;
+    object->table = table;
+    object->number = number;
     return entry->message;
 }
 

@@ -19,6 +19,13 @@ struct object {
     const char *version;   /* the part of apiVersion after the group */
     const char *namespace; /* NULL for a kind that has none */
     const char *name;
+    bool generated; /* it has only a generateName */
+
+    struct problem_list *held; /* if set, its problems wait here, in the draft's index */
+    struct table *table;       /* where it defines an entry, if it does */
+    uint32_t number;
+    uint32_t located; /* how many places in it have been asked for */
+    bool refused;
     uint64_t warned; /* a bit for each enum warning */
 };
 
@@ -27,7 +34,29 @@ struct object {
 void object_refuse(struct object *object, const struct value *at, const char *key,
                    const char *format, ...) PRINTF_LIKE(4);
 
+/* Marks the object as refused, for a problem that has been reported otherwise. */
+void object_spoil(struct object *object);
+
+/* The place of a refusal, as a problem that says nothing yet. It lives as long as the object. */
+struct problem object_locate(struct object *object, const struct value *at, const char *key);
+
+/* Likewise for the object as a whole, which is where its name is. */
+struct problem object_locate_name(const struct object *object);
+
 void object_warn(struct object *object, enum warning warning);
+
+/* detail, which may be NULL, says what is wrong with `at`. */
+void object_warn_at(struct object *object, const struct value *at, enum warning warning,
+                    const char *detail);
+
+/* For a check alone: an error that is no refusal. */
+void object_note(struct object *object, const struct value *at, const char *key, const char *code,
+                 const char *what);
+
+/* For a check alone: the member names an entry that the input must define. */
+struct referent;
+void object_refer(struct object *object, const struct value *map, const char *key,
+                  const struct referent *referent, const struct table *table, uint32_t number);
 
 /* Warns if the member is there and not empty. */
 void object_warn_of(struct object *object, const struct value *map, const char *key,

@@ -3,10 +3,8 @@
 #ifndef BERTH_MANIFEST_PROBLEMS_H
 #define BERTH_MANIFEST_PROBLEMS_H
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include "base/error.h"
+#include "manifest/findings.h"
+#include "manifest/warnings.h"
 
 struct place {
     const char *file;
@@ -21,22 +19,37 @@ struct problem {
     const char *name;
     const char *field;
     const char *what;
+    enum warning warning; /* WARN_NONE: the input is refused for it */
+};
+
+struct problem_list {
+    VECTOR_OF(struct problem);
 };
 
 /* A zeroed one has none. */
 struct problems {
     struct berth_error first;
+    struct warnings warnings;
+    struct findings *findings; /* if set, all problems go here, and none stops the reading */
 };
 
-/* Whether another report would be kept; if not, it need not be worded. */
+/* Whether another refusal would be kept; if not, it need not be worded. */
 static inline bool problems_wanted(const struct problems *problems)
 {
     return problems->first.status == BERTH_OK;
 }
 
-void problems_report(struct problems *problems, const struct problem *problem);
+void problems_report(struct problems *problems, struct arena *scratch,
+                     const struct problem *problem);
 
-/* The first problem as an error, or BERTH_OK. */
+/* An error that only a check reports: without one, the decisions show what comes of it. */
+void problems_note(struct problems *problems, struct arena *scratch, const char *code,
+                   const struct problem *problem);
+
+/* With strings of its own, but for the file's name. */
+struct problem problem_copy(struct arena *arena, const struct problem *problem);
+
+/* The first refusal as an error, or BERTH_OK. */
 int problems_status(const struct problems *problems, struct berth_error *err);
 
 #endif

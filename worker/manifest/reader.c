@@ -8,7 +8,6 @@
 
 #include "base/text.h"
 #include "document/document.h"
-#include "document/limits.h"
 #include "manifest/kinds.h"
 
 struct reader {
@@ -18,6 +17,7 @@ struct reader {
     struct arena scratch;
     struct draft draft;
     size_t objects;
+    bool is_partial; /* a check has left out the rest of some file */
     pb_snapshot *snapshot;
 
     /* The file that is being read. */
@@ -26,7 +26,8 @@ struct reader {
     bool from_folder;
 };
 
-int reader_create(struct reader **out, struct berth_error *err)
+int reader_create_with(const struct reader_options *options, struct reader **out,
+                       struct berth_error *err)
 {
     struct reader *reader = calloc(1, sizeof *reader);
 
@@ -37,8 +38,15 @@ int reader_create(struct reader **out, struct berth_error *err)
     reader->draft.shared = &reader->shared;
     reader->draft.index = &reader->index;
     reader->draft.scratch = &reader->scratch;
+    reader->draft.limits = options->limits != NULL ? options->limits : &standard_limits;
+    reader->draft.problems.findings = options->findings;
     *out = reader;
     return BERTH_OK;
+}
+
+int reader_create(struct reader **out, struct berth_error *err)
+{
+    return reader_create_with(&(struct reader_options){0}, out, err);
 }
 
 void reader_destroy(struct reader *reader)
@@ -54,15 +62,33 @@ void reader_destroy(struct reader *reader)
 
 /* Objects */
 
-static void check_limits(struct reader *reader, struct object *object)
+static int check_limits(struct reader *reader, uint32_t line, struct berth_error *err)
 {
-    if (++reader->objects > LIMIT_OBJECTS)
-        object_refuse(object, object->root, NULL, "the input has more than the limit of %d objects",
-                      LIMIT_OBJECTS);
-    if (reader->arena.held + reader->shared.held + reader->index.held > MIB(LIMIT_SNAPSHOT_MIB))
-        object_refuse(object, object->root, NULL,
-                      "the snapshot takes more than the limit of %d MiB of memory",
-                      LIMIT_SNAPSHOT_MIB);
+    const struct limits *limits = reader->draft.limits;
+
+    if (++reader->objects > limits->objects)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "%s:%u: the input has more than the limit of %zu objects", reader->file,
+                         line, limits->objects);
+    if (reader->arena.held + reader->shared.held + reader->index.held > MIB(limits->snapshot_mib))
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "%s:%u: the snapshot takes more than the limit of %d MiB of memory",
+                         reader->file, line, limits->snapshot_mib);
+    return BERTH_OK;
+}
+
+/* Of what is no object. Outside a check, `example` stands in the place of one. */
+static void warn_of_input(struct reader *reader, enum warning warning, uint32_t line,
+                          const char *example)
+{
+    struct problems *problems = &reader->draft.problems;
+    const struct problem problem = {
+        .place = {reader->file, line},
+        .kind = problems->findings == NULL ? example : NULL,
+        .warning = warning,
+    };
+
+    problems_report(problems, &reader->scratch, &problem);
 }
 
 static bool is_untyped(const struct value *value)
@@ -78,12 +104,12 @@ static int read_object(void *context, const struct value *root, const struct val
 
     /* Folders of manifests also hold such files as a chart's values. */
     if (reader->from_folder && is_untyped(root) && (list == NULL || is_untyped(list)))
-        warnings_add(&reader->draft.warnings, WARN_NOT_A_MANIFEST, basename(reader->file));
+        warn_of_input(reader, WARN_NOT_A_MANIFEST, root->line, basename(reader->file));
     else if (root->kind != VALUE_MAP || root->count > 0)
         kinds_read(&object, list);
-    check_limits(reader, &object);
     arena_rewind(&reader->scratch, (struct arena_mark){0});
-    return problems_status(&reader->draft.problems, err);
+    TRY(problems_status(&reader->draft.problems, err));
+    return check_limits(reader, root->line, err);
 }
 
 /* Files */
@@ -93,7 +119,8 @@ static int read_guarded(void *context, struct berth_error *err)
     struct reader *reader = context;
 
     reader->file = arena_strdup(&reader->index, reader->file);
-    return document_read(&reader->arena, reader->file, reader->stream, read_object, reader, err);
+    return document_read(&reader->arena, reader->file, reader->stream, reader->draft.limits,
+                         read_object, reader, err);
 }
 
 /* Closes the stream, unless it is stdin. */
@@ -112,6 +139,16 @@ static int add_stream(struct reader *reader, const char *name, FILE *stream, boo
     if (stream != stdin)
         fclose(stream);
     return status;
+}
+
+/* A check goes on with the next file when one cannot be read to its end. */
+static int go_on(struct reader *reader, const char *file, int status, const struct berth_error *err)
+{
+    if (status != BERTH_INVALID_ARGUMENT || reader->draft.problems.findings == NULL)
+        return status;
+    findings_add_error(reader->draft.problems.findings, file, err);
+    reader->is_partial = true;
+    return BERTH_OK;
 }
 
 static int cannot_read(const char *path, int cause, struct berth_error *err)
@@ -154,7 +191,7 @@ static int walk_folder(struct reader *reader, FTS *walk, size_t *files, struct b
         } else if (type == FTS_DNR || type == FTS_ERR || type == FTS_NS) {
             return cannot_read(entry->fts_path, entry->fts_errno, err);
         } else if ((type == FTS_F || type == FTS_SLNONE) && is_named_as_manifest(entry->fts_name)) {
-            TRY(add_file(reader, entry->fts_path, true, err));
+            TRY(go_on(reader, entry->fts_path, add_file(reader, entry->fts_path, true, err), err));
             ++*files;
         }
     }
@@ -182,10 +219,10 @@ int reader_add_path(struct reader *reader, const char *path, struct berth_error 
     struct stat file;
 
     if (text_equal(path, "-"))
-        return add_stream(reader, "stdin", stdin, false, err);
+        return go_on(reader, "stdin", add_stream(reader, "stdin", stdin, false, err), err);
     if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
-        return add_folder(reader, path, err);
-    return add_file(reader, path, false, err);
+        return go_on(reader, path, add_folder(reader, path, err), err);
+    return go_on(reader, path, add_file(reader, path, false, err), err);
 }
 
 int reader_add_text(struct reader *reader, const char *name, const char *text, size_t size,
@@ -194,25 +231,59 @@ int reader_add_text(struct reader *reader, const char *name, const char *text, s
     FILE *stream;
 
     TRY(document_open_text(text, size, &stream, err));
-    return add_stream(reader, name, stream, false, err);
+    return go_on(reader, name, add_stream(reader, name, stream, false, err), err);
+}
+
+static bool is_empty(const struct reader *reader)
+{
+    const bool checks_no_file = reader->draft.problems.findings != NULL && reader->file == NULL;
+
+    return reader->objects == 0 && !reader->is_partial && !checks_no_file;
 }
 
 static int finish_guarded(void *context, struct berth_error *err)
 {
     struct reader *reader = context;
 
-    if (reader->objects == 0) /* as when the command before a pipe has failed */
-        warnings_add(&reader->draft.warnings, WARN_EMPTY_INPUT, "it has no document");
-    if (reader->snapshot == NULL)
+    if (reader->snapshot == NULL) {
+        if (is_empty(reader)) /* as when the command before a pipe has failed */
+            warn_of_input(reader, WARN_EMPTY_INPUT, 0, "it has no document");
+        kinds_finish(&reader->draft);
         reader->snapshot = draft_finish(&reader->draft);
+    }
     return problems_status(&reader->draft.problems, err);
 }
 
 int reader_finish(struct reader *reader, pb_snapshot **out, struct berth_error *err)
 {
+    /* Completing pods takes memory too: a LimitRange's defaults go into each of their shapes. */
+    reader->arena.limit = reader->index.limit = reader->scratch.limit =
+        2 * MIB(reader->draft.limits->snapshot_mib);
     TRY(arena_guard(&reader->arena, finish_guarded, reader, err));
-    arena_free(&reader->index);
+    if (reader->draft.problems.findings == NULL)
+        arena_free(&reader->index);
     arena_free(&reader->scratch);
     *out = reader->snapshot;
     return BERTH_OK;
+}
+
+bool reader_locate(struct reader *reader, struct arena *arena, const char *workload,
+                   struct finding *finding)
+{
+    const struct table *table = &reader->draft.workloads;
+    char *key = arena_strdup(arena, workload);
+
+    key[strcspn(key, "/")] = '\0';
+
+    const uint32_t number = names_find_bytes(&table->keys, key, strlen(workload));
+    BERTH_ASSERT(number != NO_NAME);
+
+    const struct entry *entry = &table->entries.items[number];
+    const struct problem *origin = entry->origin;
+    finding->file = entry->defined.file;
+    finding->line = entry->defined.line;
+    finding->object = origin != NULL ? arena_printf(arena, "%s %s/%s", origin->kind,
+                                                    origin->namespace, origin->name)
+                                     : arena_printf(arena, "Workload %s", workload);
+    return !entry->refused;
 }

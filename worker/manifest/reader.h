@@ -6,10 +6,21 @@
 #ifndef BERTH_MANIFEST_READER_H
 #define BERTH_MANIFEST_READER_H
 
-#include "wire/message.h"
+#include "document/limits.h"
+#include "manifest/findings.h"
 
 struct reader;
 
+struct reader_options {
+    const struct limits *limits; /* NULL: the standard ones */
+
+    /* For a check: all problems and warnings are added to these, and bad input is no failure.
+     * The snapshot is then what can be made of the rest. They must outlive the reader. */
+    struct findings *findings;
+};
+
+int reader_create_with(const struct reader_options *options, struct reader **out,
+                       struct berth_error *err);
 int reader_create(struct reader **out, struct berth_error *err);
 void reader_destroy(struct reader *reader);
 
@@ -23,5 +34,10 @@ int reader_add_text(struct reader *reader, const char *name, const char *text, s
 /* Resolves the objects' references to one another. The snapshot belongs to the reader, to which
  * nothing more can be added. */
 int reader_finish(struct reader *reader, pb_snapshot **out, struct berth_error *err);
+
+/* For a check that has finished reading: sets the finding's file, line and object to what the
+ * workload, given as "NAMESPACE/NAME", was read from. Returns false if that has been refused. */
+bool reader_locate(struct reader *reader, struct arena *arena, const char *workload,
+                   struct finding *finding);
 
 #endif

@@ -2,10 +2,7 @@
 
 #include "base/text.h"
 
-static const struct {
-    const char *code;
-    const char *message;
-} wording[WARNING_COUNT] = {
+static const struct warning_wording wording[WARNING_COUNT] = {
     [WARN_ADMISSION_CHECKS] = {"AdmissionChecksIgnored",
                                "admission checks are not run, so ADMIT means only that quota is "
                                "reserved"},
@@ -21,29 +18,43 @@ static const struct {
                                 "a workload slice needs its whole quota, beside the slice that it "
                                 "replaces"},
     [WARN_EMPTY_INPUT] = {"EmptyInput", "the input stands for a cluster with nothing in it"},
-    [WARN_JOBS] = {"JobsIgnored", "jobs and pods are not decided, only their Workloads"},
-    [WARN_LIMIT_RANGE] = {"LimitRangeIgnored", "LimitRanges neither fill in nor bound requests"},
+    [WARN_JOBS] =
+        {"JobsIgnored",
+         "jobs of this kind or version are not read, so its Workload must be in the input"},
+    [WARN_MISPLACED_LABEL] =
+        {"MisplacedLabel",
+         "a job with its queue label elsewhere is not queued, and gets no decision"},
+    [WARN_MISSPELT_FIELD] = {"MisspeltField", "a misspelt field has no effect", .is_mistake = true},
+    [WARN_MISSPELT_KIND] = {"MisspeltKind",
+                            "an object with a misspelt kind or apiVersion was skipped",
+                            .is_mistake = true},
     [WARN_NODES] = {"NodesIgnored", "decisions are made on quota alone"},
     [WARN_NOT_A_MANIFEST] = {"NotAManifest",
                              "a document in a folder has neither apiVersion nor kind, and was "
                              "skipped"},
-    [WARN_POD_LEVEL_RESOURCES] = {"PodLevelResourcesIgnored",
-                                  "a pod's request is that of its containers"},
     [WARN_PREEMPTION_GATES] = {"PreemptionGatesIgnored", "preemption gates count as open"},
     [WARN_PRIORITY_CLASS] =
         {"PriorityClassIgnored",
-         "a Workload with a priority class and no spec.priority has priority 0"},
+         "a Workload with no spec.priority, whose class is not in the input, has priority 0"},
     [WARN_REQUEUE_BACKOFF] = {"RequeueBackoffIgnored",
                               "a requeued workload does not wait for its requeueAt"},
-    [WARN_RUNTIME_CLASS] = {"RuntimeClassIgnored",
-                            "overhead counts only where the pod's own spec states it"},
+    [WARN_STARTED_JOB] =
+        {"StartedJobWithoutWorkload",
+         "a job that has started counts as pending, as only its Workload says what it holds"},
     [WARN_TOLERATION_OPERATOR] = {"TolerationOperatorIgnored",
                                   "a toleration with the operator Gt or Lt tolerates nothing"},
     [WARN_TOPOLOGY] = {"TopologyIgnored", "topology is not considered, only quota"},
+    [WARN_UNKNOWN_FIELD] = {"UnknownField",
+                            "a field that its kind does not have there has no effect"},
     [WARN_UNKNOWN_KIND] = {"UnknownKind", "its API group has no such kind, so it was skipped"},
     [WARN_UNSUPPORTED_VERSION] = {"UnsupportedVersion",
                                   "this version of its API is not read, so it was skipped"},
 };
+
+const struct warning_wording *warning_wording(enum warning warning)
+{
+    return &wording[warning];
+}
 
 void warnings_add(struct warnings *warnings, enum warning warning, const char *subject)
 {

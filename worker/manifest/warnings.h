@@ -2,10 +2,13 @@
 #ifndef BERTH_MANIFEST_WARNINGS_H
 #define BERTH_MANIFEST_WARNINGS_H
 
+#include <stdbool.h>
+
 #include "wire/message.h"
 
 /* In the order of their codes. */
 enum warning {
+    WARN_NONE,
     WARN_ADMISSION_CHECKS,
     WARN_ADMISSION_FAIR_SHARING,
     WARN_CONCURRENT_ADMISSION,
@@ -15,20 +18,30 @@ enum warning {
     WARN_ELASTIC_WORKLOADS,
     WARN_EMPTY_INPUT,
     WARN_JOBS,
-    WARN_LIMIT_RANGE,
+    WARN_MISPLACED_LABEL,
+    WARN_MISSPELT_FIELD,
+    WARN_MISSPELT_KIND,
     WARN_NODES,
     WARN_NOT_A_MANIFEST,
-    WARN_POD_LEVEL_RESOURCES,
     WARN_PREEMPTION_GATES,
     WARN_PRIORITY_CLASS,
     WARN_REQUEUE_BACKOFF,
-    WARN_RUNTIME_CLASS,
+    WARN_STARTED_JOB,
     WARN_TOLERATION_OPERATOR,
     WARN_TOPOLOGY,
+    WARN_UNKNOWN_FIELD,
     WARN_UNKNOWN_KIND,
     WARN_UNSUPPORTED_VERSION,
     WARNING_COUNT,
 };
+
+struct warning_wording {
+    const char *code;
+    const char *message;
+    bool is_mistake; /* it cannot be what the author meant: to a check it is an error */
+};
+
+const struct warning_wording *warning_wording(enum warning warning);
 
 /* A zeroed one has none. */
 struct warnings {

@@ -3,6 +3,7 @@
 #define BERTH_WIRE_MESSAGE_H
 
 #include "base/arena.h"
+#include "berth/v1/check.pb-c.h"
 #include "berth/v1/decision.pb-c.h"
 #include "berth/v1/ledger.pb-c.h"
 #include "berth/v1/snapshot.pb-c.h"
@@ -11,6 +12,8 @@ typedef Berth__V1__Admission pb_admission;
 typedef Berth__V1__Allotment pb_allotment;
 typedef Berth__V1__Amounts pb_amounts;
 typedef Berth__V1__Charge pb_charge;
+typedef Berth__V1__CheckFinding pb_check_finding;
+typedef Berth__V1__CheckReport pb_check_report;
 typedef Berth__V1__Decision pb_decision;
 typedef Berth__V1__DecisionSet pb_decision_set;
 typedef Berth__V1__DisruptionBudget pb_disruption_budget;

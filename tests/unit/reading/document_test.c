@@ -43,7 +43,8 @@ static const char *visits_of_bytes(const char *name, const char *bytes, size_t s
     FILE *stream;
 
     cr_assert_eq(document_open_text(bytes, size, &stream, &err), BERTH_OK);
-    if (document_read(&test_arena, name, stream, note_visit, &visits, &err) != BERTH_OK)
+    if (document_read(&test_arena, name, stream, &standard_limits, note_visit, &visits, &err) !=
+        BERTH_OK)
         text_printf(&visits, "!%s", err.message);
     fclose(stream);
     return text_string(&visits);

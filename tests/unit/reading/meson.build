@@ -1,5 +1,6 @@
-unit_suites += {'reading': unit_support + files(
+unit_suites += {'reading': unit_support + fuzz_sources + files(
   'document_test.c',
+  'limits_test.c',
   'memory_test.c',
   'queues_test.c',
   'reader_test.c',

@@ -137,15 +137,17 @@ Test(reader, what_is_not_honoured_is_a_warning)
          "AdmissionFairSharingIgnored"},
         {QUEUE("stopPolicy: HoldAndDrain"), "DrainIgnored"},
         {WORKLOAD("w", "n", "resourceClaims: [{name: c}]"), "DynamicResourcesIgnored"},
-        {WORKLOAD("w", "n", "resources: {requests: {cpu: 1}}"), "PodLevelResourcesIgnored"},
+        {WORKLOAD("w", "n", "requests: {cpu: 1}"), "UnknownField"},
+        {QUEUE("cohortname: c"), "MisspeltField"},
         {WORKLOAD("w", "n", "tolerations: [{operator: Gt}]"), "TolerationOperatorIgnored"},
         {WORKLOAD("w", "n", "") "status: {requeueState: {requeueAt: x}}", "RequeueBackoffIgnored"},
-        {"{apiVersion: batch/v1, kind: Job, metadata: {labels: {kueue.x-k8s.io/queue-name: q}}}",
+        {"{apiVersion: x.io/v1, kind: TrainJob, spec: {}, "
+         "metadata: {name: t, labels: {kueue.x-k8s.io/queue-name: q}}}",
          "JobsIgnored"},
         {"{apiVersion: v1, kind: Node}", "NodesIgnored"},
-        {"{apiVersion: v1, kind: LimitRange}", "LimitRangeIgnored"},
         {"{apiVersion: kueue.x-k8s.io/v9, kind: Cohort}", "UnsupportedVersion"},
-        {KUEUE("ClusterQeue"), "UnknownKind"},
+        {KUEUE("ClusterQeue"), "MisspeltKind"},
+        {KUEUE("Reservation"), "UnknownKind"},
         {"# nothing\n", "EmptyInput"},
     };
 
@@ -168,7 +170,7 @@ Test(reader, a_warning_comes_once_and_says_where)
 
 Test(reader, the_number_of_objects_is_limited)
 {
-    const char *objects = repeated(repeated("{},", 1000), LIMIT_OBJECTS / 1000);
+    const char *objects = repeated(repeated("{},", 1000), standard_limits.objects / 1000);
 
     expect_contains(refusal_of(arena_printf(&test_arena, "[%s{}]", objects)),
                     "the input has more than the limit of");

@@ -145,9 +145,8 @@ Test(workloads, a_request_above_its_limit_is_the_workloads_own_problem)
     const char *pod = "initContainers: [{name: c, resources: {requests: {cpu: 2}, limits: {cpu: "
                       "1500m}}}]";
 
-    cr_assert_str_eq(
-        snapshot_of(pods("", pod))->workloads[0]->problem,
-        "in pod set \"b\", container \"c\" requests 2 of cpu, above its limit of 1500m");
+    cr_assert_str_eq(snapshot_of(pods("", pod))->workloads[0]->problem,
+                     "in pod set \"b\", container \"c\" requests 2 of cpu, above its limit of 1.5");
 }
 
 Test(workloads, a_bad_quantity_names_file_line_object_and_field)

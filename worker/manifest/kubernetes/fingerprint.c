@@ -11,9 +11,14 @@ uint64_t fingerprint_number(uint64_t hash, uint64_t number)
     return XXH3_64bits(bytes, sizeof bytes);
 }
 
+uint64_t fingerprint_bytes(uint64_t hash, const void *bytes, size_t size)
+{
+    return fingerprint_number(hash, XXH3_64bits(bytes, size));
+}
+
 uint64_t fingerprint_string(uint64_t hash, const char *string)
 {
-    return fingerprint_number(hash, XXH3_64bits(string, strlen(string)));
+    return fingerprint_bytes(hash, string, strlen(string));
 }
 
 uint64_t fingerprint_quantity(uint64_t hash, struct quantity quantity)

@@ -8,6 +8,7 @@
 
 /* Each returns the hash of what `hash` stands for, followed by its argument. */
 uint64_t fingerprint_number(uint64_t hash, uint64_t number);
+uint64_t fingerprint_bytes(uint64_t hash, const void *bytes, size_t size);
 uint64_t fingerprint_string(uint64_t hash, const char *string);
 uint64_t fingerprint_quantity(uint64_t hash, struct quantity quantity);
 

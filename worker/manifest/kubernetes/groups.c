@@ -1,5 +1,6 @@
-/* Kubernetes' own kinds. */
+/* Kubernetes' own kinds, but for those that make pods: jobs/table.c has them. */
 #include "manifest/kinds.h"
+#include "manifest/kubernetes/classes.h"
 #include "manifest/kubernetes/labels.h"
 
 static void read_namespace(struct object *object)
@@ -8,7 +9,8 @@ static void read_namespace(struct object *object)
     pb_namespace *namespace =
         object_define(object, &draft->namespaces, draft_namespace(draft, object->name));
 
-    if (namespace != NULL)
+    if (namespace == NULL)
+        return;
     namespace->labels = field_labels(object, object->metadata, "labels", &namespace->n_labels);
 }
 
@@ -17,29 +19,24 @@ static void notice_node(struct object *object)
     object_warn(object, WARN_NODES);
 }
 
-static void notice_limit_range(struct object *object)
-{
-    object_warn(object, WARN_LIMIT_RANGE);
-}
-
-static void notice_runtime_class(struct object *object)
-{
-    object_warn_of(object, object->root, "overhead", WARN_RUNTIME_CLASS);
-}
-
-static const char *const versions[] = {"v1", NULL};
-
 static const struct kind core_kinds[] = {
     {"Namespace", SCOPE_CLUSTER, read_namespace},
+    {"LimitRange", SCOPE_NAMESPACE, limit_range_read},
     {"Node", .notice = notice_node},
-    {"LimitRange", .notice = notice_limit_range},
     {0},
 };
 
 static const struct kind node_kinds[] = {
-    {"RuntimeClass", .notice = notice_runtime_class},
+    {"RuntimeClass", SCOPE_CLUSTER, runtime_class_read},
     {0},
 };
 
-const struct api_group kubernetes_core = {"", versions, core_kinds};
-const struct api_group kubernetes_node = {"node.k8s.io", versions, node_kinds};
+static const struct kind scheduling_kinds[] = {
+    {"PriorityClass", SCOPE_CLUSTER, priority_class_read},
+    {0},
+};
+
+const struct api_group kubernetes_core = {"", "v1", core_kinds};
+const struct api_group kubernetes_node = {"node.k8s.io", "v1 v1beta1", node_kinds};
+const struct api_group kubernetes_scheduling = {"scheduling.k8s.io", "v1 v1beta1",
+                                                scheduling_kinds};

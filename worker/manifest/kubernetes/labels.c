@@ -1,6 +1,7 @@
 #include "manifest/kubernetes/labels.h"
 
 #include "base/text.h"
+#include "manifest/spelling.h"
 
 static const struct choice label_operators[] = {
     {"In", PB_ENUM(OPERATOR, IN)},
@@ -96,6 +97,7 @@ static pb_requirement *read_expression(struct object *object, const struct value
     const struct value *values = field_list(object, expression, "values", VALUE_SCALAR);
     pb_requirement *requirement = PB_NEW(object->draft->arena, requirement);
 
+    spelling_check(object, expression, "key operator values");
     field_require(object, expression, "key");
     field_require(object, expression, "operator");
     requirement->key = kept_string(object, expression, "key");
@@ -157,12 +159,15 @@ pb_selector *field_label_selector(struct object *object, const struct value *map
 pb_selector **field_node_selector(struct object *object, const struct value *map, const char *key,
                                   size_t *count)
 {
-    const struct value *terms =
-        field_list(object, field_map(object, map, key), "nodeSelectorTerms", VALUE_MAP);
+    const struct value *required = field_map(object, map, key);
+    const struct value *terms = field_list(object, required, "nodeSelectorTerms", VALUE_MAP);
     pb_selector **selectors = ARENA_ARRAY(object->draft->arena, pb_selector *, terms->count);
 
-    for (uint32_t i = 0; i < terms->count; i++)
+    spelling_check(object, required, "nodeSelectorTerms");
+    for (uint32_t i = 0; i < terms->count; i++) {
+        spelling_check(object, &terms->items[i], "matchExpressions matchFields");
         selectors[i] = read_selector(object, &terms->items[i], NULL, 0, node_operators);
+    }
     *count = terms->count;
     return selectors;
 }
@@ -178,6 +183,7 @@ pb_taint **field_taints(struct object *object, const struct value *map, const ch
     for (uint32_t i = 0; i < list->count; i++) {
         const struct value *item = &list->items[i];
 
+        spelling_check(object, item, "key value effect timeAdded");
         field_require(object, item, "key");
         field_require(object, item, "effect");
         taints[i] = PB_NEW(object->draft->arena, taint);
@@ -200,8 +206,9 @@ pb_toleration **field_tolerations(struct object *object, const struct value *map
         const struct value *item = &list->items[i];
         const int tolerates = field_choice(object, item, "operator", toleration_operators);
 
+        spelling_check(object, item, "key operator value effect tolerationSeconds");
         if (tolerates == TOLERATES_RANGE) {
-            object_warn(object, WARN_TOLERATION_OPERATOR);
+            object_warn_at(object, item, WARN_TOLERATION_OPERATOR, NULL);
             continue;
         }
 

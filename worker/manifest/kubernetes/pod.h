@@ -1,15 +1,52 @@
-/* From a PodSpec, wherever an object keeps one, to a shape. */
+/* From a PodSpec, wherever an object keeps one, to a shape. That takes two steps, since the
+ * LimitRanges and the RuntimeClass that complete a pod may come later in the input. */
 #ifndef BERTH_MANIFEST_KUBERNETES_POD_H
 #define BERTH_MANIFEST_KUBERNETES_POD_H
 
-#include "manifest/object.h"
+#include "manifest/kubernetes/resources.h"
+
+enum role {
+    ROLE_CONTAINER,
+    ROLE_SIDECAR,
+    ROLE_INIT,
+};
+
+struct container {
+    const char *name;
+    enum role role;
+    struct resource_list requests;
+    struct resource_list limits;
+    uint64_t ports; /* a fingerprint */
+};
+
+/* A PodSpec as it is written. Equal ones are kept once. */
+struct pod_template {
+    size_t container_count;
+    struct container *containers; /* the init containers are last, in their order */
+    struct container *own;        /* the resources of the pod as a whole, or NULL */
+    struct resource_list overhead;
+    const char *runtime_class;
+    pb_pod_shape *placement; /* the shape, but for its requests */
+};
+
+struct pod_source {
+    const struct value *spec;     /* may be NULL: that pod asks for nothing */
+    const struct value *added[2]; /* the `resources` of containers that an operator will add */
+
+    /* It is a Pod by the time that Kueue sees it. The API server has then made limits stand for
+     * absent requests, before any LimitRange could fill those in. */
+    bool is_pod;
+};
+
+/* Returns the number of its entry in draft->templates. */
+uint32_t pod_read(struct object *object, const struct pod_source *source);
 
 struct pod {
     uint32_t shape;
-    const char *problem; /* why it cannot start, or NULL; it lives as long as the object */
+    const char *problem; /* why it cannot start, or NULL; it lives as long as the draft's index */
 };
 
-/* spec may be NULL: that pod asks for nothing. */
-struct pod pod_read(struct object *object, const struct value *spec);
+/* Once all objects have been read. */
+struct pod pod_complete(struct draft *draft, uint32_t template, const char *namespace);
 
 #endif

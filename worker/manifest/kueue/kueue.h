@@ -3,6 +3,11 @@
 #define BERTH_MANIFEST_KUEUE_KUEUE_H
 
 #include "manifest/object.h"
+#include "manifest/references.h"
+
+extern const struct referent kueue_flavors;
+extern const struct referent kueue_cluster_queues;
+extern const struct referent kueue_local_queues;
 
 void kueue_read_flavor(struct object *object);
 void kueue_read_cohort(struct object *object);
@@ -11,6 +16,22 @@ void kueue_read_local_queue(struct object *object);
 void kueue_read_workload(struct object *object);
 
 /* Reads spec.resourceGroups into a queue or cohort whose parent, if any, is set. */
-void kueue_read_quotas(struct object *object, const struct value *spec, pb_queue *queue);
+void kueue_read_quotas(struct object *object, const struct value *spec, const char *parent_key,
+                       pb_queue *queue);
+
+/* Puts the workload in a LocalQueue of its namespace. `from`, which may be NULL, is where
+ * that is named, for a check. */
+void kueue_submit(struct draft *draft, pb_workload *workload, const char *queue,
+                  const struct problem *from);
+
+/* Has the Workload that is being read get its priority from a class, once all are known. */
+void kueue_rank_later(struct object *object, pb_workload *workload, const char *kind,
+                      const char *name);
+
+/* Once all objects have been read: turns the templates of its pod sets into shapes. */
+void kueue_complete_pod_sets(struct draft *draft, pb_workload *workload);
+
+/* Completes the Workloads of the input. */
+void kueue_finish(struct draft *draft);
 
 #endif

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "manifest/kubernetes/labels.h"
 #include "manifest/kueue/kueue.h"
+#include "manifest/spelling.h"
 
 enum stop_policy {
     STOP_NONE,
@@ -38,6 +39,20 @@ static const struct choice when_can_preempt[] = {
     {NULL, SEARCH_TRY_NEXT},
 };
 
+static const struct choice when_can_borrow_v1beta1[] = {
+    {"MayStopSearch", SEARCH_MAY_STOP},
+    {"Borrow", SEARCH_MAY_STOP},
+    {"TryNextFlavor", SEARCH_TRY_NEXT},
+    {NULL, SEARCH_MAY_STOP},
+};
+
+static const struct choice when_can_preempt_v1beta1[] = {
+    {"MayStopSearch", SEARCH_MAY_STOP},
+    {"Preempt", SEARCH_MAY_STOP},
+    {"TryNextFlavor", SEARCH_TRY_NEXT},
+    {NULL, SEARCH_TRY_NEXT},
+};
+
 static const struct choice preferences[] = {
     {"BorrowingOverPreemption", PREFER_BORROWING},
     {"PreemptionOverBorrowing", PREFER_PREEMPTION},
@@ -61,15 +76,23 @@ static const struct choice within_cohort[] = {
 static const struct choice while_borrowing[] = {
     {"Never", false}, {"LowerPriority", true}, {NULL, false}};
 
-static const struct value *spec_of(struct object *object)
+static bool is_v1beta1(const struct object *object)
 {
-    return field_map(object, object->root, "spec");
+    return text_equal(object->version, "v1beta1");
+}
+
+static const struct value *spec_with(struct object *object, const char *fields)
+{
+    const struct value *spec = field_map(object, object->root, "spec");
+
+    spelling_check(object, spec, fields);
+    return spec;
 }
 
 void kueue_read_flavor(struct object *object)
 {
     struct draft *draft = object->draft;
-    const struct value *spec = spec_of(object);
+    const struct value *spec = spec_with(object, "nodeLabels nodeTaints tolerations topologyName");
     pb_flavor *flavor = object_define(object, &draft->flavors, draft_flavor(draft, object->name));
 
     if (flavor == NULL)
@@ -88,7 +111,8 @@ static pb_queue *read_tree_node(struct object *object, const struct value *spec,
     struct draft *draft = object->draft;
     pb_queue *queue = object_define(object, &draft->queues, number);
     const char *parent = field_name(object, spec, parent_key);
-    const struct value *weight = value_get(field_map(object, spec, "fairSharing"), "weight");
+    const struct value *fair_sharing = field_map(object, spec, "fairSharing");
+    const struct value *weight = value_get(fair_sharing, "weight");
 
     if (queue == NULL)
         return NULL;
@@ -100,14 +124,20 @@ static pb_queue *read_tree_node(struct object *object, const struct value *spec,
     }
     if (weight != NULL)
         PB_SET(queue, weight, quantity_to_double(scalar_quantity(object, weight)));
-    kueue_read_quotas(object, spec, queue);
+    spelling_check(object, fair_sharing, "weight");
+    kueue_read_quotas(object, spec, parent_key, queue);
     return queue;
 }
 
 void kueue_read_cohort(struct object *object)
 {
-    read_tree_node(object, spec_of(object), draft_cohort(object->draft, object->name),
-                   "parentName");
+    const struct value *spec = spec_with(object, "parentName resourceGroups fairSharing parent");
+    const bool has_old_key = value_get(spec, "parent") != NULL;
+
+    if (has_old_key && !text_equal(object->version, "v1alpha1"))
+        object_refuse(object, spec, "parent", "is called parentName in %s", object->version);
+    read_tree_node(object, spec, draft_cohort(object->draft, object->name),
+                   has_old_key ? "parent" : "parentName");
 }
 
 static bool is_stopped(struct object *object, const struct value *spec)
@@ -121,10 +151,14 @@ static bool is_stopped(struct object *object, const struct value *spec)
 
 static void read_fungibility(struct object *object, const struct value *map, pb_queue *queue)
 {
-    const int borrow = field_choice(object, map, "whenCanBorrow", when_can_borrow);
-    const int preempt = field_choice(object, map, "whenCanPreempt", when_can_preempt);
+    const bool old = is_v1beta1(object);
+    const int borrow =
+        field_choice(object, map, "whenCanBorrow", old ? when_can_borrow_v1beta1 : when_can_borrow);
+    const int preempt = field_choice(object, map, "whenCanPreempt",
+                                     old ? when_can_preempt_v1beta1 : when_can_preempt);
     const int preference = field_choice(object, map, "preference", preferences);
 
+    spelling_check(object, map, "whenCanBorrow whenCanPreempt preference");
     if (preference != PREFER_UNSTATED && (borrow != SEARCH_TRY_NEXT || preempt != SEARCH_TRY_NEXT))
         object_refuse(object, map, "preference",
                       "needs both whenCanBorrow and whenCanPreempt to be TryNextFlavor");
@@ -137,6 +171,8 @@ static void read_preemption(struct object *object, const struct value *map, pb_q
 {
     const struct value *borrowing = field_map(object, map, "borrowWithinCohort");
 
+    spelling_check(object, map, "withinClusterQueue reclaimWithinCohort borrowWithinCohort");
+    spelling_check(object, borrowing, "policy maxPriorityThreshold");
     queue->preempt_within_queue = field_choice(object, map, "withinClusterQueue", within_queue);
     queue->reclaim_within_cohort = field_choice(object, map, "reclaimWithinCohort", within_cohort);
     queue->preempt_while_borrowing = field_choice(object, borrowing, "policy", while_borrowing);
@@ -151,22 +187,33 @@ static void read_preemption(struct object *object, const struct value *map, pb_q
 
 void kueue_read_cluster_queue(struct object *object)
 {
-    const struct value *spec = spec_of(object);
+    const char *cohort_key = is_v1beta1(object) ? "cohort" : "cohortName";
+    const char *other_key = is_v1beta1(object) ? "cohortName" : "cohort";
+    const struct value *spec = spec_with(
+        object,
+        "resourceGroups namespaceSelector cohortName cohort preemption queueingStrategy stopPolicy "
+        "flavorFungibility fairSharing admissionChecks admissionChecksStrategy admissionScope "
+        "concurrentAdmissionPolicy");
 
-    /* Skipping the older spelling would silently take the queue out of its cohort. */
-    if (value_get(spec, "cohort") != NULL)
-        object_refuse(object, spec, "cohort", "is called cohortName in %s", object->version);
+    /* Skipping the other version's spelling would silently take the queue out of its cohort. */
+    if (value_get(spec, other_key) != NULL)
+        object_refuse(object, spec, other_key, "is called %s in %s", cohort_key, object->version);
 
     pb_queue *queue =
-        read_tree_node(object, spec, draft_queue(object->draft, object->name), "cohortName");
+        read_tree_node(object, spec, draft_queue(object->draft, object->name), cohort_key);
     if (queue == NULL)
         return;
     queue->stopped = is_stopped(object, spec);
     queue->strict_fifo = field_choice(object, spec, "queueingStrategy", strict_fifo);
     queue->namespace_selector = field_label_selector(object, spec, "namespaceSelector");
+    if (value_get(spec, "namespaceSelector") == NULL)
+        object_note(
+            object, spec != NULL ? spec : object->root, "namespaceSelector", "NoNamespaceSelector",
+            "is absent, which matches no namespace, so the queue admits nothing; {} matches all");
     read_fungibility(object, field_map(object, spec, "flavorFungibility"), queue);
     read_preemption(object, field_map(object, spec, "preemption"), queue);
 
+    object_warn_of(object, spec, "admissionChecks", WARN_ADMISSION_CHECKS);
     object_warn_of(object, spec, "admissionChecksStrategy", WARN_ADMISSION_CHECKS);
     object_warn_of(object, spec, "concurrentAdmissionPolicy", WARN_CONCURRENT_ADMISSION);
     if (text_equal(field_string(object, field_map(object, spec, "admissionScope"), "admissionMode"),
@@ -177,7 +224,7 @@ void kueue_read_cluster_queue(struct object *object)
 void kueue_read_local_queue(struct object *object)
 {
     struct draft *draft = object->draft;
-    const struct value *spec = spec_of(object);
+    const struct value *spec = spec_with(object, "clusterQueue stopPolicy fairSharing");
     const char *cluster_queue = field_name(object, spec, "clusterQueue");
     pb_local_queue *queue = object_define(
         object, &draft->local_queues, draft_local_queue(draft, object->namespace, object->name));
@@ -189,6 +236,11 @@ void kueue_read_local_queue(struct object *object)
 
     /* Kueue's API accepts one that leads nowhere. It is then as good as missing. */
     queue->missing = *cluster_queue == '\0';
-    if (!queue->missing)
-        queue->queue = draft_queue(draft, cluster_queue);
+    if (queue->missing) {
+        object_note(object, spec != NULL ? spec : object->root, "clusterQueue",
+                    kueue_cluster_queues.code, "is absent, so nothing is admitted this way");
+        return;
+    }
+    queue->queue = draft_queue(draft, cluster_queue);
+    object_refer(object, spec, "clusterQueue", &kueue_cluster_queues, &draft->queues, queue->queue);
 }

@@ -2,10 +2,12 @@
 #include <string.h>
 
 #include "manifest/kueue/kueue.h"
+#include "manifest/spelling.h"
 
 struct quota_reading {
     struct object *object;
     const pb_queue *queue;
+    const char *parent_key;
     /* Those of all groups so far. A group's own resources are the last of them. */
     struct names resources;
     struct names flavors;
@@ -31,8 +33,7 @@ static bool read_limit(struct quota_reading *reading, const struct value *item, 
     const struct value *limit = value_get(item, key);
 
     if (limit != NULL && !PB_HAS(reading->queue, parent))
-        object_refuse(reading->object, limit, NULL, "needs spec.%s",
-                      reading->queue->cohort ? "parentName" : "cohortName");
+        object_refuse(reading->object, limit, NULL, "needs spec.%s", reading->parent_key);
     *amount = quantity_to_amount(scalar_quantity(reading->object, limit), resource);
     return limit != NULL;
 }
@@ -44,6 +45,7 @@ static pb_quota *read_quota(struct quota_reading *reading, const struct value *i
     pb_quota *quota = PB_NEW(object->draft->arena, quota);
     int64_t limit;
 
+    spelling_check(object, item, "name nominalQuota borrowingLimit lendingLimit");
     field_require(object, item, "nominalQuota");
     quota->resource = draft_resource(object->draft, resource);
     quota->nominal =
@@ -68,16 +70,18 @@ static void read_flavor(struct quota_reading *reading, const struct value *flavo
     const size_t first = reading->resources.list.count - covered->count;
     pb_quota **quotas = &group->quotas[group->n_quotas];
 
+    spelling_check(object, flavor, "name resources");
     if (!field_require(object, flavor, "name"))
         return;
     claim(reading, &reading->flavors, value_get(flavor, "name"));
+
+    const uint32_t number = draft_flavor(object->draft, field_name(object, flavor, "name"));
+    object_refer(object, flavor, "name", &kueue_flavors, &object->draft->flavors, number);
     if (items->count != covered->count) {
         object_refuse(object, flavor, "resources", "lists %u, and coveredResources lists %u",
                       items->count, covered->count);
         return;
     }
-
-    const uint32_t number = draft_flavor(object->draft, field_name(object, flavor, "name"));
     for (uint32_t i = 0; i < items->count; i++) {
         const struct value *item = &items->items[i];
         const char *resource = field_string(object, item, "name");
@@ -119,6 +123,7 @@ static pb_resource_group *read_group(struct quota_reading *reading, const struct
     const size_t known_before = reading->resources.list.count;
     pb_resource_group *group = PB_NEW(arena, resource_group);
 
+    spelling_check(object, map, "coveredResources flavors");
     field_require(object, map, "coveredResources");
     field_require(object, map, "flavors");
     group->n_resources = covered->count;
@@ -137,12 +142,14 @@ static pb_resource_group *read_group(struct quota_reading *reading, const struct
     return group;
 }
 
-void kueue_read_quotas(struct object *object, const struct value *spec, pb_queue *queue)
+void kueue_read_quotas(struct object *object, const struct value *spec, const char *parent_key,
+                       pb_queue *queue)
 {
     const struct value *groups = field_list(object, spec, "resourceGroups", VALUE_MAP);
     struct quota_reading reading = {
         .object = object,
         .queue = queue,
+        .parent_key = parent_key,
         .resources = {.arena = object->draft->scratch},
         .flavors = {.arena = object->draft->scratch},
     };

@@ -1,7 +1,11 @@
 /* Workload: its pod sets, and from its status whether it runs and what it holds. */
 #include "base/text.h"
+#include "manifest/jobs/jobs.h"
 #include "manifest/kubernetes/pod.h"
 #include "manifest/kueue/kueue.h"
+#include "manifest/kueue/marks.h"
+#include "manifest/naming.h"
+#include "manifest/spelling.h"
 
 /* The conditions that are true; NULL for the others. */
 struct conditions {
@@ -94,13 +98,12 @@ static void read_pod_set(struct workload_reading *reading, const struct value *m
     read_min_count(reading, map, set);
     notice_topology(object, value_get(map, "topologyRequest"));
 
+    spelling_check(object, map, "name count minCount template topologyRequest");
+
+    const struct value *template = field_map(object, map, "template");
     field_require(object, map, "template");
-    const struct pod pod =
-        pod_read(object, field_map(object, field_map(object, map, "template"), "spec"));
-    set->shape = pod.shape;
-    if (pod.problem != NULL && *workload->problem == '\0')
-        workload->problem =
-            arena_printf(object->draft->arena, "in pod set \"%s\", %s", name, pod.problem);
+    spelling_check(object, template, "metadata spec");
+    set->shape = pod_read(object, &(struct pod_source){field_map(object, template, "spec")});
     reading->full_counts[workload->n_pod_sets] = set->count;
     workload->pod_sets[workload->n_pod_sets++] = set;
 }
@@ -162,6 +165,8 @@ static void read_assignment(struct workload_reading *reading, const struct value
     if (number == NO_NAME)
         return;
 
+    spelling_check_some(object, assignment, "name flavors resourceUsage count");
+
     const int64_t left = reading->workload->pod_sets[number]->count;
     const int64_t granted =
         field_int32(object, assignment, "count", 0, (int32_t)reading->full_counts[number]);
@@ -194,6 +199,9 @@ static pb_admission *read_admission(struct workload_reading *reading,
         object_refuse(object, reading->status, "admission", "is missing, yet quota is reserved");
     field_require(object, map, "clusterQueue");
     admission->queue = draft_queue(object->draft, field_name(object, map, "clusterQueue"));
+    object_refer(object, map, "clusterQueue", &kueue_cluster_queues, &object->draft->queues,
+                 admission->queue);
+    spelling_check(object, map, "clusterQueue podSetAssignments");
     admission->started_ms = field_time_ms(object, conditions->quota_reserved, "lastTransitionTime");
     admission->evicted = conditions->evicted != NULL;
 
@@ -228,10 +236,29 @@ static void read_metadata(struct object *object, pb_workload *workload)
     const struct value *labels = field_map(object, metadata, "labels");
 
     workload->uid = object_keep(object, field_string(object, metadata, "uid"));
-    workload->job_uid = object_keep(object, field_string(object, labels, "kueue.x-k8s.io/job-uid"));
+    workload->job_uid = object_keep(object, field_string(object, labels, MARK_JOB_UID));
     workload->created_ms = field_time_ms(object, metadata, "creationTimestamp");
     object_warn_of(object, value_get(metadata, "annotations"),
                    "kueue.x-k8s.io/workload-slice-replacement-for", WARN_ELASTIC_WORKLOADS);
+}
+
+/* Kueue has always looked the class up, but people who write a Workload may leave that out. */
+static void read_priority(struct object *object, const struct value *spec, pb_workload *workload)
+{
+    workload->priority = field_int32(object, spec, "priority", INT32_MIN, 0);
+    if (value_get(spec, "priority") != NULL)
+        return;
+
+    const struct value *reference = field_map(object, spec, "priorityClassRef");
+    const char *name = reference != NULL ? field_name(object, reference, "name")
+                                         : field_name(object, spec, "priorityClassName");
+    const bool is_kueues =
+        text_equal(field_string(object, reference, "kind"), "WorkloadPriorityClass") ||
+        text_equal(field_string(object, spec, "priorityClassSource"),
+                   "kueue.x-k8s.io/workloadpriorityclass");
+    if (*name != '\0')
+        kueue_rank_later(object, workload, is_kueues ? "WorkloadPriorityClass" : "PriorityClass",
+                         name);
 }
 
 static void read_spec(struct workload_reading *reading, const struct value *spec)
@@ -240,40 +267,82 @@ static void read_spec(struct workload_reading *reading, const struct value *spec
     pb_workload *workload = reading->workload;
     const char *queue = field_name(object, spec, "queueName");
 
+    spelling_check(object, spec,
+                   "podSets queueName priority active priorityClassRef priorityClassName "
+                   "priorityClassSource maximumExecutionTimeSeconds preemptionGates");
     if (*queue != '\0') {
-        workload->submitted_to_case = BERTH__V1__WORKLOAD__SUBMITTED_TO_LOCAL_QUEUE;
-        workload->local_queue = draft_local_queue(object->draft, object->namespace, queue);
+        kueue_submit(object->draft, workload, queue, NULL);
+        object_refer(object, spec, "queueName", &kueue_local_queues, &object->draft->local_queues,
+                     workload->local_queue);
     }
-    workload->priority = field_int32(object, spec, "priority", INT32_MIN, 0);
-    workload->inactive = !field_bool(object, spec, "active", true);
+    read_priority(object, spec, workload);
+    workload->inactive =
+        !field_bool(object, spec, "active", true) ||
+        !value_is_empty(value_get(value_get(object->metadata, "annotations"), MARK_GATED_BY));
     read_pod_sets(reading, spec);
-
     object_warn_of(object, spec, "preemptionGates", WARN_PREEMPTION_GATES);
-    if (value_get(spec, "priority") == NULL)
-        object_warn_of(object, spec, "priorityClassRef", WARN_PRIORITY_CLASS);
+}
+
+static void read_workload(struct workload_reading *reading, const struct conditions *conditions)
+{
+    struct object *object = reading->object;
+    pb_workload *workload = reading->workload;
+
+    field_require(object, object->root, "spec");
+    spelling_check_some(object, reading->status, "conditions admission reclaimablePods");
+    read_metadata(object, workload);
+    read_spec(reading, field_map(object, object->root, "spec"));
+    subtract_reclaimable_pods(reading);
+    workload->requeued_ms = requeue_time_ms(object, conditions->evicted);
+    if (conditions->quota_reserved != NULL)
+        workload->admission = read_admission(reading, conditions);
+    else
+        object_warn_of(object, value_get(reading->status, "requeueState"), "requeueAt",
+                       WARN_REQUEUE_BACKOFF);
+}
+
+static void name_later(struct object *object, pb_workload *workload)
+{
+    struct draft *draft = object->draft;
+    const struct problem self = object_locate_name(object);
+    struct problem *origin = ARENA_NEW(draft->index, struct problem);
+
+    *origin = problem_copy(draft->index, &self);
+    naming_add(draft, &(struct nameless){workload, origin->name, true, origin});
+}
+
+/* Returns NULL for a duplicate. */
+static pb_workload *new_workload(struct object *object)
+{
+    struct draft *draft = object->draft;
+
+    if (!object->generated)
+        return object_define(object, &draft->workloads,
+                             draft_workload(draft, object->namespace, object->name));
+
+    pb_workload *workload = PB_NEW(draft->arena, workload);
+    workload->namespace_ = draft_namespace(draft, object->namespace);
+    return workload;
 }
 
 void kueue_read_workload(struct object *object)
 {
-    struct draft *draft = object->draft;
     const struct value *status = field_map(object, object->root, "status");
     const struct conditions conditions = read_conditions(object, status);
-    if (conditions.finished != NULL)
+
+    jobs_note_workload(object, conditions.finished != NULL);
+
+    pb_workload *workload = conditions.finished == NULL ? new_workload(object) : NULL;
+    if (workload == NULL)
         return;
 
-    pb_workload *workload = object_define(object, &draft->workloads,
-                                          draft_workload(draft, object->namespace, object->name));
-    if (workload == NULL || !field_require(object, object->root, "spec"))
-        return;
-
-    struct workload_reading reading = {object, workload, status, {.arena = draft->scratch}};
-    read_metadata(object, workload);
-    read_spec(&reading, field_map(object, object->root, "spec"));
-    subtract_reclaimable_pods(&reading);
-    workload->requeued_ms = requeue_time_ms(object, conditions.evicted);
-    if (conditions.quota_reserved != NULL)
-        workload->admission = read_admission(&reading, &conditions);
-    else
-        object_warn_of(object, value_get(status, "requeueState"), "requeueAt",
-                       WARN_REQUEUE_BACKOFF);
+    struct workload_reading reading = {object, workload, status, {.arena = object->draft->scratch}};
+    read_workload(&reading, &conditions);
+    if (object->refused) { /* what is left must be fit for the engine, as a check goes on */
+        workload->n_pod_sets = 0;
+        workload->admission = NULL;
+        workload->problem = pb_string("it has been refused");
+    } else if (object->generated) {
+        name_later(object, workload);
+    }
 }

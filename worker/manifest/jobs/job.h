@@ -1,0 +1,76 @@
+/* A job from when it is read until the input ends. Only then is it known whether it becomes a
+ * workload: its Workload, its owner or its namespace's default queue may come after it. */
+#ifndef BERTH_MANIFEST_JOBS_JOB_H
+#define BERTH_MANIFEST_JOBS_JOB_H
+
+#include "manifest/jobs/table.h"
+
+enum {
+    MOST_POD_SETS = 18 /* in one of Kueue's Workloads */
+};
+
+struct job_pods {
+    const char *name;
+    uint32_t template;
+    uint32_t count;
+    uint32_t min_count; /* 0: none */
+};
+
+struct owner {
+    const char *kind; /* NULL: there is none */
+    const char *name;
+    const char *uid;
+};
+
+enum job_state {
+    JOB_WAITING,
+    JOB_STARTED,
+    JOB_SUCCEEDED, /* told from JOB_OVER only for a pod of a group */
+    JOB_OVER,      /* finished, on its way out, or none of Kueue's business */
+};
+
+/* It lives in the draft's index. Strings that were not given are "". */
+struct job {
+    const struct job_kind *kind; /* NULL for a kind that is not read */
+    struct problem self;         /* its kind, name and place */
+    bool generated;              /* its name is a generateName */
+    uint64_t content;            /* orders those with one generateName */
+    const char *uid;
+    int64_t created_ms;
+    struct owner owner;
+    enum job_state state;
+    bool gated;
+
+    const char *queue;
+    struct problem queue_label; /* where that is written */
+    bool takes_default_queue;
+    const char *workload; /* the Workload that it names as its own */
+
+    const char *workload_class; /* a WorkloadPriorityClass, which goes before: */
+    const char *pod_class;
+    bool has_priority; /* the API server has looked pod_class up: */
+    int32_t priority;
+
+    const char *group;
+    int32_t group_size;
+    bool group_is_fast; /* its first pod stands for all */
+
+    VECTOR(struct job_pods) pod_sets;
+    struct problem_list problems; /* they count only if the job does */
+    bool refused;
+};
+
+/* Adds the pod sets of object->root, and sets pod_class from them if it is empty. */
+void job_read_pod_sets(struct object *object, struct job *job);
+
+/* The pods of one group, oldest first, as a workload. It has no pod sets if they have finished. */
+struct job group_join(struct draft *draft, struct job *const *pods, size_t count,
+                      const char **problem);
+
+/* Who has a Workload in the input. */
+bool owners_has_workload(struct draft *draft, const char *namespace, const struct owner *owner);
+
+/* Notes that something the job made is in the input, so that the job's maker does not count. */
+void owners_note_offspring(struct draft *draft, const struct job *job);
+
+#endif

@@ -1,0 +1,118 @@
+#include "manifest/naming.h"
+
+#include "base/text.h"
+#include "manifest/kubernetes/fingerprint.h"
+
+void naming_add(struct draft *draft, const struct nameless *nameless)
+{
+    VECTOR_PUSH(draft->index, &draft->nameless,
+                arena_copy(draft->index, nameless, sizeof *nameless));
+}
+
+/* Numbers depend on the order of the input, and keys do not. */
+static uint64_t add_entry(uint64_t hash, const struct table *table, uint32_t number)
+{
+    const struct name *key = &table->keys.list.items[number];
+
+    return fingerprint_bytes(hash, key->bytes, key->length);
+}
+
+static uint64_t add_admission(const struct draft *draft, uint64_t hash,
+                              const pb_admission *admission)
+{
+    hash = add_entry(hash, &draft->queues, admission->queue);
+    hash = fingerprint_number(hash, (uint64_t)admission->started_ms);
+    hash = fingerprint_number(hash, (uint64_t)admission->evicted);
+    for (size_t i = 0; i < admission->n_amounts; i++) {
+        hash = add_entry(hash, &draft->flavors, admission->flavors[i]);
+        hash = add_entry(hash, &draft->resources, admission->resources[i]);
+        hash = fingerprint_number(hash, (uint64_t)admission->amounts[i]);
+    }
+    return hash;
+}
+
+/* Workloads with one digest are equal, so it does not matter which of them gets which number. */
+static uint64_t digest_of(const struct draft *draft, const pb_workload *workload)
+{
+    uint64_t hash = fingerprint_number((uint64_t)workload->priority, (uint64_t)workload->inactive);
+
+    hash = fingerprint_number(hash, (uint64_t)workload->requeued_ms);
+    hash = fingerprint_string(hash, workload->uid);
+    hash = fingerprint_string(hash, workload->job_uid);
+    hash = fingerprint_string(hash, workload->problem);
+    if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_LOCAL_QUEUE)
+        hash = add_entry(hash, &draft->local_queues, workload->local_queue);
+    for (size_t i = 0; i < workload->n_pod_sets; i++) {
+        const pb_pod_set *set = workload->pod_sets[i];
+
+        hash = add_entry(fingerprint_string(hash, set->name), &draft->shapes, set->shape);
+        hash = fingerprint_number(hash, set->count);
+        hash = fingerprint_number(hash, PB_HAS(set, min_count) ? set->min_count : UINT64_MAX);
+    }
+    return workload->admission != NULL ? add_admission(draft, hash, workload->admission) : hash;
+}
+
+/* Those that want a name as it is choose before those that are numbered anyway. */
+static int compare_series(const struct nameless *a, const struct nameless *b)
+{
+    int order = COMPARE(a->numbered, b->numbered);
+
+    if (order == 0)
+        order = strcmp(a->origin->namespace, b->origin->namespace);
+    return order != 0 ? order : strcmp(a->stem, b->stem);
+}
+
+static int compare_nameless(const void *left, const void *right, void *context)
+{
+    const struct nameless *a = *(struct nameless *const *)left;
+    const struct nameless *b = *(struct nameless *const *)right;
+    int order = compare_series(a, b);
+
+    (void)context;
+    if (order == 0) /* a time of 0 is now, so the latest */
+        order =
+            COMPARE((uint64_t)a->workload->created_ms - 1, (uint64_t)b->workload->created_ms - 1);
+    return order != 0 ? order : COMPARE(a->digest, b->digest);
+}
+
+static const char *nth_name(struct draft *draft, const struct nameless *nameless, size_t n)
+{
+    if (nameless->numbered)
+        return arena_printf(draft->scratch, "%s%zu", nameless->stem, n);
+    return n == 1 ? nameless->stem : arena_printf(draft->scratch, "%s-%zu", nameless->stem, n);
+}
+
+/* Returns false if the name is taken. */
+static bool give_name(struct draft *draft, const struct nameless *nameless, const char *name)
+{
+    const uint32_t number =
+        table_enter(draft, &draft->workloads, nameless->origin->namespace, name);
+    struct entry *entry = &draft->workloads.entries.items[number];
+
+    if (entry->message != NULL)
+        return false;
+    nameless->workload->name = arena_strdup(draft->arena, name);
+    entry->message = nameless->workload;
+    entry->defined = nameless->origin->place;
+    entry->origin = nameless->origin;
+    return true;
+}
+
+void naming_finish(struct draft *draft)
+{
+    const struct arena_mark mark = arena_mark(draft->scratch);
+    const struct nameless *previous = NULL;
+    size_t n = 0;
+
+    VECTOR_EACH (nameless, &draft->nameless)
+        (*nameless)->digest = digest_of(draft, (*nameless)->workload);
+    VECTOR_SORT(&draft->nameless, compare_nameless, NULL);
+    VECTOR_EACH (nameless, &draft->nameless) {
+        if (previous != NULL && compare_series(previous, *nameless) != 0)
+            n = 0;
+        while (!give_name(draft, *nameless, nth_name(draft, *nameless, ++n)))
+            arena_rewind(draft->scratch, mark);
+        arena_rewind(draft->scratch, mark);
+        previous = *nameless;
+    }
+}

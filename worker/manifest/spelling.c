@@ -1,0 +1,122 @@
+#include "manifest/spelling.h"
+
+#include <ctype.h>
+
+#include "base/text.h"
+
+enum {
+    LONGEST_WORD = 63,
+    SHORT_WORD = 7, /* up to here one slip is believable, and beyond it two */
+};
+
+bool words_include(const char *words, const char *word)
+{
+    const size_t length = strlen(word);
+
+    if (length == 0 || strchr(word, ' ') != NULL)
+        return false;
+    for (const char *at = words; (at = strstr(at, word)) != NULL; at++) {
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    }
+    return false;
+}
+
+static bool same_letter(char a, char b)
+{
+    return tolower((unsigned char)a) == tolower((unsigned char)b);
+}
+
+/* Tries each kind of slip at the first difference. With two at most, that is 16 tries. */
+static bool is_within(const char *a, const char *b, uint32_t slips)
+{
+    for (; *a != '\0' && same_letter(*a, *b); a++)
+        b++;
+    if (*a == '\0' || *b == '\0')
+        return strlen(a) + strlen(b) <= slips;
+    if (slips-- == 0)
+        return false;
+    if (same_letter(a[0], b[1]) && same_letter(a[1], b[0]) && is_within(a + 2, b + 2, slips))
+        return true;
+    return is_within(a + 1, b + 1, slips) || is_within(a + 1, b, slips) ||
+           is_within(a, b + 1, slips);
+}
+
+uint32_t spelling_distance(const char *written, const char *meant)
+{
+    const size_t length = strlen(meant);
+    const uint32_t believable = length < 3 ? 0 : length <= SHORT_WORD ? 1 : 2;
+
+    if (strnlen(written, length + believable + 1) > length + believable)
+        return SPELLING_FAR;
+    for (uint32_t slips = 0; slips <= believable; slips++) {
+        if (is_within(written, meant, slips))
+            return slips;
+    }
+    return SPELLING_FAR;
+}
+
+const struct value *spelling_find_slip(const struct value *map, const char *key)
+{
+    for (uint32_t i = 0; map != NULL && map->kind == VALUE_MAP && i < map->count; i++) {
+        const char *written = map->items[i].key;
+
+        if (!text_equal(written, key) && spelling_distance(written, key) != SPELLING_FAR)
+            return &map->items[i];
+    }
+    return NULL;
+}
+
+void spelling_warn(struct object *object, const struct value *member, const char *meant)
+{
+    object_warn_at(object, member, WARN_MISSPELT_FIELD,
+                   arena_printf(object->draft->scratch, "is unknown; did you mean %s?", meant));
+}
+
+/* The nearest of the words, or NULL if none is near. */
+static const char *suggest(struct arena *arena, const char *written, const char *words)
+{
+    const char *best = NULL;
+    uint32_t least = SPELLING_FAR;
+
+    while (*words != '\0') {
+        const size_t length = strcspn(words, " ");
+        char word[LONGEST_WORD + 1] = {0};
+
+        BERTH_ASSERT(length <= LONGEST_WORD);
+        memcpy(word, words, length);
+
+        const uint32_t distance = spelling_distance(written, word);
+        if (distance < least) {
+            least = distance;
+            best = arena_strdup(arena, word);
+        }
+        words += length + (words[length] == ' ');
+    }
+    return best;
+}
+
+static void check(struct object *object, const struct value *map, const char *words, bool complete)
+{
+    for (uint32_t i = 0; map != NULL && map->kind == VALUE_MAP && i < map->count; i++) {
+        const struct value *member = &map->items[i];
+        if (words_include(words, member->key))
+            continue;
+
+        const char *meant = suggest(object->draft->scratch, member->key, words);
+        if (meant != NULL)
+            spelling_warn(object, member, meant);
+        else if (complete)
+            object_warn_at(object, member, WARN_UNKNOWN_FIELD, "is unknown");
+    }
+}
+
+void spelling_check(struct object *object, const struct value *map, const char *words)
+{
+    check(object, map, words, true);
+}
+
+void spelling_check_some(struct object *object, const struct value *map, const char *words)
+{
+    check(object, map, words, false);
+}
