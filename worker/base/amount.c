@@ -35,6 +35,12 @@ static bool counts_bytes(const char *resource)
            text_starts_with(resource, "hugepages-");
 }
 
+bool amount_is_in_thousandths(const char *resource)
+{
+    return text_equal(resource, "cpu") || text_equal(resource, "requests.cpu") ||
+           text_equal(resource, "limits.cpu");
+}
+
 struct amount_text amount_format(const char *resource, int64_t amount)
 {
     static const char *const binary_suffixes[] = {"", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"};
@@ -42,7 +48,7 @@ struct amount_text amount_format(const char *resource, int64_t amount)
     const char *suffix = "";
     struct amount_text result;
 
-    if (text_equal(resource, "cpu") && amount >= 0)
+    if (amount_is_in_thousandths(resource) && amount >= 0)
         return format_thousandths(amount);
     if (counts_bytes(resource)) {
         int64_t binary = amount;

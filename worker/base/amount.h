@@ -3,6 +3,7 @@
 #ifndef BERTH_BASE_AMOUNT_H
 #define BERTH_BASE_AMOUNT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define AMOUNT_MAX INT64_MAX
@@ -33,6 +34,9 @@ static inline int64_t amount_max(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
+
+/* cpu, also under the names that a ResourceQuota has for it. */
+bool amount_is_in_thousandths(const char *resource);
 
 struct amount_text {
     char text[24];

@@ -164,9 +164,14 @@ struct quantity quantity_add(struct quantity a, struct quantity b)
     return clamped(a.nanos + b.nanos);
 }
 
+struct quantity quantity_multiply(struct quantity quantity, uint32_t factor)
+{
+    return clamped(quantity.nanos * factor);
+}
+
 int64_t quantity_to_amount(struct quantity quantity, const char *resource)
 {
-    const int64_t unit = text_equal(resource, "cpu") ? NANO / 1000 : NANO;
+    const int64_t unit = amount_is_in_thousandths(resource) ? NANO / 1000 : NANO;
     const __int128 amount = quantity.nanos / unit + (quantity.nanos % unit > 0);
 
     if (amount < -AMOUNT_MAX)

@@ -19,8 +19,9 @@ struct quantity quantity_of_units(int64_t units);
 /* Returns false if the quantity is not a whole number. */
 bool quantity_to_units(struct quantity quantity, int64_t *units);
 
-/* Saturates. */
+/* These saturate. */
 struct quantity quantity_add(struct quantity a, struct quantity b);
+struct quantity quantity_multiply(struct quantity quantity, uint32_t factor);
 
 /* The quantity in the resource's unit (base/amount.h), rounded up; at most AMOUNT_MAX. */
 int64_t quantity_to_amount(struct quantity quantity, const char *resource);

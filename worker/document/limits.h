@@ -22,7 +22,7 @@ struct limits {
 
     /* For all files together. */
     size_t objects;  /* those that are skipped count too */
-    size_t replicas; /* of Deployments, each of which is a workload */
+    size_t replicas; /* of all Deployments; and, apart from those, of all Volcano's Jobs */
     int snapshot_mib;
 };
 

@@ -26,6 +26,13 @@ const struct value *value_get(const struct value *map, const char *key)
     return member != NULL && member->kind != VALUE_NULL ? member : NULL;
 }
 
+const char *value_text(const struct value *map, const char *key)
+{
+    const struct value *value = value_get(map, key);
+
+    return value != NULL && value->kind == VALUE_SCALAR ? value->text : "";
+}
+
 bool value_is_empty(const struct value *value)
 {
     if (value == NULL)

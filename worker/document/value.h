@@ -32,6 +32,9 @@ const struct value *value_get(const struct value *map, const char *key);
 /* The same, but a member that is null is found too. */
 const struct value *value_member(const struct value *map, const char *key);
 
+/* The member's text if it is a scalar, and otherwise "". */
+const char *value_text(const struct value *map, const char *key);
+
 /* NULL, null, "", [] or {}. */
 bool value_is_empty(const struct value *value);
 

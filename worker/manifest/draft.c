@@ -103,28 +103,49 @@ uint32_t draft_flavor(struct draft *draft, const char *name)
     return number;
 }
 
-static uint32_t tree_node(struct draft *draft, const char *name, bool cohort)
+/* Each kind has names of its own. */
+static uint32_t tree_node(struct draft *draft, const char *kind, const char *name)
 {
     uint32_t number;
 
-    if (enter_pair(draft, &draft->queues, cohort ? "cohort" : "queue", name, &number)) {
+    if (enter_pair(draft, &draft->queues, kind, name, &number)) {
         pb_queue *queue = new_message(draft, &draft->queues, number, PB_DESCRIPTOR(queue));
 
         queue->name = keep_name(draft->arena, name);
-        queue->cohort = cohort;
+        queue->cohort = text_equal(kind, "cohort");
         queue->missing = true;
+        if (text_equal(kind, "with allotment"))
+            queue->allotment = PB_NEW(draft->arena, allotment);
     }
     return number;
 }
 
 uint32_t draft_queue(struct draft *draft, const char *name)
 {
-    return tree_node(draft, name, false);
+    return tree_node(draft, "queue", name);
 }
 
 uint32_t draft_cohort(struct draft *draft, const char *name)
 {
-    return tree_node(draft, name, true);
+    return tree_node(draft, "cohort", name);
+}
+
+uint32_t draft_allotted_queue(struct draft *draft, const char *name)
+{
+    return tree_node(draft, "with allotment", name);
+}
+
+uint32_t draft_node(struct draft *draft, const char *name)
+{
+    uint32_t number;
+
+    if (enter(draft, &draft->nodes, name, strlen(name), &number)) {
+        pb_node *node = new_message(draft, &draft->nodes, number, PB_DESCRIPTOR(node));
+
+        node->name = keep_name(draft->arena, name);
+        node->missing = true;
+    }
+    return number;
 }
 
 uint32_t draft_namespace(struct draft *draft, const char *name)

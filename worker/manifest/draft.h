@@ -11,7 +11,7 @@
 struct entry {
     void *message;        /* for a resource, its name */
     struct place defined; /* without a file while the entry is only named */
-    uint32_t parent_line; /* where a cohort names its parent */
+    uint32_t parent_line; /* where a cohort or queue names its parent */
     bool refused;         /* its definition has a problem, and only a check goes on with it */
     const struct problem *origin; /* of a workload that berth has named: what it was made of */
 };
@@ -34,6 +34,11 @@ struct draft {
     struct table local_queues;
     struct table shapes;
     struct table workloads;
+    struct table nodes;
+    struct table listed_pods;
+    struct table label_sets;
+    struct table disruption_budgets;
+    struct table namespace_quotas;
 
     /* What waits for the end of the input. Until then, a pod set's shape is its template. */
     struct table templates; /* kubernetes/pod.h */
@@ -41,6 +46,7 @@ struct draft {
     struct table classes;   /* kubernetes/classes.h */
     struct table generated; /* how often each name has been made up */
     struct names owners;    /* jobs/owners.c */
+    struct roster *roster;  /* kubernetes/roster.h */
     VECTOR(struct job *) jobs;
     VECTOR(struct unranked *) unranked; /* kueue/finish.c */
     VECTOR(struct nameless *) nameless;
@@ -72,6 +78,8 @@ uint32_t draft_resource(struct draft *draft, const char *name);
 uint32_t draft_flavor(struct draft *draft, const char *name);
 uint32_t draft_queue(struct draft *draft, const char *name);
 uint32_t draft_cohort(struct draft *draft, const char *name);
+uint32_t draft_allotted_queue(struct draft *draft, const char *name); /* Volcano's kind */
+uint32_t draft_node(struct draft *draft, const char *name);
 uint32_t draft_namespace(struct draft *draft, const char *name);
 uint32_t draft_local_queue(struct draft *draft, const char *namespace, const char *name);
 uint32_t draft_workload(struct draft *draft, const char *namespace, const char *name);

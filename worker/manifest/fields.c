@@ -174,7 +174,12 @@ bool field_bool(struct object *object, const struct value *map, const char *key,
 int32_t field_int32(struct object *object, const struct value *map, const char *key, int32_t least,
                     int32_t otherwise)
 {
-    const struct value *value = value_get(map, key);
+    return scalar_int32(object, value_get(map, key), least, otherwise);
+}
+
+int32_t scalar_int32(struct object *object, const struct value *value, int32_t least,
+                     int32_t otherwise)
+{
     int64_t number;
 
     if (value == NULL)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "manifest/draft.h"
 #include "manifest/references.h"
+#include "manifest/volcano/volcano.h"
 
 /* For each table, the final position of each entry. */
 struct ranks {
@@ -13,6 +14,9 @@ struct ranks {
     const uint32_t *namespaces;
     const uint32_t *local_queues;
     const uint32_t *shapes;
+    const uint32_t *workloads;
+    const uint32_t *nodes;
+    const uint32_t *label_sets;
 };
 
 static int compare_keys(const void *left, const void *right)
@@ -59,10 +63,21 @@ static void renumber(uint32_t *numbers, size_t count, const uint32_t *ranks)
         numbers[i] = ranks[numbers[i]];
 }
 
+static void renumber_amounts(pb_amounts *amounts, const struct ranks *ranks)
+{
+    if (amounts != NULL)
+        renumber(amounts->resources, amounts->n_resources, ranks->resources);
+}
+
 static void renumber_queue(pb_queue *queue, const struct ranks *ranks)
 {
     if (PB_HAS(queue, parent))
         queue->parent = ranks->queues[queue->parent];
+    if (queue->allotment != NULL) {
+        renumber_amounts(queue->allotment->capability, ranks);
+        renumber_amounts(queue->allotment->deserved, ranks);
+        renumber_amounts(queue->allotment->guarantee, ranks);
+    }
     for (size_t g = 0; g < queue->n_resource_groups; g++) {
         pb_resource_group *group = queue->resource_groups[g];
 
@@ -93,11 +108,34 @@ static void renumber_workload(pb_workload *workload, const struct ranks *ranks)
         workload->local_queue = ranks->local_queues[workload->local_queue];
     for (size_t i = 0; i < workload->n_pod_sets; i++)
         workload->pod_sets[i]->shape = ranks->shapes[workload->pod_sets[i]->shape];
+    if (workload->group != NULL)
+        renumber_amounts(workload->group->min_resources, ranks);
     if (admission != NULL) {
         admission->queue = ranks->queues[admission->queue];
         renumber(admission->flavors, admission->n_flavors, ranks->flavors);
         renumber(admission->resources, admission->n_resources, ranks->resources);
     }
+}
+
+static void renumber_pod(pb_pod *pod, const struct ranks *ranks)
+{
+    pod->namespace_ = ranks->namespaces[pod->namespace_];
+    pod->shape = ranks->shapes[pod->shape];
+    if (PB_HAS(pod, labels))
+        pod->labels = ranks->label_sets[pod->labels];
+    if (PB_HAS(pod, workload))
+        pod->workload = ranks->workloads[pod->workload];
+    if (PB_HAS(pod, node))
+        pod->node = ranks->nodes[pod->node];
+    if (PB_HAS(pod, nominated_node))
+        pod->nominated_node = ranks->nodes[pod->nominated_node];
+}
+
+static void renumber_namespace_quota(pb_namespace_quota *quota, const struct ranks *ranks)
+{
+    quota->namespace_ = ranks->namespaces[quota->namespace_];
+    renumber_amounts(quota->hard, ranks);
+    renumber_amounts(quota->used, ranks);
 }
 
 static void renumber_all(pb_snapshot *snapshot, const struct ranks *ranks)
@@ -111,6 +149,14 @@ static void renumber_all(pb_snapshot *snapshot, const struct ranks *ranks)
                  ranks->resources);
     for (size_t i = 0; i < snapshot->n_workloads; i++)
         renumber_workload(snapshot->workloads[i], ranks);
+    for (size_t i = 0; i < snapshot->n_nodes; i++)
+        renumber_amounts(snapshot->nodes[i]->allocatable, ranks);
+    for (size_t i = 0; i < snapshot->n_pods; i++)
+        renumber_pod(snapshot->pods[i], ranks);
+    for (size_t i = 0; i < snapshot->n_disruption_budgets; i++)
+        renumber(&snapshot->disruption_budgets[i]->namespace_, 1, ranks->namespaces);
+    for (size_t i = 0; i < snapshot->n_namespace_quotas; i++)
+        renumber_namespace_quota(snapshot->namespace_quotas[i], ranks);
 }
 
 /* Cycles */
@@ -148,7 +194,7 @@ static void report_cycle(struct draft *draft, uint32_t first)
 static void find_cycles(struct draft *draft)
 {
     const size_t count = draft->queues.entries.count;
-    uint32_t *climb_of = ARENA_ARRAY(draft->index, uint32_t, count);
+    uint32_t *climb_of = ARENA_ARRAY(draft->index, uint32_t, 2 * count); /* a break adds a node */
 
     for (uint32_t climb = 1; climb <= count; climb++) {
         uint32_t at = climb - 1;
@@ -156,7 +202,9 @@ static void find_cycles(struct draft *draft)
         for (; climb_of[at] == 0 && PB_HAS(queue_at(draft, at), parent);
              at = queue_at(draft, at)->parent)
             climb_of[at] = climb;
-        if (climb_of[at] == climb)
+        if (climb_of[at] == climb && queue_at(draft, at)->allotment != NULL)
+            volcano_break_cycle(draft, at);
+        else if (climb_of[at] == climb)
             report_cycle(draft, at);
     }
 }
@@ -217,7 +265,13 @@ static void label_with_name(struct arena *arena, pb_namespace *namespace)
     namespace->n_labels = count;
 }
 
-pb_snapshot *draft_finish(struct draft *draft)
+/* For a table whose entries nothing refers to. */
+static void *in_order(struct draft *draft, const struct table *table, size_t *count)
+{
+    return arrange(draft, table, rank(draft, table), count);
+}
+
+static pb_snapshot *assemble(struct draft *draft)
 {
     pb_snapshot *out = PB_NEW(draft->arena, snapshot);
     const struct ranks ranks = {
@@ -227,12 +281,11 @@ pb_snapshot *draft_finish(struct draft *draft)
         .namespaces = rank(draft, &draft->namespaces),
         .local_queues = rank(draft, &draft->local_queues),
         .shapes = rank(draft, &draft->shapes),
+        .workloads = rank(draft, &draft->workloads),
+        .nodes = rank(draft, &draft->nodes),
+        .label_sets = rank(draft, &draft->label_sets),
     };
 
-    find_cycles(draft);
-    if (draft->problems.findings != NULL)
-        stop_doubtful_trees(draft);
-    references_check(draft);
     out->resources = arrange(draft, &draft->resources, ranks.resources, &out->n_resources);
     out->flavors = arrange(draft, &draft->flavors, ranks.flavors, &out->n_flavors);
     out->queues = arrange(draft, &draft->queues, ranks.queues, &out->n_queues);
@@ -240,10 +293,25 @@ pb_snapshot *draft_finish(struct draft *draft)
     out->local_queues =
         arrange(draft, &draft->local_queues, ranks.local_queues, &out->n_local_queues);
     out->shapes = arrange(draft, &draft->shapes, ranks.shapes, &out->n_shapes);
-    out->workloads =
-        arrange(draft, &draft->workloads, rank(draft, &draft->workloads), &out->n_workloads);
+    out->workloads = arrange(draft, &draft->workloads, ranks.workloads, &out->n_workloads);
+    out->nodes = arrange(draft, &draft->nodes, ranks.nodes, &out->n_nodes);
+    out->label_sets = arrange(draft, &draft->label_sets, ranks.label_sets, &out->n_label_sets);
+    out->pods = in_order(draft, &draft->listed_pods, &out->n_pods);
+    out->disruption_budgets =
+        in_order(draft, &draft->disruption_budgets, &out->n_disruption_budgets);
+    out->namespace_quotas = in_order(draft, &draft->namespace_quotas, &out->n_namespace_quotas);
     renumber_all(out, &ranks);
+    return out;
+}
 
+pb_snapshot *draft_finish(struct draft *draft)
+{
+    find_cycles(draft);
+    if (draft->problems.findings != NULL)
+        stop_doubtful_trees(draft);
+    references_check(draft);
+
+    pb_snapshot *out = assemble(draft);
     for (size_t i = 0; i < out->n_namespaces; i++)
         label_with_name(draft->arena, out->namespaces[i]);
     warnings_publish(&draft->problems.warnings, draft->arena, out);

@@ -8,9 +8,12 @@
 #include "manifest/kubernetes/fingerprint.h"
 #include "manifest/naming.h"
 #include "manifest/spelling.h"
+#include "manifest/volcano/volcano.h"
 
 static const struct api_group *const groups[] = {
-    &kueue_group, &kubernetes_core, &kubernetes_node, &kubernetes_scheduling, &kueue_configuration,
+    &kueue_group,         &kubernetes_core,   &kubernetes_node,    &kubernetes_scheduling,
+    &kueue_configuration, &kubernetes_policy, &kubernetes_metrics, &volcano_scheduling,
+    &volcano_batch,       &volcano_topology,  &godel_scheduling,
 };
 
 /* An apiVersion is "GROUP/VERSION", or only a version for the core group. */
@@ -118,7 +121,7 @@ bool kinds_read_name(struct object *object, enum scope scope)
 static void make_up_name(struct object *object)
 {
     struct draft *draft = object->draft;
-    const uint64_t hash = fingerprint_value(0, value_get(object->root, "spec"));
+    const uint64_t hash = fingerprint_value(0, object->root);
     const char *name = arena_printf(draft->scratch, "%s%08x", object->name, (uint32_t)hash);
     const char *key = arena_printf(draft->scratch, "%s/%s/%s", object->kind,
                                    object->namespace != NULL ? object->namespace : "", name);
@@ -129,6 +132,15 @@ static void make_up_name(struct object *object)
 
     const size_t uses = ++*(size_t *)entry->message;
     object->name = uses == 1 ? name : arena_printf(draft->scratch, "%s-%zu", name, uses);
+}
+
+bool kinds_give_name(struct object *object, enum scope scope)
+{
+    if (!kinds_read_name(object, scope))
+        return false;
+    if (object->generated)
+        make_up_name(object);
+    return true;
 }
 
 /* What is not read */
@@ -219,12 +231,19 @@ static void glance_at_name(struct object *object)
 
 static void read_as(struct object *object, const struct kind *kind)
 {
-    if (!kinds_read_name(object, kind->scope))
+    if (!(kind->numbers_itself ? kinds_read_name : kinds_give_name)(object, kind->scope))
         return;
-    if (object->generated && !kind->numbers_itself)
-        make_up_name(object);
     spelling_check_some(object, object->root, "apiVersion kind metadata spec status");
     kind->read(object);
+}
+
+/* It takes a copy, as Kueue has its own view of the object, and holds its problems back. */
+static void offer_for_placement(struct object object, const char *api_version)
+{
+    if (text_equal(api_version, "v1") && text_equal(object.kind, "Pod"))
+        roster_read_pod(&object);
+    else
+        volcano_notice_owner(&object);
 }
 
 void kinds_read(struct object *object, const struct value *list)
@@ -253,6 +272,7 @@ void kinds_read(struct object *object, const struct value *list)
 
     const struct job_kind *job_kind = job_kind_find(api_version, object->kind);
     glance_at_name(object);
+    offer_for_placement(*object, api_version);
     if (job_kind != NULL)
         jobs_read(object, job_kind);
     else if (kind == NULL)
@@ -271,4 +291,5 @@ void kinds_finish(struct draft *draft)
     }
     jobs_finish(draft);
     naming_finish(draft);
+    roster_finish(draft);
 }

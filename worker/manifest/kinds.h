@@ -31,16 +31,25 @@ struct api_group {
 };
 
 extern const struct api_group kubernetes_core;
+extern const struct api_group kubernetes_metrics;
 extern const struct api_group kubernetes_node;
+extern const struct api_group kubernetes_policy;
 extern const struct api_group kubernetes_scheduling;
 extern const struct api_group kueue_group;
 extern const struct api_group kueue_configuration;
+extern const struct api_group volcano_batch;
+extern const struct api_group volcano_scheduling;
+extern const struct api_group volcano_topology;
+extern const struct api_group godel_scheduling;
 
 /* Reads object->root, an item of `list` or else a document, into object->draft. */
 void kinds_read(struct object *object, const struct value *list);
 
 /* Sets the object's metadata, namespace and name. Returns whether the name is good. */
 bool kinds_read_name(struct object *object, enum scope scope);
+
+/* The same, but a name is made up from a generateName. */
+bool kinds_give_name(struct object *object, enum scope scope);
 
 void kinds_finish(struct draft *draft);
 

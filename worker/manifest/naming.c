@@ -82,20 +82,19 @@ static const char *nth_name(struct draft *draft, const struct nameless *nameless
     return n == 1 ? nameless->stem : arena_printf(draft->scratch, "%s-%zu", nameless->stem, n);
 }
 
-/* Returns false if the name is taken. */
-static bool give_name(struct draft *draft, const struct nameless *nameless, const char *name)
+uint32_t naming_claim(struct draft *draft, pb_workload *workload, const struct problem *origin,
+                      const char *name)
 {
-    const uint32_t number =
-        table_enter(draft, &draft->workloads, nameless->origin->namespace, name);
+    const uint32_t number = table_enter(draft, &draft->workloads, origin->namespace, name);
     struct entry *entry = &draft->workloads.entries.items[number];
 
     if (entry->message != NULL)
-        return false;
-    nameless->workload->name = arena_strdup(draft->arena, name);
-    entry->message = nameless->workload;
-    entry->defined = nameless->origin->place;
-    entry->origin = nameless->origin;
-    return true;
+        return NO_NAME;
+    workload->name = arena_strdup(draft->arena, name);
+    entry->message = workload;
+    entry->defined = origin->place;
+    entry->origin = origin;
+    return number;
 }
 
 void naming_finish(struct draft *draft)
@@ -110,7 +109,8 @@ void naming_finish(struct draft *draft)
     VECTOR_EACH (nameless, &draft->nameless) {
         if (previous != NULL && compare_series(previous, *nameless) != 0)
             n = 0;
-        while (!give_name(draft, *nameless, nth_name(draft, *nameless, ++n)))
+        while (naming_claim(draft, (*nameless)->workload, (*nameless)->origin,
+                            nth_name(draft, *nameless, ++n)) == NO_NAME)
             arena_rewind(draft->scratch, mark);
         arena_rewind(draft->scratch, mark);
         previous = *nameless;

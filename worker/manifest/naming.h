@@ -19,4 +19,9 @@ void naming_add(struct draft *draft, const struct nameless *nameless);
 /* Names them, and enters them in draft->workloads. Their shapes must be complete. */
 void naming_finish(struct draft *draft);
 
+/* Enters a workload at once, under that name. Returns its number, or NO_NAME if the name is taken.
+ */
+uint32_t naming_claim(struct draft *draft, pb_workload *workload, const struct problem *origin,
+                      const char *name);
+
 #endif

@@ -188,3 +188,25 @@ char *object_keep(struct object *object, const char *string)
     return *string == '\0' ? pb_string(protobuf_c_empty_string)
                            : arena_strdup(object->draft->arena, string);
 }
+
+const struct value *object_marks(const struct object *object, const char *which)
+{
+    return value_get(value_get(object->root, "metadata"), which);
+}
+
+const struct value *object_controller(const struct object *object)
+{
+    const struct value *owners = value_get(value_get(object->root, "metadata"), "ownerReferences");
+    bool controls = false;
+
+    for (uint32_t i = 0; owners != NULL && i < owners->count; i++) {
+        if (value_to_bool(value_get(&owners->items[i], "controller"), &controls) && controls)
+            return &owners->items[i];
+    }
+    return NULL;
+}
+
+const char *object_annotation(struct object *object, const char *key)
+{
+    return field_string(object, field_map(object, object->metadata, "annotations"), key);
+}

@@ -69,6 +69,15 @@ void *object_define(struct object *object, struct table *table, uint32_t number)
 /* A copy that lasts as long as the snapshot. */
 char *object_keep(struct object *object, const char *string);
 
+/* The metadata's "labels" or "annotations", which may be anything. */
+const struct value *object_marks(const struct object *object, const char *which);
+
+/* The ownerReference of its controller, or NULL. */
+const struct value *object_controller(const struct object *object);
+
+/* Default: "". */
+const char *object_annotation(struct object *object, const char *key);
+
 /* Reports a member that is absent, null, or an empty string or list. Returns whether it is given.
  */
 bool field_require(struct object *object, const struct value *map, const char *key);
@@ -113,6 +122,8 @@ int field_choice(struct object *object, const struct value *map, const char *key
 
 /* The same for values that are at hand, and may be NULL. A quantity is 0 or more. */
 const char *scalar_string(struct object *object, const struct value *value);
+int32_t scalar_int32(struct object *object, const struct value *value, int32_t least,
+                     int32_t otherwise);
 struct quantity scalar_quantity(struct object *object, const struct value *value);
 
 #endif

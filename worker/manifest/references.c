@@ -33,6 +33,19 @@ static const char *name_in(const struct name *key)
     return first_length < key->length ? key->bytes + first_length + 1 : key->bytes;
 }
 
+void references_require(struct draft *draft, const struct referent *referent,
+                        const struct table *table, uint32_t number, const struct problem *from)
+{
+    struct problem problem = *from;
+
+    references_add(draft, referent, table, number, from);
+    if (draft->problems.findings != NULL || table->entries.items[number].defined.file != NULL)
+        return;
+    problem.what = arena_printf(draft->scratch, "there is no %s \"%s\"", referent->kind,
+                                name_in(&table->keys.list.items[number]));
+    problems_report(&draft->problems, draft->scratch, &problem);
+}
+
 /* The nearest name that is defined in the same scope, or NULL. */
 static const char *suggest(const struct table *table, const struct name *missing)
 {

@@ -15,6 +15,10 @@ struct referent {
 void references_add(struct draft *draft, const struct referent *referent, const struct table *table,
                     uint32_t number, const struct problem *from);
 
+/* The same once all objects have been read. Outside a check, it raises the warning of `from`. */
+void references_require(struct draft *draft, const struct referent *referent,
+                        const struct table *table, uint32_t number, const struct problem *from);
+
 void references_check(struct draft *draft);
 
 #endif

@@ -24,23 +24,43 @@ static const struct warning_wording wording[WARNING_COUNT] = {
     [WARN_MISPLACED_LABEL] =
         {"MisplacedLabel",
          "a job with its queue label elsewhere is not queued, and gets no decision"},
+    [WARN_MISSING_NODE] = {"MissingNode",
+                           "a pod on a node that is not in the input takes up no room"},
+    [WARN_MISSING_POD_GROUP] = {"MissingPodGroup", "pods wait until their PodGroup exists",
+                                .is_mistake = true},
+    [WARN_MISSING_PODS] = {"MissingPods",
+                           "a running Job whose pods are not in the input takes up no room"},
+    [WARN_MISSING_QUEUE] = {"MissingQueue",
+                            "what names a queue that is not in the input waits for it"},
     [WARN_MISSPELT_FIELD] = {"MisspeltField", "a misspelt field has no effect", .is_mistake = true},
     [WARN_MISSPELT_KIND] = {"MisspeltKind",
                             "an object with a misspelt kind or apiVersion was skipped",
                             .is_mistake = true},
-    [WARN_NODES] = {"NodesIgnored", "decisions are made on quota alone"},
+    [WARN_NETWORK_TOPOLOGY] = {"NetworkTopologyIgnored",
+                               "a gang's pods are not kept within a network domain"},
     [WARN_NOT_A_MANIFEST] = {"NotAManifest",
                              "a document in a folder has neither apiVersion nor kind, and was "
                              "skipped"},
+    [WARN_OTHER_SCHEDULER] = {"OtherScheduler",
+                              "pods of a group that name another scheduler are not placed"},
+    [WARN_POD_TEMPLATE] =
+        {"PodTemplateIgnored",
+         "pods are not made from a template of this kind, so they must be in the input"},
     [WARN_PREEMPTION_GATES] = {"PreemptionGatesIgnored", "preemption gates count as open"},
     [WARN_PRIORITY_CLASS] =
         {"PriorityClassIgnored",
          "a Workload with no spec.priority, whose class is not in the input, has priority 0"},
+    [WARN_QUEUE_CYCLE] = {"QueueCycle",
+                          "one queue of a cycle of parents counts as having a missing parent",
+                          .is_mistake = true},
     [WARN_REQUEUE_BACKOFF] = {"RequeueBackoffIgnored",
                               "a requeued workload does not wait for its requeueAt"},
+    [WARN_SHARED_GPUS] = {"SharedGpusIgnored",
+                          "shares of a GPU count against their node's total, not against one card"},
     [WARN_STARTED_JOB] =
         {"StartedJobWithoutWorkload",
          "a job that has started counts as pending, as only its Workload says what it holds"},
+    [WARN_SUBGROUPS] = {"SubGroupsIgnored", "a gang is placed as a whole, not by its subgroups"},
     [WARN_TOLERATION_OPERATOR] = {"TolerationOperatorIgnored",
                                   "a toleration with the operator Gt or Lt tolerates nothing"},
     [WARN_TOPOLOGY] = {"TopologyIgnored", "topology is not considered, only quota"},
@@ -49,6 +69,7 @@ static const struct warning_wording wording[WARNING_COUNT] = {
     [WARN_UNKNOWN_KIND] = {"UnknownKind", "its API group has no such kind, so it was skipped"},
     [WARN_UNSUPPORTED_VERSION] = {"UnsupportedVersion",
                                   "this version of its API is not read, so it was skipped"},
+    [WARN_VOLUMES] = {"VolumesIgnored", "volume claims rule out no node"},
 };
 
 const struct warning_wording *warning_wording(enum warning warning)

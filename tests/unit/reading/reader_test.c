@@ -144,7 +144,6 @@ Test(reader, what_is_not_honoured_is_a_warning)
         {"{apiVersion: x.io/v1, kind: TrainJob, spec: {}, "
          "metadata: {name: t, labels: {kueue.x-k8s.io/queue-name: q}}}",
          "JobsIgnored"},
-        {"{apiVersion: v1, kind: Node}", "NodesIgnored"},
         {"{apiVersion: kueue.x-k8s.io/v9, kind: Cohort}", "UnsupportedVersion"},
         {KUEUE("ClusterQeue"), "MisspeltKind"},
         {KUEUE("Reservation"), "UnknownKind"},

@@ -33,18 +33,6 @@ static const char *annotation_or_label(struct object *object, struct marks marks
     return keep(object, *annotation != '\0' ? annotation : field_name(object, marks.labels, key));
 }
 
-static const struct value *controller_of(const struct object *object)
-{
-    const struct value *owners = value_get(value_get(object->root, "metadata"), "ownerReferences");
-    bool controls = false;
-
-    for (uint32_t i = 0; owners != NULL && i < owners->count; i++) {
-        if (value_to_bool(value_get(&owners->items[i], "controller"), &controls) && controls)
-            return &owners->items[i];
-    }
-    return NULL;
-}
-
 /* Kueue's labels */
 
 static bool has_queue(struct marks marks)
@@ -86,7 +74,7 @@ static void notice_lost_label(struct object *object, const struct job_kind *kind
         const struct value *stray = value_get(wrong_places[i], MARK_QUEUE);
         const bool inside = kind->labelled != NULL;
 
-        if (!value_is_empty(stray) && controller_of(object) == NULL)
+        if (!value_is_empty(stray) && object_controller(object) == NULL)
             object_warn_at(object, stray, WARN_MISPLACED_LABEL,
                            arena_printf(object->draft->scratch, "belongs in %s%s%smetadata.labels",
                                         inside ? "spec." : "", inside ? kind->labelled : "",
@@ -205,7 +193,7 @@ static struct job *new_job(struct object *object, const struct job_kind *kind)
     job->uid = keep(object, field_string(object, object->metadata, "uid"));
     job->created_ms = field_time_ms(object, object->metadata, "creationTimestamp");
 
-    const struct value *owner = controller_of(object);
+    const struct value *owner = object_controller(object);
     if (owner != NULL) {
         job->owner.kind = keep(object, field_string(object, owner, "kind"));
         job->owner.name = keep(object, field_string(object, owner, "name"));
@@ -220,7 +208,7 @@ static struct job *new_job(struct object *object, const struct job_kind *kind)
 static bool takes_default_queue(const struct object *object)
 {
     return value_get(value_get(object->root, "metadata"), "resourceVersion") == NULL &&
-           controller_of(object) == NULL &&
+           object_controller(object) == NULL &&
            (object->namespace == NULL ||
             !words_include("kube-system kueue-system", object->namespace));
 }
@@ -232,7 +220,7 @@ void jobs_read(struct object *object, const struct job_kind *kind)
 
     if (!has_queue(marks))
         notice_lost_label(object, kind, marks);
-    if (!may_count && (kind->form == FORM_POD || controller_of(object) == NULL))
+    if (!may_count && (kind->form == FORM_POD || object_controller(object) == NULL))
         return; /* otherwise it may be the link from a pod to the job that counts */
 
     struct job *job = new_job(object, kind);
@@ -254,7 +242,7 @@ void jobs_notice(struct object *object)
 {
     const struct value *label = value_get(marks_of(object->root).labels, MARK_QUEUE);
 
-    if (value_is_empty(label) || object->name == NULL || controller_of(object) != NULL ||
+    if (value_is_empty(label) || object->name == NULL || object_controller(object) != NULL ||
         value_get(object->root, "spec") == NULL ||
         words_include("Service PersistentVolumeClaim", object->kind))
         return;

@@ -157,47 +157,70 @@ struct resource_list runtime_class_overhead(struct draft *draft, const char *nam
 
 /* Priority classes */
 
-static void set_priority(struct object *object, const char *name, int32_t value)
+bool field_never_preempts(struct object *object, const struct value *map)
 {
-    *(int32_t *)class_entry(object->draft, object->kind, name, sizeof value) = value;
+    static const struct choice policies[] = {{"PreemptLowerPriority", false}, {"Never", true}, {0}};
+
+    return field_choice(object, map, "preemptionPolicy", policies);
+}
+
+static void set_class(struct object *object, const char *name, struct priority_class class)
+{
+    *(struct priority_class *)class_entry(object->draft, object->kind, name, sizeof class) = class;
+}
+
+/* Of several defaults the lowest counts. */
+static bool is_lower(struct priority_class class, const struct priority_class *other)
+{
+    if (other == NULL)
+        return true;
+    return class.value != other->value ? class.value < other->value : class.never_preempts;
 }
 
 void priority_class_read(struct object *object)
 {
     struct draft *draft = object->draft;
-    const int32_t value = field_int32(object, object->root, "value", INT32_MIN, 0);
+    struct priority_class class;
 
+    class.value = field_int32(object, object->root, "value", INT32_MIN, 0);
+    class.never_preempts = field_never_preempts(object, object->root);
     if (!define(object))
         return;
     spelling_check(object, object->root,
                    "apiVersion kind metadata value description globalDefault preemptionPolicy");
-    set_priority(object, object->name, value);
-
-    /* Of several defaults the lowest counts. */
-    const int32_t *other = table_find(draft, &draft->classes, object->kind, "");
+    set_class(object, object->name, class);
     if (field_bool(object, object->root, "globalDefault", false) &&
-        (other == NULL || value < *other))
-        set_priority(object, "", value);
+        is_lower(class, table_find(draft, &draft->classes, object->kind, "")))
+        set_class(object, "", class);
+}
+
+const struct priority_class *pod_priority_class(struct draft *draft, const char *name)
+{
+    static const struct {
+        const char *name;
+        struct priority_class class;
+    } in_every_cluster[] = {
+        {"system-cluster-critical", {2000000000}},
+        {"system-node-critical", {2000001000}},
+    };
+    const struct priority_class *class = table_find(draft, &draft->classes, "PriorityClass", name);
+
+    for (size_t i = 0; class == NULL && i < COUNT_OF(in_every_cluster); i++) {
+        if (text_equal(name, in_every_cluster[i].name))
+            class = &in_every_cluster[i].class;
+    }
+    return class;
 }
 
 bool priority_class_find(struct draft *draft, const char *kind, const char *name, int32_t *value)
 {
-    static const struct choice in_every_cluster[] = {
-        {"", 0},
-        {"system-cluster-critical", 2000000000},
-        {"system-node-critical", 2000001000},
-    };
-    const int32_t *defined = table_find(draft, &draft->classes, kind, name);
+    const bool is_for_pods = text_equal(kind, "PriorityClass");
+    const struct priority_class *class = is_for_pods
+                                             ? pod_priority_class(draft, name)
+                                             : table_find(draft, &draft->classes, kind, name);
 
-    if (defined != NULL) {
-        *value = *defined;
-        return true;
-    }
-    for (size_t i = 0; text_equal(kind, "PriorityClass") && i < COUNT_OF(in_every_cluster); i++) {
-        if (text_equal(name, in_every_cluster[i].word)) {
-            *value = in_every_cluster[i].meaning;
-            return true;
-        }
-    }
-    return false;
+    if (class == NULL && (!is_for_pods || *name != '\0'))
+        return false;
+    *value = class != NULL ? class->value : 0;
+    return true;
 }

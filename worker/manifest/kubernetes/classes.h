@@ -17,6 +17,14 @@ struct limit_ranges {
     struct limit_range pod;
 };
 
+struct priority_class {
+    int32_t value;
+    bool never_preempts;
+};
+
+/* Reads the preemptionPolicy of a PodSpec or a PriorityClass. */
+bool field_never_preempts(struct object *object, const struct value *map);
+
 void limit_range_read(struct object *object);
 void runtime_class_read(struct object *object);
 
@@ -31,5 +39,8 @@ struct resource_list runtime_class_overhead(struct draft *draft, const char *nam
 
 /* Returns false if there is no such class. The PriorityClass "" is the cluster's default. */
 bool priority_class_find(struct draft *draft, const char *kind, const char *name, int32_t *value);
+
+/* A PriorityClass, or NULL: also for "", if no class is the default. */
+const struct priority_class *pod_priority_class(struct draft *draft, const char *name);
 
 #endif

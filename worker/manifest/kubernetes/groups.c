@@ -1,7 +1,9 @@
 /* Kubernetes' own kinds, but for those that make pods: jobs/table.c has them. */
 #include "manifest/kinds.h"
+#include "manifest/kubernetes/budgets.h"
 #include "manifest/kubernetes/classes.h"
 #include "manifest/kubernetes/labels.h"
+#include "manifest/kubernetes/nodes.h"
 
 static void read_namespace(struct object *object)
 {
@@ -14,15 +16,11 @@ static void read_namespace(struct object *object)
     namespace->labels = field_labels(object, object->metadata, "labels", &namespace->n_labels);
 }
 
-static void notice_node(struct object *object)
-{
-    object_warn(object, WARN_NODES);
-}
-
 static const struct kind core_kinds[] = {
     {"Namespace", SCOPE_CLUSTER, read_namespace},
     {"LimitRange", SCOPE_NAMESPACE, limit_range_read},
-    {"Node", .notice = notice_node},
+    {"Node", SCOPE_CLUSTER, node_read},
+    {"ResourceQuota", SCOPE_NAMESPACE, resource_quota_read},
     {0},
 };
 
@@ -36,6 +34,19 @@ static const struct kind scheduling_kinds[] = {
     {0},
 };
 
+static const struct kind policy_kinds[] = {
+    {"PodDisruptionBudget", SCOPE_NAMESPACE, disruption_budget_read},
+    {0},
+};
+
+static const struct kind metrics_kinds[] = {
+    {"NodeMetrics", SCOPE_CLUSTER, node_metrics_read},
+    {"PodMetrics"},
+    {0},
+};
+
+const struct api_group kubernetes_policy = {"policy", "v1 v1beta1", policy_kinds};
+const struct api_group kubernetes_metrics = {"metrics.k8s.io", "v1 v1beta1", metrics_kinds};
 const struct api_group kubernetes_core = {"", "v1", core_kinds};
 const struct api_group kubernetes_node = {"node.k8s.io", "v1 v1beta1", node_kinds};
 const struct api_group kubernetes_scheduling = {"scheduling.k8s.io", "v1 v1beta1",

@@ -44,6 +44,17 @@ static char *kept_string(struct object *object, const struct value *map, const c
     return object_keep(object, field_string(object, map, key));
 }
 
+char **field_strings(struct object *object, const struct value *map, const char *key, size_t *count)
+{
+    const struct value *list = field_list(object, map, key, VALUE_SCALAR);
+    char **strings = ARENA_ARRAY(object->draft->arena, char *, list->count);
+
+    for (uint32_t i = 0; i < list->count; i++)
+        strings[i] = object_keep(object, scalar_string(object, &list->items[i]));
+    *count = list->count;
+    return strings;
+}
+
 pb_label **field_labels(struct object *object, const struct value *map, const char *key,
                         size_t *count)
 {
@@ -94,7 +105,6 @@ static void check_values(struct object *object, const struct value *expression,
 static pb_requirement *read_expression(struct object *object, const struct value *expression,
                                        const struct choice *operators)
 {
-    const struct value *values = field_list(object, expression, "values", VALUE_SCALAR);
     pb_requirement *requirement = PB_NEW(object->draft->arena, requirement);
 
     spelling_check(object, expression, "key operator values");
@@ -102,11 +112,19 @@ static pb_requirement *read_expression(struct object *object, const struct value
     field_require(object, expression, "operator");
     requirement->key = kept_string(object, expression, "key");
     requirement->operator_ = field_choice(object, expression, "operator", operators);
-    requirement->n_values = values->count;
-    requirement->values = ARENA_ARRAY(object->draft->arena, char *, values->count);
-    for (uint32_t i = 0; i < values->count; i++)
-        requirement->values[i] = object_keep(object, scalar_string(object, &values->items[i]));
+    requirement->values = field_strings(object, expression, "values", &requirement->n_values);
     check_values(object, expression, requirement);
+    return requirement;
+}
+
+pb_requirement *label_requirement(struct arena *arena, pb_label *label, int operation)
+{
+    pb_requirement *requirement = PB_NEW(arena, requirement);
+
+    requirement->key = label->key;
+    requirement->operator_ = operation;
+    requirement->n_values = 1;
+    requirement->values = &label->value;
     return requirement;
 }
 
@@ -120,15 +138,8 @@ static pb_selector *read_selector(struct object *object, const struct value *map
 
     selector->n_requirements = label_count + expressions->count;
     selector->requirements = ARENA_ARRAY(arena, pb_requirement *, selector->n_requirements);
-    for (size_t i = 0; i < label_count; i++) {
-        pb_requirement *requirement = PB_NEW(arena, requirement);
-
-        requirement->key = labels[i]->key;
-        requirement->operator_ = PB_ENUM(OPERATOR, IN);
-        requirement->n_values = 1;
-        requirement->values = &labels[i]->value;
-        selector->requirements[i] = requirement;
-    }
+    for (size_t i = 0; i < label_count; i++)
+        selector->requirements[i] = label_requirement(arena, labels[i], PB_ENUM(OPERATOR, IN));
     for (uint32_t i = 0; i < expressions->count; i++)
         selector->requirements[label_count + i] =
             read_expression(object, &expressions->items[i], operators);
@@ -156,6 +167,41 @@ pb_selector *field_label_selector(struct object *object, const struct value *map
     return read_selector(object, selector, labels, count, label_operators);
 }
 
+/* Without an expression it is a test that no node passes. */
+static pb_requirement *read_name_test(struct object *object, const struct value *expression)
+{
+    static const struct choice operators[] = {
+        {"In", PB_ENUM(OPERATOR, IN)},
+        {"NotIn", PB_ENUM(OPERATOR, NOT_IN)},
+        {NULL, PB_ENUM(OPERATOR, IN)},
+    };
+    pb_requirement *requirement = read_expression(object, expression, operators);
+
+    if (expression != NULL && !text_equal(requirement->key, "metadata.name"))
+        object_refuse(object, expression, "key", "the only field of a node is metadata.name");
+    requirement->key = pb_string("metadata.name");
+    requirement->on_name = true;
+    return requirement;
+}
+
+pb_selector *node_term_read(struct object *object, const struct value *term)
+{
+    struct arena *arena = object->draft->arena;
+    const struct value *fields = field_list(object, term, "matchFields", VALUE_MAP);
+    pb_selector *selector = read_selector(object, term, NULL, 0, node_operators);
+    VECTOR(pb_requirement *)
+    all = {selector->requirements, selector->n_requirements, selector->n_requirements};
+
+    spelling_check(object, term, "matchExpressions matchFields");
+    for (uint32_t i = 0; i < fields->count; i++)
+        VECTOR_PUSH(arena, &all, read_name_test(object, &fields->items[i]));
+    if (all.count == 0)
+        VECTOR_PUSH(arena, &all, read_name_test(object, NULL));
+    selector->requirements = all.items;
+    selector->n_requirements = all.count;
+    return selector;
+}
+
 pb_selector **field_node_selector(struct object *object, const struct value *map, const char *key,
                                   size_t *count)
 {
@@ -164,10 +210,8 @@ pb_selector **field_node_selector(struct object *object, const struct value *map
     pb_selector **selectors = ARENA_ARRAY(object->draft->arena, pb_selector *, terms->count);
 
     spelling_check(object, required, "nodeSelectorTerms");
-    for (uint32_t i = 0; i < terms->count; i++) {
-        spelling_check(object, &terms->items[i], "matchExpressions matchFields");
-        selectors[i] = read_selector(object, &terms->items[i], NULL, 0, node_operators);
-    }
+    for (uint32_t i = 0; i < terms->count; i++)
+        selectors[i] = node_term_read(object, &terms->items[i]);
     *count = terms->count;
     return selectors;
 }

@@ -6,6 +6,13 @@
 
 #include "manifest/object.h"
 
+#define AFFINITY_REQUIRED "requiredDuringSchedulingIgnoredDuringExecution"
+#define AFFINITY_PREFERRED "preferredDuringSchedulingIgnoredDuringExecution"
+
+/* A list of strings. */
+char **field_strings(struct object *object, const struct value *map, const char *key,
+                     size_t *count);
+
 /* Sorted by key. */
 pb_label **field_labels(struct object *object, const struct value *map, const char *key,
                         size_t *count);
@@ -17,10 +24,27 @@ pb_selector *field_label_selector(struct object *object, const struct value *map
 pb_selector **field_node_selector(struct object *object, const struct value *map, const char *key,
                                   size_t *count);
 
+/* One NodeSelectorTerm, which may be NULL. One that is empty matches no node. */
+pb_selector *node_term_read(struct object *object, const struct value *term);
+
+/* With the operator IN or NOT_IN. It shares the label's strings. */
+pb_requirement *label_requirement(struct arena *arena, pb_label *label, int operation);
+
 pb_taint **field_taints(struct object *object, const struct value *map, const char *key,
                         size_t *count);
 
 pb_toleration **field_tolerations(struct object *object, const struct value *map, const char *key,
                                   size_t *count);
+
+/* A pod's labels, with the added keys and values over them. Returns the number of their entry in
+ * draft->label_sets, or NO_NAME if there are none. */
+uint32_t label_set_read(struct object *object, const struct value *metadata,
+                        const char *const (*added)[2], size_t added_count);
+
+/* For NO_NAME, an empty set. */
+const pb_label_set *label_set_at(const struct draft *draft, uint32_t number);
+
+/* Or NULL. */
+pb_label *labels_find(const pb_label_set *set, const char *key);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "manifest/kubernetes/fingerprint.h"
 #include "manifest/kubernetes/labels.h"
+#include "manifest/kubernetes/placement.h"
 #include "manifest/spelling.h"
 
 /* As of Kubernetes 1.36. */
@@ -101,13 +102,10 @@ static pb_pod_shape *read_placement(struct object *object, const struct value *s
     pb_pod_shape *shape = PB_NEW(object->draft->arena, pod_shape);
 
     spelling_check(object, affinity, "nodeAffinity podAffinity podAntiAffinity");
-    spelling_check(object, to_nodes,
-                   "requiredDuringSchedulingIgnoredDuringExecution "
-                   "preferredDuringSchedulingIgnoredDuringExecution");
+    spelling_check(object, to_nodes, AFFINITY_REQUIRED " " AFFINITY_PREFERRED);
     shape->node_selector = field_labels(object, spec, "nodeSelector", &shape->n_node_selector);
     shape->node_affinity =
-        field_node_selector(object, to_nodes, "requiredDuringSchedulingIgnoredDuringExecution",
-                            &shape->n_node_affinity);
+        field_node_selector(object, to_nodes, AFFINITY_REQUIRED, &shape->n_node_affinity);
     shape->tolerations = field_tolerations(object, spec, "tolerations", &shape->n_tolerations);
     for (size_t i = 0; i < COUNT_OF(twin_fields); i++)
         shape->fingerprint = fingerprint_value(shape->fingerprint, value_get(spec, twin_fields[i]));
@@ -139,7 +137,8 @@ static void spell_container(struct text *key, const struct container *container)
 static struct text key_of(struct arena *arena, const struct pod_template *template)
 {
     const ProtobufCBinaryData placement = pb_pack(arena, &template->placement->base);
-    const uint32_t counts[] = {(uint32_t) template->container_count, template->own != NULL};
+    const uint32_t counts[] = {(uint32_t) template->container_count, template->own != NULL,
+                               template->is_for_nodes};
     struct text key = {.arena = arena};
 
     text_add_bytes(&key, counts, sizeof counts);
@@ -170,7 +169,11 @@ uint32_t pod_read(struct object *object, const struct pod_source *source)
     template->overhead = field_resources(object, spec, "overhead");
     template->runtime_class = object_keep(object, field_name(object, spec, "runtimeClassName"));
     template->placement = read_placement(object, spec);
-    object_warn_of(object, spec, "resourceClaims", WARN_DYNAMIC_RESOURCES);
+    template->is_for_nodes = source->labels != NULL;
+    if (template->is_for_nodes)
+        placement_read(object, spec, source->labels, template->placement);
+    else
+        object_warn_of(object, spec, "resourceClaims", WARN_DYNAMIC_RESOURCES);
 
     const struct text key = key_of(draft->scratch, template);
     return draft_share(draft, &draft->templates, &key, template, mark);

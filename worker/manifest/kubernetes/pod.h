@@ -27,6 +27,7 @@ struct pod_template {
     struct resource_list overhead;
     const char *runtime_class;
     pb_pod_shape *placement; /* the shape, but for its requests */
+    bool is_for_nodes;       /* it was read with its labels */
 };
 
 struct pod_source {
@@ -36,6 +37,9 @@ struct pod_source {
     /* It is a Pod by the time that Kueue sees it. The API server has then made limits stand for
      * absent requests, before any LimitRange could fill those in. */
     bool is_pod;
+
+    /* Given for a pod that takes part in placement: its shape then has all that matters there. */
+    const pb_label_set *labels;
 };
 
 /* Returns the number of its entry in draft->templates. */
@@ -48,5 +52,12 @@ struct pod {
 
 /* Once all objects have been read. */
 struct pod pod_complete(struct draft *draft, uint32_t template, const char *namespace);
+
+/* What a ResourceQuota would count for that pod. The lists live in the draft's scratch. */
+struct pod_totals {
+    struct resource_list requests;
+    struct resource_list limits;
+};
+struct pod_totals pod_totals(struct draft *draft, uint32_t template, const char *namespace);
 
 #endif

@@ -126,6 +126,79 @@ static struct resource_list add_up(struct tally *tally, const struct pod_templat
     return total;
 }
 
+/* Other sums, for pods on nodes */
+
+static const struct limit_ranges no_ranges;
+
+/* A copy in the scratch, whose containers have been given their defaults. */
+static struct pod_template defaulted(struct draft *draft, const struct pod_template *template,
+                                     const struct limit_ranges *ranges)
+{
+    struct tally tally = {.draft = draft};
+    struct pod_template copy = *template;
+
+    copy.containers = ARENA_ARRAY(draft->scratch, struct container, copy.container_count);
+    for (size_t i = 0; i < copy.container_count; i++)
+        copy.containers[i] = with_defaults(&tally, template->containers[i], &ranges->container);
+    return copy;
+}
+
+static struct resource_list total_of(struct draft *draft, const struct pod_template *template,
+                                     const struct limit_ranges *ranges)
+{
+    struct tally tally = {.draft = draft, .problem = ""}; /* so that none is worded */
+
+    return add_up(&tally, template, ranges);
+}
+
+static int64_t amount_in(struct resource_list list, const char *resource)
+{
+    for (size_t i = 0; i < list.count; i++) {
+        if (text_equal(list.items[i].resource, resource))
+            return quantity_to_amount(list.items[i].quantity, resource);
+    }
+    return 0;
+}
+
+/* To kube-scheduler's scores, a container that requests no cpu or no memory still uses some. */
+static void set_assumed(struct draft *draft, const struct pod_template *template,
+                        const struct limit_ranges *ranges, struct resource_list total,
+                        pb_pod_shape *shape)
+{
+    const struct stated least[] = {
+        {"cpu", {quantity_of_units(1).nanos / 10}},
+        {"memory", quantity_of_units(MIB(200))},
+    };
+    const struct pod_template copy = defaulted(draft, template, ranges);
+
+    for (size_t i = 0; i < copy.container_count; i++)
+        copy.containers[i].requests =
+            resources_merge(draft->scratch, copy.containers[i].requests,
+                            (struct resource_list){COUNT_OF(least), least}, MERGE_FIRST);
+
+    const struct resource_list scored = total_of(draft, &copy, ranges);
+    shape->assumed_cpu = amount_in(scored, "cpu") - amount_in(total, "cpu");
+    shape->assumed_memory = amount_in(scored, "memory") - amount_in(total, "memory");
+}
+
+struct pod_totals pod_totals(struct draft *draft, uint32_t template, const char *namespace)
+{
+    const struct pod_template *written = draft->templates.entries.items[template].message;
+    const struct limit_ranges *ranges = limit_ranges_of(draft, namespace);
+    struct pod_template limited = defaulted(draft, written, ranges);
+    struct container own = {0};
+
+    for (size_t i = 0; i < limited.container_count; i++)
+        limited.containers[i].requests = limited.containers[i].limits;
+    if (written->own != NULL)
+        own.requests = written->own->limits;
+    limited.own = &own;
+    return (struct pod_totals){total_of(draft, written, ranges),
+                               total_of(draft, &limited, &no_ranges)};
+}
+
+/* Shapes */
+
 static struct pod complete(struct draft *draft, const struct pod_template *template,
                            const struct limit_ranges *ranges)
 {
@@ -134,7 +207,9 @@ static struct pod complete(struct draft *draft, const struct pod_template *templ
     const struct arena_mark mark = arena_mark(draft->arena);
     pb_pod_shape *shape = arena_copy(draft->arena, template->placement, sizeof *shape);
 
-    shape->fingerprint = tally.fingerprint;
+    shape->fingerprint = template->is_for_nodes ? 0 : tally.fingerprint; /* only Kueue has twins */
+    if (template->is_for_nodes)
+        set_assumed(draft, template, ranges, total, shape);
     shape->n_resources = shape->n_amounts = total.count;
     shape->resources = ARENA_ARRAY(draft->arena, uint32_t, total.count);
     shape->amounts = ARENA_ARRAY(draft->arena, int64_t, total.count);

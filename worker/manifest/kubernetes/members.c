@@ -1,0 +1,133 @@
+/* What Kubernetes itself knows of a pod. Each scheduler's folder reads its own annotations. */
+#include "manifest/kubernetes/classes.h"
+#include "manifest/kubernetes/labels.h"
+#include "manifest/kubernetes/pod.h"
+#include "manifest/kubernetes/roster.h"
+#include "manifest/spelling.h"
+
+enum {
+    UNRANKED = 1 /* Volcano's priority for a pod that has none */
+};
+
+struct member *member_read(struct object *object, const struct value *spec, uint32_t label_set)
+{
+    struct draft *draft = object->draft;
+    struct member *member = ARENA_NEW(draft->index, struct member);
+    const struct problem self = object_locate_name(object);
+    const struct pod_source source = {spec, .is_pod = true,
+                                      .labels = label_set_at(draft, label_set)};
+    pb_pod *pod = PB_NEW(draft->arena, pod);
+
+    pod->namespace_ = draft_namespace(draft, object->namespace);
+    if (label_set != NO_NAME)
+        PB_SET(pod, labels, label_set);
+    pod->gated = field_list(object, spec, "schedulingGates", VALUE_MAP)->count > 0;
+    pod->class_priority = field_int32(object, spec, "priority", INT32_MIN, 0);
+    pod->never_preempts = field_never_preempts(object, spec);
+
+    member->pod = pod;
+    member->self = problem_copy(draft->index, &self);
+    member->template = pod_read(object, &source);
+    member->has_priority = value_get(spec, "priority") != NULL;
+    member->priority_class = roster_keep(object, field_name(object, spec, "priorityClassName"));
+    return member;
+}
+
+static void read_conditions(struct object *object, const struct value *status, pb_pod *pod)
+{
+    const struct value *conditions = field_list(object, status, "conditions", VALUE_MAP);
+
+    for (uint32_t i = 0; i < conditions->count; i++) {
+        const struct value *condition = &conditions->items[i];
+        const char *type = field_string(object, condition, "type");
+        bool holds = false;
+
+        value_to_bool(value_get(condition, "status"), &holds);
+        if (holds && text_equal(type, "PodScheduled"))
+            pod->scheduled_ms = field_time_ms(object, condition, "lastTransitionTime");
+        if (holds && text_equal(type, "DisruptionTarget"))
+            pod->preempted =
+                pod->terminating &&
+                text_equal(field_string(object, condition, "reason"), "PreemptionByScheduler");
+    }
+}
+
+static void read_status(struct object *object, pb_pod *pod)
+{
+    static const struct choice phases[] = {
+        {"Pending", PB_ENUM(POD_PHASE, UNSPECIFIED)},
+        {"Running", PB_ENUM(POD_PHASE, RUNNING)},
+        {"Succeeded", PB_ENUM(POD_PHASE, SUCCEEDED)},
+        {"Failed", PB_ENUM(POD_PHASE, FAILED)},
+        {"Unknown", PB_ENUM(POD_PHASE, RUNNING)}, /* its node is silent, and it keeps its room */
+        {0},
+    };
+    const struct value *status = field_map(object, object->root, "status");
+    const char *nominated = field_name(object, status, "nominatedNodeName");
+
+    spelling_check_some(object, status, "phase nominatedNodeName startTime");
+    pod->phase = field_choice(object, status, "phase", phases);
+    pod->started_ms = field_time_ms(object, status, "startTime");
+    if (*nominated != '\0' && !PB_HAS(pod, node))
+        PB_SET(pod, nominated_node, draft_node(object->draft, nominated));
+    read_conditions(object, status, pod);
+}
+
+struct member *member_read_pod(struct object *object)
+{
+    struct draft *draft = object->draft;
+    const struct value *spec = field_map(object, object->root, "spec");
+    const char *node = field_name(object, spec, "nodeName");
+    const uint32_t number =
+        table_enter(draft, &draft->listed_pods, object->namespace, object->name);
+    const bool is_new = draft->listed_pods.entries.items[number].message == NULL;
+
+    object_define(object, &draft->listed_pods, number);
+    if (!is_new)
+        return NULL;
+
+    struct member *member =
+        member_read(object, spec, label_set_read(object, object->metadata, NULL, 0));
+    pb_pod *pod = member->pod;
+    pod->name = object_keep(object, object->name);
+    pod->uid = object_keep(object, field_string(object, object->metadata, "uid"));
+    pod->created_ms = field_time_ms(object, object->metadata, "creationTimestamp");
+    pod->terminating = field_time_ms(object, object->metadata, "deletionTimestamp") != 0;
+    if (*node != '\0') {
+        PB_SET(pod, node, draft_node(draft, node));
+        member->node_line = value_get(spec, "nodeName")->line;
+    }
+    read_status(object, pod);
+    member->is_stored = *node != '\0' || value_get(object->metadata, "resourceVersion") != NULL;
+
+    draft->listed_pods.entries.items[number].message = pod;
+    VECTOR_PUSH(draft->index, &roster_of(draft)->members, member);
+    return member;
+}
+
+/* The end of the input */
+
+const char *member_limited_by(const struct member *member)
+{
+    return member->is_stored ? "" : member->self.namespace;
+}
+
+const char *member_complete(struct draft *draft, struct member *member)
+{
+    const struct pod completed = pod_complete(draft, member->template, member_limited_by(member));
+    const struct priority_class *class =
+        member->has_priority ? NULL : pod_priority_class(draft, member->priority_class);
+    pb_pod *pod = member->pod;
+
+    pod->shape = completed.shape;
+    if (class != NULL) {
+        pod->class_priority = class->value;
+        pod->never_preempts |= class->never_preempts;
+    }
+    if (!member->has_rank)
+        pod->priority = member->has_priority || class != NULL ? pod->class_priority : UNRANKED;
+    pod->critical =
+        text_equal(member->self.namespace, "kube-system") ||
+        words_include("system-cluster-critical system-node-critical", member->priority_class);
+    return member->is_stored ? NULL : completed.problem;
+}

@@ -1,0 +1,123 @@
+/* Which pods take part, and in what order their references are resolved. */
+#include "manifest/kubernetes/roster.h"
+
+#include "manifest/godel/godel.h"
+#include "manifest/kinds.h"
+#include "manifest/kubernetes/nodes.h"
+#include "manifest/kubernetes/placement.h"
+#include "manifest/references.h"
+#include "manifest/spelling.h"
+#include "manifest/volcano/volcano.h"
+
+static const struct scheduler {
+    const char *name;
+    bool (*groups)(const struct object *pod); /* whether the pod names one of its groups */
+    void (*enlist)(struct object *pod, struct member *member);
+} schedulers[] = {
+    {VOLCANO_SCHEDULER, volcano_groups_pod, volcano_enlist},
+    {GODEL_SCHEDULER, godel_groups_pod, godel_enlist},
+};
+
+struct roster *roster_of(struct draft *draft)
+{
+    if (draft->roster == NULL) {
+        draft->roster = ARENA_NEW(draft->index, struct roster);
+        draft->roster->image_names.arena = draft->index;
+    }
+    return draft->roster;
+}
+
+const char *roster_keep(struct object *object, const char *string)
+{
+    return *string != '\0' ? arena_strdup(object->draft->index, string) : "";
+}
+
+static const struct scheduler *scheduler_named(const char *name)
+{
+    for (size_t i = 0; name != NULL && i < COUNT_OF(schedulers); i++) {
+        if (text_equal(schedulers[i].name, name))
+            return &schedulers[i];
+    }
+    return NULL;
+}
+
+static const struct scheduler *scheduler_of_group(const struct object *pod)
+{
+    for (size_t i = 0; i < COUNT_OF(schedulers); i++) {
+        if (schedulers[i].groups(pod))
+            return &schedulers[i];
+    }
+    return NULL;
+}
+
+/* A pod of a group counts for it once it is on a node, whoever put it there. */
+static const struct scheduler *find_scheduler(struct object *pod, bool is_on_node)
+{
+    const struct value *name = value_get(value_get(pod->root, "spec"), "schedulerName");
+    const struct scheduler *named = scheduler_named(name != NULL ? name->text : NULL);
+    const struct scheduler *of_group = scheduler_of_group(pod);
+
+    if (named != NULL || of_group == NULL)
+        return named;
+    if (is_on_node || value_is_empty(name))
+        return of_group;
+    object_warn_at(pod, name, WARN_OTHER_SCHEDULER, NULL);
+    return NULL;
+}
+
+void roster_read_pod(struct object *object)
+{
+    const struct value *spec = value_get(object->root, "spec");
+    const bool is_on_node = !value_is_empty(value_get(spec, "nodeName"));
+    const struct scheduler *scheduler = find_scheduler(object, is_on_node);
+
+    if ((scheduler == NULL && !is_on_node) || !kinds_give_name(object, SCOPE_NAMESPACE))
+        return;
+    spelling_check_some(object, object->root, "spec status");
+
+    struct member *member = member_read_pod(object);
+    if (member == NULL || scheduler == NULL)
+        return;
+    if (!is_on_node && !pod_has_finished(member->pod))
+        placement_warn(object, spec);
+    scheduler->enlist(object, member);
+}
+
+/* The end of the input */
+
+/* Input with pods and no Node at all is meant to be decided on quota, unless they are in gangs. */
+static void check_node(struct draft *draft, const struct member *member)
+{
+    static const struct referent nodes = {"Node", "MissingNode", "this pod takes up no room"};
+    struct problem from = member->self;
+
+    if (!PB_HAS(member->pod, node) || pod_has_finished(member->pod) ||
+        (member->gang == NULL && !draft->roster->has_nodes))
+        return;
+    from.place.line = member->node_line;
+    from.field = "spec.nodeName";
+    from.warning = WARN_MISSING_NODE;
+    references_require(draft, &nodes, &draft->nodes, member->pod->node, &from);
+}
+
+void roster_finish(struct draft *draft)
+{
+    const struct arena_mark mark = arena_mark(draft->scratch);
+
+    VECTOR_EACH (item, &roster_of(draft)->members) {
+        struct member *member = *item;
+        const char *problem = member_complete(draft, member);
+
+        if (problem != NULL && member->gang != NULL)
+            gang_set_problem(
+                draft, member->gang,
+                arena_printf(draft->scratch, "in pod %s, %s", member->self.name, problem));
+        check_node(draft, member);
+        arena_rewind(draft->scratch, mark);
+    }
+    gangs_sort(draft);
+    volcano_finish(draft);
+    godel_finish(draft);
+    gangs_publish(draft);
+    nodes_finish(draft);
+}

@@ -1,0 +1,119 @@
+/* The pods that take part in placement, and their gangs, from when they are read until the input
+ * ends. Only then are their classes known, and whether their groups and nodes exist. All of it
+ * lives in the draft's index, but for the messages. Strings that were not given are "". */
+#ifndef BERTH_MANIFEST_KUBERNETES_ROSTER_H
+#define BERTH_MANIFEST_KUBERNETES_ROSTER_H
+
+#include "manifest/object.h"
+
+/* A Pod, or the template of some. */
+struct member {
+    pb_pod *pod;
+    struct problem self; /* its kind, name and place */
+    uint32_t template;
+    uint32_t node_line;
+    bool is_stored;      /* the API server has completed it */
+    bool has_priority;   /* pod->class_priority is known */
+    bool has_rank;       /* pod->priority is known */
+    bool is_best_effort; /* to Gödel */
+    const char *priority_class;
+    struct gang *gang; /* or NULL */
+};
+
+/* Of two that want one name, that of the earlier kind gets it. */
+enum gang_kind {
+    GANG_VOLCANO_GROUP,
+    GANG_VOLCANO_JOB,
+    GANG_GODEL_GROUP,
+    GANG_VOLCANO_OWNER, /* the pods of one owner that are in no PodGroup */
+    GANG_VOLCANO_POD,
+    GANG_GODEL_POD,
+};
+
+/* What becomes a workload with a group. */
+struct gang {
+    enum gang_kind kind;
+    const char *namespace;
+    const char *name;
+    struct problem self; /* what defines it; without a file while pods only name it */
+    pb_workload *workload;
+    const char *priority_class;
+    const struct member *first; /* its oldest Pod, or NULL */
+    VECTOR(pb_pod *) pods;
+    bool is_void; /* it does not become a workload after all */
+    struct volcano_gang *volcano;
+};
+
+struct roster {
+    VECTOR(struct member *) members;
+    struct table gangs;
+    VECTOR(struct gang *) in_order; /* by kind, namespace and name, once the input has ended */
+
+    bool has_nodes;
+    struct table node_notes; /* nodes.c */
+    struct names image_names;
+
+    bool has_volcano;
+    struct table volcano_owners; /* volcano/pods.c */
+};
+
+struct roster *roster_of(struct draft *draft);
+
+/* A copy that lasts as long as the roster. */
+const char *roster_keep(struct object *object, const char *string);
+
+/* Reads object->root, a Pod, if it is on a node or is for a scheduler that berth stands in for. */
+void roster_read_pod(struct object *object);
+
+/* After all other workloads have their names. */
+void roster_finish(struct draft *draft);
+
+/* Members */
+
+/* Reads what a Pod and a template have in common. */
+struct member *member_read(struct object *object, const struct value *spec, uint32_t label_set);
+
+/* Gives the pod its shape and priorities. Returns why it could not be created, or NULL. */
+const char *member_complete(struct draft *draft, struct member *member);
+
+/* The namespace whose LimitRanges still apply to it. */
+const char *member_limited_by(const struct member *member);
+
+/* Reads a Pod, and enters it in the roster and the draft. Returns NULL for a duplicate. */
+struct member *member_read_pod(struct object *object);
+
+/* Gangs */
+
+/* In the object's namespace. One that is new has a workload with an empty group. */
+struct gang *gang_named(struct object *object, enum gang_kind kind, const char *name);
+
+/* The gang that the object itself stands for, or NULL for a duplicate. */
+struct gang *gang_define(struct object *object, enum gang_kind kind);
+
+/* Or NULL. */
+struct gang *gang_find(struct draft *draft, enum gang_kind kind, const char *namespace,
+                       const char *name);
+
+/* Returns whether the member is now the gang's first. */
+bool gang_add(struct draft *draft, struct gang *gang, struct member *member);
+
+/* Moves the pods of `from`, which becomes void. */
+void gang_merge(struct draft *draft, struct gang *into, struct gang *from);
+
+/* Of several problems, the first in byte order stays. problem may be NULL. */
+void gang_set_problem(struct draft *draft, struct gang *gang, const char *problem);
+
+/* For one that pods name and no PodGroup defines. */
+void gang_report_missing(struct draft *draft, struct gang *gang);
+
+void gangs_sort(struct draft *draft);
+
+/* Makes workloads of them, under names that no other has. */
+void gangs_publish(struct draft *draft);
+
+static inline bool pod_has_finished(const pb_pod *pod)
+{
+    return pod->phase == PB_ENUM(POD_PHASE, SUCCEEDED) || pod->phase == PB_ENUM(POD_PHASE, FAILED);
+}
+
+#endif
