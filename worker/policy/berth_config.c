@@ -4,21 +4,33 @@
 #include "policy/config.h"
 #include "policy/profiles.h"
 
-/* An entry is a name, or a map with a name and arguments. */
-static int read_entry(const struct config *config, const struct value *value,
+static int check_entry_keys(const struct config *config, const struct value *map, bool is_plugin,
+                            struct berth_error *err)
+{
+    const char *keys[SWITCH_COUNT + 2] = {"name", "arguments"};
+    size_t count = 2;
+
+    for (enum plugin_switch which = SWITCH_FIRST; which < SWITCH_COUNT; which++)
+        keys[count++] = is_plugin ? switch_name(which) : NULL;
+    return config_check_keys(config, map, keys, err);
+}
+
+/* An entry is a name, or a map with a name, arguments and, for a plugin, switches. */
+static int read_entry(const struct config *config, const struct value *value, bool is_plugin,
                       struct policy_entry *entry, struct berth_error *err)
 {
     *entry = (struct policy_entry){.name = value->text, .file = config->file, .line = value->line};
     if (value->kind == VALUE_SCALAR)
         return BERTH_OK;
 
-    TRY(config_check_keys(config, value, (const char *const[]){"name", "arguments", NULL}, err));
+    TRY(check_entry_keys(config, value, is_plugin, err));
     TRY(config_require_text(config, value, "name", &entry->name, err));
+    TRY(config_read_switches(config, value, &entry->switches, err));
     entry->arguments = value_get(value, "arguments");
     return config_expect(config, entry->arguments, VALUE_MAP, err);
 }
 
-static int read_entries(const struct config *config, const struct value *list,
+static int read_entries(const struct config *config, const struct value *list, bool is_plugin,
                         struct policy_entries *entries, struct berth_error *err)
 {
     *entries = (struct policy_entries){0};
@@ -26,7 +38,7 @@ static int read_entries(const struct config *config, const struct value *list,
     for (uint32_t i = 0; list != NULL && i < list->count; i++) {
         struct policy_entry entry;
 
-        TRY(read_entry(config, &list->items[i], &entry, err));
+        TRY(read_entry(config, &list->items[i], is_plugin, &entry, err));
         VECTOR_PUSH(config->arena, entries, entry);
     }
     return BERTH_OK;
@@ -42,7 +54,7 @@ static int read_tiers(const struct config *config, const struct value *list, str
 
         TRY(config_check_keys(config, &list->items[i], (const char *const[]){"plugins", NULL},
                               err));
-        TRY(read_entries(config, value_get(&list->items[i], "plugins"), &plugins, err));
+        TRY(read_entries(config, value_get(&list->items[i], "plugins"), true, &plugins, err));
         VECTOR_PUSH(config->arena, &policy->tiers, plugins);
     }
     return BERTH_OK;
@@ -50,8 +62,8 @@ static int read_tiers(const struct config *config, const struct value *list, str
 
 static int read_fields(const struct config *config, struct policy *policy, struct berth_error *err)
 {
-    static const char *const keys[] = {"apiVersion", "kind",  "metadata",  "dialect",
-                                       "actions",    "tiers", "resources", NULL};
+    static const char *const keys[] = {"apiVersion", "kind",      "metadata", "dialect", "actions",
+                                       "tiers",      "resources", "metrics",  NULL};
     const struct value *version = value_get(config->root, "apiVersion");
     const struct value *actions = value_get(config->root, "actions");
     const struct value *tiers = value_get(config->root, "tiers");
@@ -63,11 +75,12 @@ static int read_fields(const struct config *config, struct policy *policy, struc
     if (value_get(config->root, "dialect") != NULL)
         TRY(config_require_text(config, config->root, "dialect", &policy->dialect, err));
     if (actions != NULL)
-        TRY(read_entries(config, actions, &policy->actions, err));
+        TRY(read_entries(config, actions, false, &policy->actions, err));
     if (actions != NULL && policy->actions.count == 0)
         return config_fail(config, actions, err, "with no action nothing is decided");
     if (tiers != NULL)
         TRY(read_tiers(config, tiers, policy, err));
+    TRY(config_read_metrics(config, policy, err));
     return config_read_resources(config, policy, err);
 }
 
@@ -103,7 +116,10 @@ static int load(const struct config *config, const char *profile, struct policy 
     if (dialect != NULL)
         implied = dialect->text;
     TRY(config_load_profile(config->arena, profile != NULL ? profile : implied, policy, err));
-    return read_fields(config, policy, err);
+    TRY(read_fields(config, policy, err));
+    if (text_equal(policy->dialect, config_kind_volcano.dialect))
+        return config_finish_volcano(config->arena, policy, err);
+    return BERTH_OK;
 }
 
 const struct config_kind config_kind_berth = {

@@ -63,3 +63,49 @@ int config_check_keys(const struct config *config, const struct value *map, cons
     }
     return BERTH_OK;
 }
+
+int config_read_bool(const struct config *config, const struct value *value, bool *out,
+                     struct berth_error *err)
+{
+    if (value == NULL)
+        return BERTH_OK;
+    if (!value_to_bool(value, out))
+        return config_fail(config, value, err, "it is neither true nor false");
+    if (value->quoted)
+        return config_fail(config, value, err, "in quotes it is a string; write %s without them",
+                           value->text);
+    return BERTH_OK;
+}
+
+int config_read_switches(const struct config *config, const struct value *entry,
+                         struct switches *out, struct berth_error *err)
+{
+    *out = (struct switches){0};
+    for (enum plugin_switch which = SWITCH_FIRST; which < SWITCH_COUNT; which++) {
+        bool is_on = switch_default(which);
+
+        TRY(config_read_bool(config, value_get(entry, switch_name(which)), &is_on, err));
+        if (is_on != switch_default(which))
+            out->flipped |= 1U << which;
+    }
+    return BERTH_OK;
+}
+
+int config_load_base(const struct config *config, const struct config_kind *kind,
+                     const char *profile, struct policy *policy, struct berth_error *err)
+{
+    TRY(config_load_profile(config->arena, profile != NULL ? profile : kind->dialect, policy, err));
+    if (!text_equal(policy->dialect, kind->dialect))
+        return config_fail(config, config->root, err, "%s does not go with the profile %s",
+                           kind->title, policy->profile);
+    return BERTH_OK;
+}
+
+void config_warn(struct arena *arena, struct policy *policy, const char *code, const char *message)
+{
+    pb_warning *warning = PB_NEW(arena, warning);
+
+    warning->code = pb_string(code);
+    warning->message = pb_string(message);
+    VECTOR_PUSH(arena, &policy->warnings, warning);
+}

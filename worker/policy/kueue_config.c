@@ -40,13 +40,8 @@ static void warn_of_unhonoured(const struct config *config, struct policy *polic
         bool enabled = true;
 
         value_to_bool(value_get(setting, "enable"), &enabled);
-        if (setting == NULL || !enabled)
-            continue;
-
-        pb_warning *warning = PB_NEW(config->arena, warning);
-        warning->code = pb_string(unhonoured[i].code);
-        warning->message = pb_string(unhonoured[i].message);
-        VECTOR_PUSH(config->arena, &policy->warnings, warning);
+        if (setting != NULL && enabled)
+            config_warn(config->arena, policy, unhonoured[i].code, unhonoured[i].message);
     }
 }
 
@@ -64,8 +59,10 @@ static void set_strategies(const struct config *config, const struct value *stra
     VECTOR_EACH (tier, &policy->tiers) {
         VECTOR_EACH (plugin, tier) {
             if (text_equal(plugin->name, "fair-preemption"))
-                *plugin =
-                    (struct policy_entry){plugin->name, arguments, config->file, strategies->line};
+                *plugin = (struct policy_entry){.name = plugin->name,
+                                                .arguments = arguments,
+                                                .file = config->file,
+                                                .line = strategies->line};
         }
     }
 }
@@ -84,10 +81,7 @@ static int load(const struct config *config, const char *profile, struct policy 
         return config_fail(config, enable, err, "it is neither true nor false");
 
     /* What the file says of fair sharing wins; where it is silent, the named profile does. */
-    TRY(config_load_profile(config->arena, profile != NULL ? profile : "kueue", policy, err));
-    if (!text_equal(policy->dialect, "kueue"))
-        return config_fail(config, config->root, err,
-                           "Kueue's Configuration does not go with the profile %s", profile);
+    TRY(config_load_base(config, &config_kind_kueue, profile, policy, err));
     if (fair_sharing != NULL)
         TRY(config_load_profile(config->arena,
                                 is_switched_on(config, fair_sharing) ? "kueue-fair" : "kueue",
@@ -99,6 +93,8 @@ static int load(const struct config *config, const char *profile, struct policy 
 }
 
 const struct config_kind config_kind_kueue = {
+    .title = "Kueue's Configuration",
+    .dialect = "kueue",
     .api_group = "config.kueue.x-k8s.io/",
     .kind = "Configuration",
     .config_map_key = "controller_manager_config.yaml",

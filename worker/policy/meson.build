@@ -2,10 +2,19 @@ core_sources += files(
   'arguments.c',
   'berth_config.c',
   'config.c',
+  'godel_config.c',
   'kueue_config.c',
+  'metrics.c',
   'policy.c',
   'profiles.c',
   'resources.c',
   'show.c',
+  'switches.c',
+  'volcano_config.c',
 )
-core_sources += embed.process('profiles/kueue.yaml', 'profiles/kueue-fair.yaml')
+core_sources += embed.process(
+  'profiles/godel.yaml',
+  'profiles/kueue.yaml',
+  'profiles/kueue-fair.yaml',
+  'profiles/volcano.yaml',
+)

@@ -5,12 +5,16 @@
 
 static const struct config_kind *const kinds[] = {
     &config_kind_berth,
+    &config_kind_godel,
     &config_kind_kueue,
+    &config_kind_volcano,
 };
 
-struct candidate {
-    const struct config_kind *kind;
-    struct config config;
+struct finder {
+    const char *text;                    /* of the whole file */
+    const struct config_kind *bare_kind; /* whose a document with no kind is */
+    const struct config_kind *found_kind;
+    struct config found;
 };
 
 static bool has_text(const struct value *map, const char *key, const char *text)
@@ -20,46 +24,89 @@ static bool has_text(const struct value *map, const char *key, const char *text)
     return member != NULL && member->kind == VALUE_SCALAR && text_equal(member->text, text);
 }
 
-static bool is_of_kind(const struct value *document, const struct config_kind *kind)
+static bool is_bare_configuration(const struct value *document)
+{
+    return value_get(document, "kind") == NULL &&
+           (value_member(document, "actions") != NULL || value_member(document, "tiers") != NULL);
+}
+
+/* keeper is the kind under whose key in a ConfigMap the document stands, or NULL. */
+static bool is_of_kind(const struct finder *finder, const struct value *document,
+                       const struct config_kind *kind, const struct config_kind *keeper)
 {
     const struct value *version = value_get(document, "apiVersion");
 
+    if (kind->kind == NULL && keeper != NULL)
+        return kind == keeper && value_get(document, "kind") == NULL;
+    if (kind->kind == NULL)
+        return kind == finder->bare_kind && is_bare_configuration(document);
     return has_text(document, "kind", kind->kind) && version != NULL &&
            version->kind == VALUE_SCALAR && text_starts_with(version->text, kind->api_group);
 }
 
-static int search_text(struct arena *arena, const char *file, const char *text, bool in_config_map,
-                       struct candidate *found, struct berth_error *err);
-
-static int search_document(const struct config *config, bool in_config_map, struct candidate *found,
-                           struct berth_error *err)
+/* Whether the member is written as `KEY: |`, so that each of its lines is a line of the file. */
+static bool is_literal_block(const char *text, const struct value *member)
 {
-    const struct value *data = value_get(config->root, "data");
+    for (uint32_t line = 1; line < member->line; line++) {
+        text = strchr(text, '\n');
+        if (text == NULL)
+            return false;
+        text++;
+    }
+    text += strspn(text, " ");
+    if (!text_starts_with(text, member->key))
+        return false;
+    text += strlen(member->key);
+    return text[strspn(text, ": ")] == '|';
+}
+
+static int search_text(struct finder *finder, struct arena *arena, const char *file,
+                       const char *text, const struct config_kind *keeper, struct berth_error *err);
+
+/* Messages give the line in the file if there is one, and otherwise the line within the string. */
+static int search_config_map(struct finder *finder, const struct config *config,
+                             const struct config_kind *keeper, struct berth_error *err)
+{
+    const struct value *inner = value_get(value_get(config->root, "data"), keeper->config_map_key);
+    struct text text = {.arena = config->arena};
+    const char *file = config->file;
+
+    if (inner == NULL)
+        return BERTH_OK;
+    TRY(config_expect(config, inner, VALUE_SCALAR, err));
+    if (is_literal_block(finder->text, inner)) {
+        for (uint32_t line = 0; line < inner->line; line++)
+            text_add(&text, "\n");
+    } else {
+        file = arena_printf(config->arena, "%s:%u: %s", file, inner->line, inner->key);
+    }
+    text_add(&text, inner->text);
+    return search_text(finder, config->arena, file, text_string(&text), keeper, err);
+}
+
+static int search_document(struct finder *finder, const struct config *config,
+                           const struct config_kind *keeper, struct berth_error *err)
+{
+    const bool is_config_map = keeper == NULL && has_text(config->root, "kind", "ConfigMap");
 
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        const char *key = kinds[i]->config_map_key;
-        const struct value *inner = key != NULL ? value_get(data, key) : NULL;
-
-        if (is_of_kind(config->root, kinds[i])) {
-            if (found->kind != NULL)
-                return config_fail(config, config->root, err,
-                                   "a second configuration; the first is at %s:%u",
-                                   found->config.file, found->config.root->line);
-            *found = (struct candidate){kinds[i], *config};
-        } else if (inner != NULL && !in_config_map && has_text(config->root, "kind", "ConfigMap")) {
-            TRY(config_expect(config, inner, VALUE_SCALAR, err));
-            TRY(search_text(
-                config->arena,
-                arena_printf(config->arena, "%s:%u: %s", config->file, inner->line, key),
-                inner->text, true, found, err));
-        }
+        if (is_config_map && kinds[i]->config_map_key != NULL)
+            TRY(search_config_map(finder, config, kinds[i], err));
+        if (!is_of_kind(finder, config->root, kinds[i], keeper))
+            continue;
+        if (finder->found_kind != NULL)
+            return config_fail(config, config->root, err,
+                               "a second configuration; the first is at %s:%u", finder->found.file,
+                               finder->found.root->line);
+        finder->found_kind = kinds[i];
+        finder->found = *config;
     }
     return BERTH_OK;
 }
 
 /* The file may hold other objects too, as a system's whole installation does. */
-static int search_text(struct arena *arena, const char *file, const char *text, bool in_config_map,
-                       struct candidate *found, struct berth_error *err)
+static int search_text(struct finder *finder, struct arena *arena, const char *file,
+                       const char *text, const struct config_kind *keeper, struct berth_error *err)
 {
     const struct value *documents;
 
@@ -72,27 +119,38 @@ static int search_text(struct arena *arena, const char *file, const char *text, 
             const struct config config = {arena, file,
                                           is_list ? &items->items[k] : &documents->items[i]};
 
-            TRY(search_document(&config, in_config_map, found, err));
+            TRY(search_document(finder, &config, keeper, err));
         }
     }
     return BERTH_OK;
 }
 
+/* Other systems have taken over the form of Volcano's file, so only the profile can tell. */
+static const struct config_kind *bare_kind_for(const char *profile)
+{
+    for (size_t i = 0; profile != NULL && i < COUNT_OF(kinds); i++) {
+        if (kinds[i]->kind == NULL && text_equal(kinds[i]->dialect, profile))
+            return kinds[i];
+    }
+    return &config_kind_volcano;
+}
+
 static int load_config(struct arena *arena, const char *file, const char *text, const char *profile,
                        struct policy *policy, struct berth_error *err)
 {
-    struct candidate found = {0};
+    struct finder finder = {.text = text, .bare_kind = bare_kind_for(profile)};
 
     if (strlen(text) > POLICY_CONFIG_LIMIT)
         return error_set(err, BERTH_INVALID_ARGUMENT, "%s: larger than the limit of %d MiB", file,
                          POLICY_CONFIG_LIMIT >> 20);
-    TRY(search_text(arena, file, text, false, &found, err));
-    if (found.kind == NULL)
+    TRY(search_text(&finder, arena, file, text, NULL, err));
+    if (finder.found_kind == NULL)
         return error_set(err, BERTH_INVALID_ARGUMENT,
-                         "%s: no configuration is in it; expected a Policy (berth/v1), or Kueue's "
-                         "Configuration, bare or in its ConfigMap",
+                         "%s: no configuration is in it; expected a Policy (berth/v1) or, bare or "
+                         "in its ConfigMap, Kueue's Configuration, Volcano's actions and tiers, or "
+                         "a GodelSchedulerConfiguration",
                          file);
-    return found.kind->load(&found.config, profile, policy, err);
+    return finder.found_kind->load(&finder.found, profile, policy, err);
 }
 
 int policy_load(struct arena *arena, const pb_policy *source, const char *file, const char *dialect,
@@ -108,4 +166,14 @@ int policy_load(struct arena *arena, const pb_policy *source, const char *file, 
         TRY(config_load_profile(arena, named != NULL ? named : implied, policy, err));
     *out = policy;
     return BERTH_OK;
+}
+
+const struct policy_entry *policy_entries_find(const struct policy_entries *entries,
+                                               const char *name)
+{
+    VECTOR_EACH (entry, entries) {
+        if (text_equal(entry->name, name))
+            return entry;
+    }
+    return NULL;
 }

@@ -29,10 +29,19 @@ struct policy {
     const char *profile;
     const char *dialect; /* whose actions and plugins the names mean */
     struct policy_entries actions;
+    struct policy_entries skipped_actions; /* listed, and the system's own, but not in berth */
     VECTOR(struct policy_entries) tiers;
 
     struct request_rules request_rules;
     const struct value *resources; /* request_rules as they were written, or NULL */
+
+    /* Where Volcano gets node load from: a map of strings under dotted keys, or NULL. It may hold a
+     * password. berth takes load from the snapshot, and only passes this on. */
+    const struct value *metrics;
+
+    /* Volcano's own file, if that was the source, with the keys that loading passed over. */
+    const struct value *volcano_document;
+    const char *volcano_file;
 
     VECTOR(pb_warning *) warnings; /* what the configuration asks for and berth does not do */
 };
@@ -41,6 +50,10 @@ struct policy {
  * snapshot's, or empty. The policy lives in the arena. */
 int policy_load(struct arena *arena, const pb_policy *source, const char *file, const char *dialect,
                 const struct policy **out, struct berth_error *err);
+
+/* The first of that name, or NULL. */
+const struct policy_entry *policy_entries_find(const struct policy_entries *entries,
+                                               const char *name);
 
 /* The policy as a YAML file that loads to the same policy. describe, which is given the dialect
  * and a name, returns a comment for it. */

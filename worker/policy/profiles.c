@@ -10,9 +10,19 @@ static const char kueue_fair[] = {
 #include "kueue-fair.yaml.inc"
 };
 
+static const char volcano[] = {
+#include "volcano.yaml.inc"
+};
+
+static const char godel[] = {
+#include "godel.yaml.inc"
+};
+
 const struct profile profiles[] = {
     {"kueue", "as Kueue does, with its classic preemption", kueue},
     {"kueue-fair", "as Kueue does with fair sharing on", kueue_fair},
+    {"volcano", "as Volcano does with the configuration that it is installed with", volcano},
+    {"godel", "in Gödel's order, with berth's own placement", godel},
     {NULL},
 };
 

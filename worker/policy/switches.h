@@ -1,5 +1,5 @@
 /* Volcano's switches. Each belongs to one entry of a tier, and silences that plugin on a question.
- * In other dialects they are all at their defaults. */
+ */
 #ifndef BERTH_POLICY_SWITCHES_H
 #define BERTH_POLICY_SWITCHES_H
 
@@ -38,12 +38,19 @@ enum plugin_switch {
     SWITCH_HYPER_NODE_GRADIENT,
 
     SWITCH_COUNT,
+    SWITCH_FIRST = SWITCH_NONE + 1,
 };
 
 /* Zeroed, it has every switch at its default. */
 struct switches {
     uint32_t flipped; /* a bit for each that is not */
 };
+
+/* Its key in a file. */
+const char *switch_name(enum plugin_switch which);
+
+/* SWITCH_NONE unless the name is spelt exactly. */
+enum plugin_switch switch_find(const char *name);
 
 static inline bool switch_default(enum plugin_switch which)
 {
