@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from job_objects import KUEUE, QUEUES, job, make, owned_by, plain, pod, template
+from job_objects import KUEUE, QUEUES, job, make, owned_by, pod, template
 from kueue_objects import flavor, manifest, pending, queue
 from program import STORY
 
@@ -127,7 +127,8 @@ def test_a_clusters_own_objects_raise_no_alarm(berth):
         job(pods=defaulted, spec={"backoffLimit": 6}, status={"active": 1}, uid="u", **live),
         pod(pods=defaulted, status={"phase": "Running"}, **owned_by("Job", "x", "u"), **live),
         make("apps/v1", "ReplicaSet", {"template": defaulted}, **owned_by("Deployment", "d")),
-        plain("v1", "Service", "s", spec={}),
+        make("v1", "Service", {}),
+        make("policy/v1", "PodDisruptionBudget", {}),
         workload,
     ]
     assert (

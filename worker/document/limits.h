@@ -13,6 +13,9 @@ enum {
     /* For one document or item of a List, with its aliases expanded. */
     LIMIT_OBJECT_MIB = 16,
     LIMIT_OBJECT_VALUES = 500000,
+    /* Adding up a pod's requests takes time in the product of these. */
+    LIMIT_CONTAINERS = 256,
+    LIMIT_RESOURCES = 256, /* in one list of requests, limits or the like */
 };
 
 /* The limits that take gigabytes to reach. Tests lower them. */

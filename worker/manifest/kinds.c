@@ -208,13 +208,21 @@ static bool notice_unknown_kind(struct object *object, const struct api_group *g
     return group->complete;
 }
 
+/* Tools such as kustomize put a job's labels on its Services and the like too. */
+static bool may_be_a_job(const char *api_version)
+{
+    return !text_equal(api_version, "v1") && !text_starts_with(api_version, "policy/") &&
+           !text_starts_with(api_version, "autoscaling/") &&
+           strstr(api_version, ".k8s.io/") == NULL;
+}
+
 static void notice_stranger(struct object *object, const struct api_group *group,
                             const char *api_version)
 {
     const bool explained = group != NULL ? notice_unknown_kind(object, group)
                                          : notice_misspelt_group(object, api_version);
 
-    if (!explained && !notice_misspelt_job(object, api_version))
+    if (!explained && !notice_misspelt_job(object, api_version) && may_be_a_job(api_version))
         jobs_notice(object);
 }
 

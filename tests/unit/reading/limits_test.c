@@ -85,6 +85,28 @@ Test(limits, the_length_of_a_name)
                     "metadata.name: is longer than the limit of 253 bytes");
 }
 
+static const char *workload_with(const char *pod)
+{
+    return arena_printf(
+        &test_arena,
+        KUEUE("Workload") "metadata: {name: w}\nspec: {podSets: [{template: {spec: {%s}}}]}", pod);
+}
+
+Test(limits, the_containers_and_resources_of_a_pod)
+{
+    const char *containers = repeated("{},", LIMIT_CONTAINERS + 1);
+    struct text resources = {.arena = &test_arena};
+
+    for (int i = 0; i <= LIMIT_RESOURCES; i++)
+        text_printf(&resources, "r%d: 1, ", i);
+    expect_contains(
+        refusal_of(workload_with(arena_printf(&test_arena, "containers: [%s]", containers))),
+        "has more than the limit of 256 containers");
+    expect_contains(refusal_of(workload_with(
+                        arena_printf(&test_arena, "overhead: {%s}", text_string(&resources)))),
+                    "has more than the limit of 256 resources");
+}
+
 /* A target aborts if it finds fault. */
 static void replay(const char *path, void (*target)(const char *bytes, size_t size))
 {

@@ -157,7 +157,8 @@ static void read_component(struct reading *reading, const struct value *componen
     const struct job_kind *kind = job_kind_find(field_string(object, template, "apiVersion"),
                                                 field_string(object, template, "kind"));
 
-    for (uint32_t i = 0; i < declared->count; i++)
+    /* One too many is enough for the refusal, and each path is a search of the component. */
+    for (uint32_t i = 0; i < declared->count && i <= MOST_POD_SETS; i++)
         read_declared(reading, component, &declared->items[i]);
     if (declared->count == 0 && kind != NULL && kind->wrappable)
         read_rows(reading, kind, template);

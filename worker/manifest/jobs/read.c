@@ -236,15 +236,13 @@ void jobs_read(struct object *object, const struct job_kind *kind)
     job->refused = object->refused;
 }
 
-/* Tools such as kustomize put a label on every object, and controllers copy it to what they make.
- */
+/* Controllers copy a job's labels to what they make. */
 void jobs_notice(struct object *object)
 {
     const struct value *label = value_get(marks_of(object->root).labels, MARK_QUEUE);
 
     if (value_is_empty(label) || object->name == NULL || object_controller(object) != NULL ||
-        value_get(object->root, "spec") == NULL ||
-        words_include("Service PersistentVolumeClaim", object->kind))
+        value_get(object->root, "spec") == NULL)
         return;
 
     struct job *job = new_job(object, NULL);

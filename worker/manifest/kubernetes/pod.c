@@ -75,6 +75,13 @@ static void read_containers(struct object *object, const struct pod_source *sour
 {
     const struct value *containers = field_list(object, source->spec, "containers", VALUE_MAP);
     const struct value *inits = field_list(object, source->spec, "initContainers", VALUE_MAP);
+
+    if (containers->count + inits->count > LIMIT_CONTAINERS) {
+        object_refuse(object, source->spec, NULL, "has more than the limit of %d containers",
+                      LIMIT_CONTAINERS);
+        return;
+    }
+
     struct container *all = ARENA_ARRAY(object->draft->arena, struct container,
                                         containers->count + COUNT_OF(source->added) + inits->count);
     size_t count = 0;

@@ -8,7 +8,9 @@ struct resource_list field_resources(struct object *object, const struct value *
                                      const char *key)
 {
     const struct value *members = field_members(object, map, key);
-    if (members->count == 0)
+    if (members->count > LIMIT_RESOURCES)
+        object_refuse(object, map, key, "has more than the limit of %d resources", LIMIT_RESOURCES);
+    if (members->count == 0 || members->count > LIMIT_RESOURCES)
         return (struct resource_list){0};
 
     struct stated *items = ARENA_ARRAY(object->draft->arena, struct stated, members->count);
