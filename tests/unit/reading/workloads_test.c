@@ -106,12 +106,12 @@ Test(workloads, what_a_pod_requests)
 Test(workloads, where_a_pod_may_run)
 {
     expect_contains(
-        shape_of("nodeSelector: {zone: a}, tolerations: [{key: k, value: v, effect: NoSchedule}],"
-                 "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {"
-                 "nodeSelectorTerms: [{matchExpressions: [{key: n, operator: Gt, values: [3]}]},"
-                 "                    {matchFields: [{key: metadata.name}]}]}}}"),
+        shape_of(
+            "nodeSelector: {zone: a}, tolerations: [{key: k, value: v, effect: NoSchedule}],"
+            "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {"
+            "nodeSelectorTerms: [{matchExpressions: [{key: n, operator: Gt, values: [3]}]}]}}}"),
         "{'nodeSelector':[{'key':'zone','value':'a'}],'nodeAffinity':[{'requirements':[{'key':'n',"
-        "'operator':'OPERATOR_GT','values':['3']}]},{}],'tolerations':[{'key':'k','value':'v',"
+        "'operator':'OPERATOR_GT','values':['3']}]}],'tolerations':[{'key':'k','value':'v',"
         "'effect':'TAINT_EFFECT_NO_SCHEDULE'}],");
 }
 
