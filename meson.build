@@ -26,6 +26,6 @@ subdir('worker')
 subdir('broker')
 subdir('cli')
 
-berth = executable('berth', cli_sources, dependencies: [core, service, cc.find_library('m')], install: true)
+berth = executable('berth', cli_sources, dependencies: [core, service], install: true)
 
 subdir('tests')

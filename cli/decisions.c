@@ -18,7 +18,11 @@ static void add_target_rows(struct table *table, pb_target *const *targets, size
 
         table_cell(table, COLOUR_NONE, "%s%s", beneficiary != NULL ? "  " : "", target->workload);
         table_cell(table, COLOUR_NONE, "%s", target->queue);
-        table_cell(table, COLOUR_RED, "evict");
+        if (target->n_pods > 0)
+            table_cell(table, COLOUR_RED, "evict %zu pod%s", target->n_pods,
+                       plural(target->n_pods));
+        else
+            table_cell(table, COLOUR_RED, "evict");
         table_cell(table, COLOUR_NONE, "%s", target->reason);
         if (beneficiary == NULL)
             table_cell(table, COLOUR_DIM, "%s", target->message);
@@ -40,7 +44,10 @@ static void add_decision_rows(struct table *table, const pb_decision *decision)
     else
         table_cell(table, COLOUR_YELLOW, "WAIT");
     table_cell(table, COLOUR_NONE, "%s", decision->reason);
-    table_cell(table, COLOUR_NONE, "%s", decision->message);
+    if (decision->plugin[0] != '\0')
+        table_cell(table, COLOUR_NONE, "%s [%s]", decision->message, decision->plugin);
+    else
+        table_cell(table, COLOUR_NONE, "%s", decision->message);
     add_target_rows(table, decision->targets, decision->n_targets, decision->workload);
 }
 

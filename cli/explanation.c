@@ -3,7 +3,7 @@
 #include "base/amount.h"
 #include "base/text.h"
 #include "base/timestamp.h"
-#include "engine/diagnosis.h"
+#include "engine/shortfall.h"
 #include "table.h"
 
 static void print_heading(const char *heading)
@@ -54,7 +54,7 @@ static void add_resource_row(struct table *table, const pb_flavor_trial *flavor,
     amount_cell(table, quota->resource, quota->need);
     amount_cell(table, quota->resource, quota->free);
     amount_cell(table, quota->resource, quota->capacity);
-    table_cell(table, COLOUR_NONE, "%s %s", shortfall_limit_words(quota), quota->limit_at);
+    table_cell(table, COLOUR_NONE, "%s%s", shortfall_limit_words(quota), quota->limit_at);
     table_cell(table, prospects[known].colour, "%s%s", prospects[known].words,
                trial->borrows && trial->prospect != PB_ENUM(PROSPECT, EXCEEDS_CAPACITY)
                    ? " (borrowing)"
@@ -80,8 +80,7 @@ static void print_flavors(struct arena *arena, const pb_explanation *explanation
             table_cell(table, COLOUR_DIM, "-");
         table_cell(table, COLOUR_RED, "%s", flavor->unsuitable);
     }
-    print_heading(explanation->had_turn ? "At its turn"
-                                        : "It had no turn. One now would find");
+    print_heading(explanation->had_turn ? "At its turn" : "It had no turn. One now would find");
     table_print(table);
 }
 
@@ -114,8 +113,9 @@ static void print_holders(struct arena *arena, const pb_explanation *explanation
 
 static void print_fates(struct arena *arena, const pb_explanation *explanation)
 {
-    static const char *const headings[] = {"WORKLOAD", "QUEUE", "PRIORITY", "FATE", "WHY", NULL};
-    const bool is_carried_out = explanation->decision->verdict == PB_ENUM(VERDICT, PREEMPT);
+    static const char *const headings[] = {"CANDIDATE", "QUEUE", "PRIORITY", "FATE", "WHY", NULL};
+    const bool is_carried_out =
+        explanation->decision != NULL && explanation->decision->n_targets > 0;
     struct table *table = table_create(arena, headings);
 
     for (size_t i = 0; i < explanation->n_fates; i++) {
@@ -123,9 +123,12 @@ static void print_fates(struct arena *arena, const pb_explanation *explanation)
         const bool is_chosen = text_equal(fate->reason, "Chosen");
 
         for (size_t k = 0; k < fate->n_candidates; k++) {
-            table_cell(table, COLOUR_NONE, "%s", fate->candidates[k]->workload);
-            table_cell(table, COLOUR_NONE, "%s", fate->candidates[k]->queue);
-            table_cell(table, COLOUR_NONE, "%d", fate->candidates[k]->priority);
+            const pb_candidate *candidate = fate->candidates[k];
+
+            table_cell(table, COLOUR_NONE, "%s",
+                       candidate->pod[0] != '\0' ? candidate->pod : candidate->workload);
+            table_cell(table, COLOUR_NONE, "%s", candidate->queue);
+            table_cell(table, COLOUR_NONE, "%d", candidate->priority);
             table_cell(table, is_chosen ? COLOUR_RED : COLOUR_NONE, "%s", fate->reason);
             if (k > 0)
                 table_cell(table, COLOUR_DIM, "likewise");
@@ -145,14 +148,48 @@ static void print_fates(struct arena *arena, const pb_explanation *explanation)
     table_print(table);
 }
 
+static void print_steps(struct arena *arena, const pb_explanation *explanation)
+{
+    struct table *table =
+        table_create(arena, (const char *const[]){"ACTION", "PLUGIN", "STEP", NULL});
+
+    for (size_t i = 0; i < explanation->n_steps; i++) {
+        const pb_step *step = explanation->steps[i];
+
+        table_cell(table, COLOUR_NONE, "%s", step->action);
+        table_cell(table, COLOUR_RED, "%s", step->plugin);
+        table_cell(table, COLOUR_NONE, "%s", step->message);
+    }
+    print_heading("What the actions did");
+    table_print(table);
+    if (explanation->steps_left_out > 0)
+        print_line(COLOUR_DIM, "and %u more step%s", explanation->steps_left_out,
+                   plural(explanation->steps_left_out));
+}
+
+static void print_misfit(struct arena *arena, const pb_node_misfit *misfit)
+{
+    struct table *table =
+        table_create(arena, (const char *const[]){"NODES", "CAUSE", "PLUGIN", NULL});
+
+    for (size_t i = 0; i < misfit->n_causes; i++) {
+        table_cell(table, COLOUR_NONE, "%u", misfit->causes[i]->node_count);
+        table_cell(table, COLOUR_NONE, "%s%s%s", misfit->causes[i]->cause,
+                   misfit->causes[i]->resource[0] != '\0' ? ": " : "", misfit->causes[i]->resource);
+        table_cell(table, COLOUR_RED, "%s", misfit->causes[i]->plugin);
+    }
+    print_heading(arena_printf(arena, "Why no node takes %s", misfit->pod));
+    table_print(table);
+}
+
 static void print_running(const pb_explanation *explanation)
 {
     for (size_t i = 0; i < explanation->n_usage; i++) {
         const pb_usage *usage = explanation->usage[i];
 
-        print_line(COLOUR_NONE, "It holds %s %s in %s.",
+        print_line(COLOUR_NONE, "It holds %s %s%s%s.",
                    amount_format(usage->resource, usage->amount).text, usage->resource,
-                   usage->flavor);
+                   usage->flavor[0] != '\0' ? " in " : "", usage->flavor);
     }
     if (explanation->eviction != NULL) {
         print_line(COLOUR_NONE,
@@ -174,6 +211,11 @@ void explanation_print(struct arena *arena, const pb_explanation *explanation)
         print_place(arena, explanation->place);
     if (explanation->n_flavors > 0)
         print_flavors(arena, explanation);
+    if (explanation->n_steps > 0)
+        print_steps(arena, explanation);
+    if (explanation->decision != NULL && explanation->decision->misfit != NULL &&
+        explanation->decision->misfit->n_causes > 0)
+        print_misfit(arena, explanation->decision->misfit);
     if (explanation->n_holders > 0)
         print_holders(arena, explanation);
     if (explanation->n_fates > 0)

@@ -11,6 +11,7 @@ subdir('check')
 
 core_includes = [include_directories('.', '../include'), proto_include]
 core_libraries = [
+  cc.find_library('m'),
   dependency('libprotobuf-c'),
   dependency('libxxhash'),
   dependency('yajl'),

@@ -14,5 +14,5 @@ custom_target('libberth.a',
   install: true, install_dir: get_option('libdir'))
 
 install_subdir('../../include/berth', install_dir: get_option('includedir'))
-import('pkgconfig').generate(libberth, requires_private: core_libraries,
+import('pkgconfig').generate(libberth, libraries_private: core_libraries,
   name: 'berth', description: 'Batch and GPU scheduling decisions from Kubernetes manifests')

@@ -3,6 +3,7 @@ core_sources += files(
   'arena.c',
   'error.c',
   'golang.c',
+  'heap.c',
   'log.c',
   'names.c',
   'quantity.c',

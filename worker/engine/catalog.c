@@ -1,74 +1,153 @@
 #include "engine/catalog.h"
 
+#define ACTION(name, dialects) extern const struct action action_##name;
+#define PLUGIN(name, dialects) extern const struct plugin plugin_##name;
+#include "engine/catalog.def"
+#undef ACTION
+#undef PLUGIN
+
+/* A bit for each of `dialects`, in their order. */
+enum {
+    KUEUE = 1,
+    VOLCANO = 2,
+    GODEL = 4,
+};
+
 /* One of action and plugin is set. */
 static const struct listing {
-    const char *dialect;
+    unsigned dialects;
     const struct action *action;
     const struct plugin *plugin;
 } listings[] = {
-    {"kueue", .action = &action_admit},
-    {"kueue", .action = &action_resume},
-    {"kueue", .plugin = &plugin_age},
-    {"kueue", .plugin = &plugin_borrowers_last},
-    {"kueue", .plugin = &plugin_classic_preemption},
-    {"kueue", .plugin = &plugin_fair_order},
-    {"kueue", .plugin = &plugin_fair_preemption},
-    {"kueue", .plugin = &plugin_namespace_selector},
-    {"kueue", .plugin = &plugin_node_affinity},
-    {"kueue", .plugin = &plugin_priority},
-    {"kueue", .plugin = &plugin_taints},
+#define ACTION(name, dialects) {(dialects), .action = &action_##name},
+#define PLUGIN(name, dialects) {(dialects), .plugin = &plugin_##name},
+#include "engine/catalog.def"
 };
+
+static int older_then_by_name(const struct workload *a, const struct workload *b)
+{
+    return a->queued_ms != b->queued_ms ? COMPARE(a->queued_ms, b->queued_ms)
+                                        : strcmp(a->key, b->key);
+}
+
+static bool volcano_counts(const char *resource)
+{
+    if (text_starts_with(resource, "count/") || text_starts_with(resource, "requests."))
+        return false;
+    return text_equal(resource, "cpu") || text_equal(resource, "memory") ||
+           text_equal(resource, "pods") || text_equal(resource, "ephemeral-storage") ||
+           text_starts_with(resource, "hugepages-") || strchr(resource, '/') != NULL;
+}
+
+static const struct dialect dialects[] = {
+    {.name = "kueue", .last_resort = workload_compare_identity},
+    {
+        .name = "volcano",
+        .cluster = &(const struct cluster_rules){"volcano", .needs_queue = true, volcano_counts},
+        .is_lenient = true,
+        .last_resort = older_then_by_name,
+    },
+    {
+        .name = "godel",
+        .cluster = &(const struct cluster_rules){"godel"},
+        .last_resort = older_then_by_name,
+    },
+};
+
+const struct dialect *catalog_dialect(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(dialects); i++) {
+        if (text_equal(dialects[i].name, name))
+            return &dialects[i];
+    }
+    return NULL;
+}
 
 static const char *name_of(const struct listing *listing)
 {
     return listing->action != NULL ? listing->action->name : listing->plugin->name;
 }
 
-static int find(struct arena *arena, const char *dialect, bool is_action, const char *name,
-                const struct listing **out, struct berth_error *err)
+/* The dialect's listing of that kind with this name; or, if name is NULL, at this index. */
+static const struct listing *find(const char *dialect_name, enum entry_kind kind, const char *name,
+                                  size_t index)
+{
+    const struct dialect *dialect = catalog_dialect(dialect_name);
+    const unsigned bit = dialect != NULL ? 1U << (dialect - dialects) : 0;
+
+    for (size_t i = 0; i < COUNT_OF(listings); i++) {
+        const struct listing *listing = &listings[i];
+
+        if ((listing->dialects & bit) == 0 || (listing->action != NULL) != (kind == ENTRY_ACTION))
+            continue;
+        if (name != NULL ? text_equal(name_of(listing), name) : index-- == 0)
+            return listing;
+    }
+    return NULL;
+}
+
+const struct action *catalog_action(const char *dialect, const char *name)
+{
+    const struct listing *listing = find(dialect, ENTRY_ACTION, name, 0);
+
+    return listing != NULL ? listing->action : NULL;
+}
+
+const struct plugin *catalog_plugin(const char *dialect, const char *name)
+{
+    const struct listing *listing = find(dialect, ENTRY_PLUGIN, name, 0);
+
+    return listing != NULL ? listing->plugin : NULL;
+}
+
+const char *catalog_name(const char *dialect, enum entry_kind kind, size_t index)
+{
+    const struct listing *listing = find(dialect, kind, NULL, index);
+
+    return listing != NULL ? name_of(listing) : NULL;
+}
+
+int catalog_refuse(struct arena *arena, const char *dialect, enum entry_kind kind, const char *name,
+                   struct berth_error *err)
 {
     struct text known = {.arena = arena};
 
-    for (size_t i = 0; i < COUNT_OF(listings); i++) {
-        *out = &listings[i];
-        if (!text_equal((*out)->dialect, dialect) || ((*out)->action != NULL) != is_action)
-            continue;
-        if (text_equal(name_of(*out), name))
-            return BERTH_OK;
-        text_printf(&known, "%s%s", known.length > 0 ? ", " : "", name_of(*out));
-    }
+    for (size_t i = 0; catalog_name(dialect, kind, i) != NULL; i++)
+        text_printf(&known, "%s%s", i > 0 ? ", " : "", catalog_name(dialect, kind, i));
     return error_set(err, BERTH_INVALID_ARGUMENT, "unknown %s \"%s\"; the dialect %s has: %s",
-                     is_action ? "action" : "plugin", name, dialect,
-                     known.length > 0 ? text_string(&known) : "none");
+                     kind == ENTRY_ACTION ? "action" : "plugin", name, dialect,
+                     text_string(&known));
 }
 
-int catalog_find_action(struct arena *arena, const char *dialect, const char *name,
-                        const struct action **out, struct berth_error *err)
+static uint32_t switches_of(const struct plugin *plugin)
 {
-    const struct listing *listing;
+    uint32_t switches = plugin->knows_hierarchy ? 1U << SWITCH_HIERARCHY : 0;
 
-    TRY(find(arena, dialect, true, name, &listing, err));
-    *out = listing->action;
-    return BERTH_OK;
+    for (enum question question = 0; question < QUESTION_COUNT; question++) {
+        if (plugin->answers[question].order != NULL)
+            switches |= 1U << question_switch(question);
+    }
+    return switches & ~(1U << SWITCH_NONE);
 }
 
-int catalog_find_plugin(struct arena *arena, const char *dialect, const char *name,
-                        const struct plugin **out, struct berth_error *err)
+bool catalog_describe(const char *dialect, enum entry_kind kind, const char *name,
+                      struct description *out)
 {
-    const struct listing *listing;
+    const struct listing *listing = find(dialect, kind, name, 0);
 
-    TRY(find(arena, dialect, false, name, &listing, err));
-    *out = listing->plugin;
-    return BERTH_OK;
+    if (listing != NULL && listing->action != NULL)
+        *out = (struct description){listing->action->summary, listing->action->parameters};
+    else if (listing != NULL)
+        *out = (struct description){listing->plugin->summary, listing->plugin->parameters,
+                                    switches_of(listing->plugin)};
+    return listing != NULL;
 }
 
 const char *catalog_summary(const char *dialect, const char *name)
 {
-    for (size_t i = 0; i < COUNT_OF(listings); i++) {
-        const struct listing *listing = &listings[i];
+    struct description description = {""};
 
-        if (text_equal(listing->dialect, dialect) && text_equal(name_of(listing), name))
-            return listing->action != NULL ? listing->action->summary : listing->plugin->summary;
-    }
-    return "";
+    if (!catalog_describe(dialect, ENTRY_ACTION, name, &description))
+        catalog_describe(dialect, ENTRY_PLUGIN, name, &description);
+    return description.summary;
 }

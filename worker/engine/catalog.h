@@ -4,24 +4,32 @@
 
 #include "engine/frame.h"
 
-/* Each is defined in the file of its name, in actions/ or plugins/. */
-extern const struct action action_admit;
-extern const struct action action_resume;
-extern const struct plugin plugin_age;
-extern const struct plugin plugin_borrowers_last;
-extern const struct plugin plugin_classic_preemption;
-extern const struct plugin plugin_fair_order;
-extern const struct plugin plugin_fair_preemption;
-extern const struct plugin plugin_namespace_selector;
-extern const struct plugin plugin_node_affinity;
-extern const struct plugin plugin_priority;
-extern const struct plugin plugin_taints;
+enum entry_kind {
+    ENTRY_ACTION,
+    ENTRY_PLUGIN,
+};
 
-/* The error for an unknown name lists the known ones. */
-int catalog_find_action(struct arena *arena, const char *dialect, const char *name,
-                        const struct action **out, struct berth_error *err);
-int catalog_find_plugin(struct arena *arena, const char *dialect, const char *name,
-                        const struct plugin **out, struct berth_error *err);
+/* These yield NULL for an unknown name. */
+const struct dialect *catalog_dialect(const char *name);
+const struct action *catalog_action(const char *dialect, const char *name);
+const struct plugin *catalog_plugin(const char *dialect, const char *name);
+
+/* The names that the dialect has, one for each index from 0 on; then NULL. */
+const char *catalog_name(const char *dialect, enum entry_kind kind, size_t index);
+
+/* Sets the error for an unknown name, which lists the known ones, and returns its status. */
+int catalog_refuse(struct arena *arena, const char *dialect, enum entry_kind kind, const char *name,
+                   struct berth_error *err);
+
+struct description {
+    const char *summary;
+    const struct parameter *parameters; /* may be NULL */
+    uint32_t switches;                  /* a bit for each enum plugin_switch that it answers to */
+};
+
+/* Returns false for an unknown name. */
+bool catalog_describe(const char *dialect, enum entry_kind kind, const char *name,
+                      struct description *out);
 
 /* What the action or plugin of that name does, in a few words; empty if there is none. */
 const char *catalog_summary(const char *dialect, const char *name);

@@ -1,4 +1,7 @@
-#include "engine/report.h"
+#include "engine/admission/report.h"
+#include "engine/answer.h"
+#include "engine/placement/cycle.h"
+#include "engine/placement/resume.h"
 #include "engine/run.h"
 #include "model/holds.h"
 
@@ -17,7 +20,7 @@ static int open_and_run(void *context, struct berth_error *err)
     const struct policy *policy;
     struct frame frame;
     struct model *model;
-    struct session session;
+    struct cluster *cluster = NULL;
 
     TRY(policy_load(run->arena, input->policy, NULL, input->snapshot->dialect, &policy, err));
     TRY(frame_open(run->arena, policy, &frame, err));
@@ -25,10 +28,24 @@ static int open_and_run(void *context, struct berth_error *err)
                     err));
     if (input->view != NULL)
         TRY(holds_apply(model, input->view, err));
+    if (frame.dialect->cluster != NULL)
+        TRY(cluster_build(model, frame.dialect->cluster, input->view, &cluster, err));
     if (run->job == NULL)
         return BERTH_OK;
 
-    session_open(&session, &run->scratch, &frame, model);
+    struct session session = {
+        .arena = run->arena,
+        .scratch = &run->scratch,
+        .frame = &frame,
+        .model = model,
+        .undo = {.arena = run->arena, .cluster = cluster},
+        .cluster = cluster,
+    };
+    if (cluster != NULL)
+        session.cycle = cycle_create(&session);
+    frame_begin(&frame, &session);
+    if (cluster == NULL)
+        session_form_lines(&session);
     return run->job(&session, run->context, err);
 }
 
@@ -44,8 +61,16 @@ int engine_run(struct arena *arena, const struct engine_input *input, session_jo
 
 void engine_act(struct session *session)
 {
-    VECTOR_EACH (action, &session->frame->actions)
-        (*action)->run(session);
+    if (session->cycle != NULL)
+        resume_promised_pods(session);
+    VECTOR_EACH (step, &session->frame->steps) {
+        const struct arena_mark mark = arena_mark(session->scratch);
+
+        if (session->cycle != NULL)
+            session->cycle->action = step->action->name;
+        step->action->run(session, &step->arguments);
+        arena_rewind(session->scratch, mark);
+    }
 }
 
 static int decide(struct session *session, void *context, struct berth_error *err)
@@ -54,8 +79,9 @@ static int decide(struct session *session, void *context, struct berth_error *er
 
     (void)err;
     engine_act(session);
-    output->decisions = report_decisions(session);
-    report_charges(session, output);
+    *output = (struct engine_output){answer_of(session)};
+    if (session->cycle == NULL)
+        report_charges(session, output);
     return BERTH_OK;
 }
 

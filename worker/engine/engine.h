@@ -21,7 +21,7 @@ struct engine_input {
  * so treat all of it as read-only. */
 struct engine_output {
     pb_decision_set *decisions;
-    pb_charge **charges; /* those above 0, sorted by queue, flavor and resource */
+    pb_charge **charges; /* those above 0, sorted by queue, flavor and resource; none for pods */
     size_t charge_count;
 };
 

@@ -1,41 +1,93 @@
 #include "engine/frame.h"
 
 #include "engine/catalog.h"
-#include "engine/round.h"
 
-static int refuse_arguments(const struct policy_entry *entry, struct berth_error *err)
+enum plugin_switch question_switch(enum question question)
 {
-    if (entry->arguments != NULL && entry->arguments->count > 0)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s takes no arguments", entry->name);
-    return BERTH_OK;
+    static const enum plugin_switch switches[QUESTION_COUNT] = {
+        [ASK_WORKLOAD_ORDER] = SWITCH_JOB_ORDER, [ASK_QUEUE_ORDER] = SWITCH_QUEUE_ORDER,
+        [ASK_POD_ORDER] = SWITCH_TASK_ORDER,     [ASK_READY] = SWITCH_JOB_READY,
+        [ASK_ALLOWED] = SWITCH_ALLOCATABLE,      [ASK_ENTITLED] = SWITCH_PREEMPTIVE,
+        [ASK_STARVING] = SWITCH_JOB_STARVING,    [ASK_OVERUSED] = SWITCH_OVERUSED,
+        [ASK_ENQUEUE] = SWITCH_JOB_ENQUEUED,     [TELL_ENQUEUED] = SWITCH_JOB_ENQUEUED,
+        [ASK_VIABLE] = SWITCH_JOB_PIPELINED,     [ASK_PREEMPTABLE] = SWITCH_PREEMPTABLE,
+        [ASK_RECLAIMABLE] = SWITCH_RECLAIMABLE,  [ASK_SHUFFLED] = SWITCH_VICTIM,
+        [ASK_NODE_FILTER] = SWITCH_PREDICATE,    [ASK_NEIGHBOUR_FILTER] = SWITCH_PREDICATE,
+        [ASK_NODE_SCORE] = SWITCH_NODE_ORDER,    [ASK_RANKING] = SWITCH_NODE_ORDER,
+    };
+
+    return switches[question];
 }
 
-static int add_action(struct arena *arena, const char *dialect, const struct policy_entry *entry,
-                      struct frame *frame, struct berth_error *err)
+static int check_arguments(const struct frame *frame, const char *owner,
+                           const struct arguments *arguments, struct berth_error *err)
 {
-    const struct action *action;
+    const struct value *given = frame->dialect->is_lenient ? NULL : arguments->given;
 
-    TRY(catalog_find_action(arena, dialect, entry->name, &action, err));
-    TRY(refuse_arguments(entry, err));
-    VECTOR_PUSH(arena, &frame->actions, action);
-    return BERTH_OK;
-}
+    for (uint32_t i = 0; given != NULL && i < given->count; i++) {
+        const struct value *value = &given->items[i];
+        const struct parameter *parameter = parameter_find(arguments->parameters, value->key);
 
-static int add_plugin(struct arena *arena, const char *dialect, const struct policy_entry *entry,
-                      struct frame *frame, struct berth_error *err)
-{
-    const struct plugin *plugin;
-    void *state = NULL;
-
-    TRY(catalog_find_plugin(arena, dialect, entry->name, &plugin, err));
-    TRY(plugin->open != NULL ? plugin->open(arena, entry->arguments, &state, err)
-                             : refuse_arguments(entry, err));
-    for (size_t question = 0; question < QUESTION_COUNT; question++) {
-        const union answer answer = plugin->answers[question];
-
-        if (answer.order != NULL) /* whichever member is set */
-            VECTOR_PUSH(arena, &frame->panels[question], (struct panelist){answer, state});
+        if (arguments->parameters == NULL)
+            return error_set(err, BERTH_INVALID_ARGUMENT, "%s takes no arguments", owner);
+        if (parameter == NULL)
+            return error_set(err, BERTH_INVALID_ARGUMENT, "%s has no argument %s", owner,
+                             value->key);
+        if (value->kind != VALUE_NULL && !parameter_accepts(parameter, value))
+            return error_set(err, BERTH_INVALID_ARGUMENT, "%s: the value has the wrong type",
+                             value->key);
     }
+    return BERTH_OK;
+}
+
+static int add_action(struct arena *arena, const struct policy_entry *entry, struct frame *frame,
+                      struct berth_error *err)
+{
+    const struct action *action = catalog_action(frame->dialect->name, entry->name);
+    if (action == NULL)
+        return catalog_refuse(arena, frame->dialect->name, ENTRY_ACTION, entry->name, err);
+
+    const struct step step = {action, {action->parameters, entry->arguments}};
+    VECTOR_PUSH(arena, &frame->steps, step);
+    return check_arguments(frame, entry->name, &step.arguments, err);
+}
+
+static void seat(struct arena *arena, const struct member *member, struct frame *frame)
+{
+    const struct switches switches = member->setup.switches;
+    const uint64_t silent =
+        switch_is_on(switches, SWITCH_HIERARCHY) ? 0 : member->plugin->only_with_hierarchy;
+
+    for (enum question question = 0; question < QUESTION_COUNT; question++) {
+        const union answer answer = member->plugin->answers[question];
+
+        if (answer.order != NULL /* whichever member is set */ &&
+            switch_is_on(switches, question_switch(question)) &&
+            (silent & QUESTION_BIT(question)) == 0)
+            VECTOR_PUSH(arena, &frame->panels[question], (struct panelist){answer, member});
+    }
+}
+
+static int add_plugin(struct arena *arena, const struct policy_entry *entry, size_t tier,
+                      struct frame *frame, struct text *unknown, struct berth_error *err)
+{
+    const struct plugin *plugin = catalog_plugin(frame->dialect->name, entry->name);
+
+    if (plugin == NULL && !frame->dialect->is_lenient)
+        return catalog_refuse(arena, frame->dialect->name, ENTRY_PLUGIN, entry->name, err);
+    if (plugin == NULL) {
+        text_printf(unknown, "%s%s", unknown->length > 0 ? ", " : "", entry->name);
+        return BERTH_OK;
+    }
+
+    struct member *member = ARENA_NEW(arena, struct member);
+    *member =
+        (struct member){plugin, {{plugin->parameters, entry->arguments}, entry->switches}, tier};
+    TRY(check_arguments(frame, entry->name, &member->setup.arguments, err));
+    if (plugin->check != NULL)
+        TRY(plugin->check(&member->setup.arguments, err));
+    VECTOR_PUSH(arena, &frame->members, member);
+    seat(arena, member, frame);
     return BERTH_OK;
 }
 
@@ -49,21 +101,61 @@ static int locate(const struct policy_entry *entry, int status, struct berth_err
 int frame_open(struct arena *arena, const struct policy *policy, struct frame *frame,
                struct berth_error *err)
 {
-    *frame = (struct frame){.policy = policy};
+    struct text unknown = {.arena = arena};
+
+    *frame = (struct frame){.policy = policy, .dialect = catalog_dialect(policy->dialect)};
+    if (frame->dialect == NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "unknown dialect \"%s\"", policy->dialect);
     VECTOR_EACH (entry, &policy->actions)
-        TRY(locate(entry, add_action(arena, policy->dialect, entry, frame, err), err));
-    VECTOR_EACH (tier, &policy->tiers) {
-        VECTOR_EACH (entry, tier)
-            TRY(locate(entry, add_plugin(arena, policy->dialect, entry, frame, err), err));
+        TRY(locate(entry, add_action(arena, entry, frame, err), err));
+    for (size_t tier = 0; tier < policy->tiers.count; tier++) {
+        VECTOR_EACH (entry, &policy->tiers.items[tier])
+            TRY(locate(entry, add_plugin(arena, entry, tier, frame, &unknown, err), err));
     }
+
+    VECTOR_EACH (warning, &policy->warnings)
+        VECTOR_PUSH(arena, &frame->warnings, *warning);
+    if (unknown.length > 0)
+        frame_warn(arena, frame, "UnknownPlugin",
+                   arena_printf(arena,
+                                "berth does not have these plugins, and decides without "
+                                "them: %s",
+                                text_string(&unknown)));
     return BERTH_OK;
 }
 
-static int first_order(const struct frame *frame, enum question question, const void *a,
-                       const void *b)
+void frame_warn(struct arena *arena, struct frame *frame, const char *code, const char *message)
+{
+    pb_warning *warning = PB_NEW(arena, warning);
+
+    warning->code = pb_string(code);
+    warning->message = pb_string(message);
+    VECTOR_PUSH(arena, &frame->warnings, warning);
+}
+
+void frame_begin(const struct frame *frame, struct session *session)
+{
+    VECTOR_EACH (entry, &frame->members) {
+        struct member *member = *entry;
+
+        member->state =
+            member->plugin->open != NULL ? member->plugin->open(session, &member->setup) : session;
+    }
+}
+
+bool frame_has_action(const struct frame *frame, const struct action *action)
+{
+    VECTOR_EACH (step, &frame->steps) {
+        if (step->action == action)
+            return true;
+    }
+    return false;
+}
+
+int ask_order(const struct frame *frame, enum question question, const void *a, const void *b)
 {
     VECTOR_EACH (panelist, &frame->panels[question]) {
-        const int order = panelist->answer.order(a, b);
+        const int order = panelist->answer.order(panelist->member->state, a, b);
 
         if (order != 0)
             return order;
@@ -74,83 +166,7 @@ static int first_order(const struct frame *frame, enum question question, const 
 int ask_workload_order(const struct frame *frame, const struct workload *a,
                        const struct workload *b)
 {
-    const int order = first_order(frame, ASK_WORKLOAD_ORDER, a, b);
+    const int order = ask_order(frame, ASK_WORKLOAD_ORDER, a, b);
 
-    return order != 0 ? order : workload_compare_identity(a, b);
-}
-
-int ask_victim_order(const struct frame *frame, const struct workload *a, const struct workload *b)
-{
-    const int order = first_order(frame, ASK_VICTIM_ORDER, a, b);
-
-    return order != 0 ? order : workload_compare_identity(a, b);
-}
-
-int ask_plan_order(const struct frame *frame, const struct plan *a, const struct plan *b)
-{
-    const int order = first_order(frame, ASK_PLAN_ORDER, a, b);
-
-    return order != 0 ? order : ask_workload_order(frame, a->workload, b->workload);
-}
-
-enum reason ask_workload_gate(const struct frame *frame, const struct workload *workload,
-                              struct text *why)
-{
-    VECTOR_EACH (panelist, &frame->panels[ASK_WORKLOAD_GATE]) {
-        const enum reason objection = panelist->answer.workload_gate(workload, why);
-
-        if (objection != REASON_NONE)
-            return objection;
-    }
-    return REASON_NONE;
-}
-
-bool ask_flavor_gate(const struct frame *frame, const pb_pod_shape *shape, const pb_flavor *flavor,
-                     struct text *why)
-{
-    VECTOR_EACH (panelist, &frame->panels[ASK_FLAVOR_GATE]) {
-        if (!panelist->answer.flavor_gate(shape, flavor, why))
-            return false;
-    }
-    return true;
-}
-
-static const struct panelist *first_panelist(const struct frame *frame, enum question question)
-{
-    return frame->panels[question].count > 0 ? &frame->panels[question].items[0] : NULL;
-}
-
-struct plan *ask_next_plan(const struct frame *frame, const struct round *round)
-{
-    const struct panelist *picker = first_panelist(frame, ASK_NEXT_PLAN);
-
-    return picker != NULL ? picker->answer.pick(picker->state, round)
-                          : round->plans.items[round->played_count];
-}
-
-bool ask_victims(const struct frame *frame, struct search *search)
-{
-    const struct panelist *searcher = first_panelist(frame, ASK_VICTIMS);
-
-    return searcher != NULL && searcher->answer.search->run(searcher->state, search);
-}
-
-bool ask_serves_borrowers(const struct frame *frame, const struct queue *queue)
-{
-    const struct panelist *searcher = first_panelist(frame, ASK_VICTIMS);
-
-    return searcher != NULL && searcher->answer.search->serves_borrowers(queue);
-}
-
-bool ask_is_shielded(const struct frame *frame, const struct search *search,
-                     const struct queue *queue)
-{
-    const struct panelist *searcher = first_panelist(frame, ASK_VICTIMS);
-    const struct queue *meeting = queue_meeting_point(queue, search->preemptor->queue);
-
-    for (; searcher != NULL && queue != meeting; queue = queue->parent) {
-        if (searcher->answer.search->shields(search, queue))
-            return true;
-    }
-    return false;
+    return order != 0 ? order : frame->dialect->last_resort(a, b);
 }

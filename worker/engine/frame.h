@@ -1,35 +1,86 @@
 /* The frame: actions drive a decision, and put questions to the policy's plugins.
  *
  * Each question has a panel, the plugins that answer it in the order in which the policy lists
- * them, and one way of combining their answers, which only frame.c knows. */
+ * them, and one way of combining their answers, which only the ask_ functions know. */
 #ifndef BERTH_ENGINE_FRAME_H
 #define BERTH_ENGINE_FRAME_H
 
 #include "base/text.h"
 #include "engine/reasons.h"
-#include "model/model.h"
+#include "model/cluster.h"
+#include "policy/arguments.h"
 #include "policy/policy.h"
 
-struct session;
+struct objection;
+struct option_list;
 struct plan;
+struct queue_limits;
 struct round;
 struct search;
+struct session;
+struct sieve;
 
+/* Under each heading: the member of `union answer`, and how answers are combined. */
 enum question {
     /* `order`. The first plugin that tells the two apart decides. */
-    ASK_WORKLOAD_ORDER, /* which of two pending workloads goes first */
+    ASK_WORKLOAD_ORDER, /* which of two workloads goes first */
     ASK_VICTIM_ORDER,   /* which of two running workloads is evicted first */
     ASK_PLAN_ORDER,     /* which of two plans is played first; then ASK_WORKLOAD_ORDER */
+    ASK_QUEUE_ORDER,
+    ASK_POD_ORDER,
 
-    /* `workload_gate` and `flavor_gate`. The first plugin that objects decides. */
+    /* `victim_queue_order`. Likewise. */
+    ASK_VICTIM_QUEUE_ORDER,
+
+    /* `workload_gate`, `flavor_gate`, `job_gate` and `pod_gate`. Yes, unless a plugin objects. */
     ASK_WORKLOAD_GATE,
     ASK_FLAVOR_GATE,
+    ASK_VALID,    /* may the job be tried at all */
+    ASK_READY,    /* may its placed pods be bound */
+    ASK_ALLOWED,  /* may the queue take this pod */
+    ASK_ENTITLED, /* may the queue reclaim for this pod */
 
-    /* `pick` and `search`. Only the first plugin is asked. */
+    /* `job_gate`. Yes if all say so in the first tier that answers; with none, no. */
+    ASK_STARVING, /* may the job evict */
+
+    /* `queue_test`. Yes if any says so. */
+    ASK_OVERUSED, /* is the queue passed over */
+
+    /* `vote`. Tier by tier: a rejection means no; else a permit means yes. With neither, yes. */
+    ASK_ENQUEUE, /* may the job into its queue */
+    ASK_VIABLE,  /* is what was done for the job kept */
+
+    /* `notice`. All are told. */
+    TELL_ENQUEUED,
+
+    /* `sieve`. The first tier whose plugins have some candidates in common. */
+    ASK_PREEMPTABLE,
+    ASK_RECLAIMABLE,
+
+    /* `sieve`. All that any plugin names, in the first tier that names some. */
+    ASK_SHUFFLED,
+
+    /* `node_filter` and `neighbour_filter`. The first failure that no eviction cures; else the
+     * first of any. The former may look only at the node, so that its answer can be kept. */
+    ASK_NODE_FILTER,
+    ASK_NEIGHBOUR_FILTER,
+
+    /* `node_score` and `ranking`. The sum. The former may look only at the node. */
+    ASK_NODE_SCORE,
+    ASK_RANKING,
+
+    /* `pick`, `search` and `limits`. Only the first plugin is asked. */
     ASK_NEXT_PLAN,
     ASK_VICTIMS,
+    ASK_QUEUE_LIMITS, /* for reports */
 
     QUESTION_COUNT,
+};
+
+enum vote {
+    VOTE_ABSTAIN,
+    VOTE_PERMIT,
+    VOTE_REJECT,
 };
 
 struct victim_search {
@@ -41,63 +92,138 @@ struct victim_search {
     bool (*shields)(const struct search *search, const struct queue *node);
 };
 
-/* A gate that objects says why, unless `why` is NULL. */
+/* Scores that depend on other nodes. */
+struct ranking {
+    bool (*applies)(void *state, const struct pod *pod); /* else it adds the same to all */
+    void (*add_scores)(void *state, const struct pod *pod, struct option_list *options);
+};
+
+/* One that objects says why, unless `why` is NULL. */
 union answer {
-    int (*order)(const void *a, const void *b); /* negative if a goes first */
+    int (*order)(void *state, const void *a, const void *b); /* negative if a goes first */
+    int (*victim_queue_order)(const struct queue *claimant, const struct queue *a,
+                              const struct queue *b);
     enum reason (*workload_gate)(const struct workload *workload, struct text *why);
     bool (*flavor_gate)(const pb_pod_shape *shape, const pb_flavor *flavor, struct text *why);
+    bool (*job_gate)(void *state, const struct job *job);
+    bool (*pod_gate)(void *state, const struct pod *pod, struct objection *why);
+    bool (*queue_test)(void *state, const struct queue *queue, struct objection *why);
+    enum vote (*vote)(void *state, const struct job *job, struct objection *why);
+    void (*notice)(void *state, const struct job *job);
+    void (*sieve)(void *state, struct sieve *sieve);
+    enum cause (*node_filter)(void *state, const struct pod_kind *kind, const struct node *node);
+    /* An enum cause for each node, in the scratch arena; NULL if all pass. */
+    const uint8_t *(*neighbour_filter)(void *state, const struct pod *pod);
+    double (*node_score)(void *state, const struct pod_kind *kind, const struct node *node);
+    const struct ranking *ranking;
     struct plan *(*pick)(void *state, const struct round *round); /* one that is not played yet */
     const struct victim_search *search;
+    void (*limits)(void *state, const struct queue *queue, struct queue_limits *out);
 };
+
+/* What a policy says of one action or plugin. */
+struct setup {
+    struct arguments arguments;
+    struct switches switches;
+};
+
+#define QUESTION_BIT(question) ((uint64_t)1 << (question))
 
 struct plugin {
     const char *name;
     const char *summary;
-    /* Optional. Checks the arguments, a map or NULL, and makes the state of one decision. A plugin
-     * without it takes no arguments. */
-    int (*open)(struct arena *arena, const struct value *arguments, void **state,
-                struct berth_error *err);
+    const struct parameter *parameters; /* optional */
+    /* Optional: refuses arguments that make no sense, before any snapshot is seen. */
+    int (*check)(const struct arguments *arguments, struct berth_error *err);
+    /* Optional: returns its state for one decision. Without it, the state is the session. */
+    void *(*open)(struct session *session, const struct setup *setup);
     union answer answers[QUESTION_COUNT];
+
+    /* What the switch for hierarchy does to it. */
+    bool knows_hierarchy;
+    uint64_t only_with_hierarchy; /* the questions, by QUESTION_BIT, that it otherwise leaves */
+    /* Volcano keeps its state for trial evictions with that of the predicates. */
+    bool tries_with_predicates;
 };
 
 struct action {
     const char *name;
     const char *summary;
-    void (*run)(struct session *session);
+    const struct parameter *parameters; /* optional */
+    void (*run)(struct session *session, const struct arguments *arguments);
+};
+
+/* What one system's actions and plugins have in common. */
+struct dialect {
+    const char *name;
+    const struct cluster_rules *cluster; /* NULL if it places no pods */
+    bool is_lenient; /* unknown plugins and arguments are passed over, not refused */
+    int (*last_resort)(const struct workload *a, const struct workload *b); /* a total order */
+};
+
+static inline bool dialect_decides(const struct dialect *dialect, const struct workload *workload)
+{
+    const pb_group *group = workload->spec->group;
+
+    return group != NULL ? text_equal(group->dialect, dialect->name) : dialect->cluster == NULL;
+}
+
+struct step {
+    const struct action *action;
+    struct arguments arguments;
+};
+
+/* A plugin, as one entry of a tier. */
+struct member {
+    const struct plugin *plugin;
+    struct setup setup;
+    size_t tier;
+    void *state;
 };
 
 struct panelist {
     union answer answer;
-    void *state;
+    const struct member *member;
 };
 
-/* A policy with its names looked up and its plugins opened. */
+struct panel {
+    VECTOR_OF(struct panelist);
+};
+
+/* A policy with its names looked up. */
 struct frame {
     const struct policy *policy;
-    VECTOR(const struct action *) actions;
-    VECTOR(struct panelist) panels[QUESTION_COUNT];
+    const struct dialect *dialect;
+    VECTOR(struct step) steps;
+    VECTOR(struct member *) members;
+    struct panel panels[QUESTION_COUNT];
+    VECTOR(pb_warning *) warnings;
 };
 
 int frame_open(struct arena *arena, const struct policy *policy, struct frame *frame,
                struct berth_error *err);
 
-/* Total orders: what no plugin tells apart goes by UID. */
+void frame_warn(struct arena *arena, struct frame *frame, const char *code, const char *message);
+
+/* Opens the plugins. No question may be asked before. */
+void frame_begin(const struct frame *frame, struct session *session);
+
+bool frame_has_action(const struct frame *frame, const struct action *action);
+
+enum plugin_switch question_switch(enum question question);
+
+/* What the plugins alone say: 0 if none tells the two apart. */
+int ask_order(const struct frame *frame, enum question question, const void *a, const void *b);
+
+/* A total order. */
 int ask_workload_order(const struct frame *frame, const struct workload *a,
                        const struct workload *b);
-int ask_victim_order(const struct frame *frame, const struct workload *a, const struct workload *b);
-int ask_plan_order(const struct frame *frame, const struct plan *a, const struct plan *b);
 
-/* REASON_NONE if it may be tried. */
-enum reason ask_workload_gate(const struct frame *frame, const struct workload *workload,
-                              struct text *why);
-bool ask_flavor_gate(const struct frame *frame, const pb_pod_shape *shape, const pb_flavor *flavor,
-                     struct text *why);
-
-/* With no plugin to ask, plans are played in their order, and nobody is evicted. */
-struct plan *ask_next_plan(const struct frame *frame, const struct round *round);
-bool ask_victims(const struct frame *frame, struct search *search);
-bool ask_serves_borrowers(const struct frame *frame, const struct queue *queue);
-bool ask_is_shielded(const struct frame *frame, const struct search *search,
-                     const struct queue *queue);
+/* NULL if none answers. */
+static inline const struct panelist *first_panelist(const struct frame *frame,
+                                                    enum question question)
+{
+    return frame->panels[question].count > 0 ? &frame->panels[question].items[0] : NULL;
+}
 
 #endif

@@ -28,6 +28,14 @@ static const char *const codes[REASON_COUNT] = {
     [REASON_QUOTA_RESERVED] = "QuotaReserved",
     [REASON_DISPLACED] = "Displaced",
     [REASON_NOT_TRIED] = "NotTried",
+    [REASON_PLACED] = "Placed",
+    [REASON_AWAITS_ROOM] = "AwaitsRoom",
+    [REASON_NOT_ENQUEUED] = "NotEnqueued",
+    [REASON_TOO_FEW_PODS] = "TooFewPods",
+    [REASON_GATED] = "Gated",
+    [REASON_QUEUE_OVERUSED] = "QueueOverused",
+    [REASON_QUEUE_TREE_BROKEN] = "QueueTreeBroken",
+    [REASON_NO_NODE_FITS] = "NoNodeFits",
 };
 
 static const struct {
@@ -39,7 +47,48 @@ static const struct {
     [EVICT_RECLAIM_WHILE_BORROWING] = {BERTH_REASON_IN_COHORT_RECLAIM_WHILE_BORROWING,
                                        "reclamation within the cohort while borrowing"},
     [EVICT_FAIR_SHARING] = {BERTH_REASON_IN_COHORT_FAIR_SHARING, "Fair Sharing within the cohort"},
+    [EVICT_PREEMPT] = {"InQueue", "preemption within the queue"},
+    [EVICT_WITHIN_JOB] = {"InJob", "preemption within the job"},
+    [EVICT_RECLAIM_POD] = {"Reclaimed", "reclaiming between queues"},
+    [EVICT_SHUFFLE] = {"Shuffled", "a plugin that wants it moved"},
 };
+
+static const struct {
+    const char *code;
+    const char *words;
+} causes[CAUSE_COUNT] = {
+    [CAUSE_NONE] = {"", ""},
+    [CAUSE_NO_ROOM] = {"InsufficientResource", "short of "},
+    [CAUSE_POD_COUNT] = {"TooManyPods", "full of pods"},
+    [CAUSE_HOST_PORT] = {"HostPortTaken", "with its host port taken"},
+    [CAUSE_POD_ANTI_AFFINITY] = {"PodAntiAffinity", "against pod anti-affinity"},
+    [CAUSE_SKEW] = {"SpreadSkew", "too crowded for its spread"},
+    [CAUSE_CORDONED] = {"Cordoned", "cordoned"},
+    [CAUSE_NODE_AFFINITY] = {"NodeNotSelected", "not selected"},
+    [CAUSE_TAINT] = {"UntoleratedTaint", "tainted"},
+    [CAUSE_POD_AFFINITY] = {"PodAffinity", "far from the pods that it needs"},
+    [CAUSE_NO_SPREAD_KEY] = {"SpreadKeyMissing", "without its spread's label"},
+    [CAUSE_REVOCABLE_ZONE] = {"RevocableZone", "not lent to it now"},
+    [CAUSE_OVERLOADED] = {"Overloaded", "overloaded"},
+    [CAUSE_NODE_GROUP] = {"NodeGroup", "outside its queue's node groups"},
+    [CAUSE_KEPT_FOR_SCARCE] = {"KeptForScarceResource", "kept for a scarce resource"},
+    [CAUSE_FAILED_ROLE] = {"FailedSameRole", "ruled out by a pod of the same role"},
+    [CAUSE_FAILED_START] = {"FailedStart", "where its start has failed"},
+};
+
+const char *cause_code(enum cause cause)
+{
+    return causes[cause].code;
+}
+
+const char *cause_words(const char *code)
+{
+    for (size_t i = 0; i < COUNT_OF(causes); i++) {
+        if (text_equal(causes[i].code, code))
+            return causes[i].words;
+    }
+    return code;
+}
 
 const char *reason_code(enum reason reason)
 {
@@ -52,7 +101,9 @@ enum reason reason_queue_is_inactive(const struct queue *queue)
         return REASON_NONE;
     if (queue->spec->missing)
         return REASON_QUEUE_MISSING;
-    return queue->spec->stopped ? REASON_QUEUE_STOPPED : REASON_FLAVOR_MISSING;
+    if (queue->spec->stopped)
+        return REASON_QUEUE_STOPPED;
+    return queue->spec->allotment != NULL ? REASON_NONE : REASON_FLAVOR_MISSING;
 }
 
 const char *eviction_rule_code(enum eviction_rule rule)

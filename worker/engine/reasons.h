@@ -9,8 +9,10 @@ enum reason {
 
     REASON_WITHIN_QUOTA,
     REASON_BORROWING,
+    REASON_PLACED,
 
     REASON_NEEDS_VICTIMS,
+    REASON_AWAITS_ROOM,
 
     REASON_HELD,
     REASON_INACTIVE,
@@ -31,6 +33,12 @@ enum reason {
     REASON_QUOTA_RESERVED,
     REASON_DISPLACED,
     REASON_NOT_TRIED,
+    REASON_NOT_ENQUEUED,
+    REASON_TOO_FEW_PODS,
+    REASON_GATED,
+    REASON_QUEUE_OVERUSED,
+    REASON_QUEUE_TREE_BROKEN,
+    REASON_NO_NODE_FITS,
 
     REASON_COUNT,
 };
@@ -47,10 +55,16 @@ enum eviction_rule {
     EVICT_RECLAIM_WHILE_BORROWING,
     EVICT_FAIR_SHARING,
 
+    /* Of single pods. */
+    EVICT_PREEMPT,
+    EVICT_WITHIN_JOB,
+    EVICT_RECLAIM_POD,
+    EVICT_SHUFFLE,
+
     EVICTION_RULE_COUNT,
 };
 
-/* These two are Kueue's, to the letter: executors put them in its conditions. */
+/* For whole workloads these are Kueue's, to the letter: executors put them in its conditions. */
 const char *eviction_rule_code(enum eviction_rule rule);
 const char *eviction_rule_cause(enum eviction_rule rule);
 
@@ -59,5 +73,41 @@ char *eviction_message(struct arena *arena, const struct workload *preemptor,
 
 /* "/root/cohort/queue" */
 char *queue_path(struct arena *arena, const struct queue *queue);
+
+/* Why a node does not take a pod. */
+enum cause {
+    CAUSE_NONE,
+
+    /* Evicting pods from the node could cure these. */
+    CAUSE_NO_ROOM,
+    CAUSE_POD_COUNT,
+    CAUSE_HOST_PORT,
+    CAUSE_POD_ANTI_AFFINITY,
+    CAUSE_SKEW,
+
+    CAUSE_CORDONED, /* the first that it could not */
+    CAUSE_NODE_AFFINITY,
+    CAUSE_TAINT,
+    CAUSE_POD_AFFINITY,
+    CAUSE_NO_SPREAD_KEY,
+    CAUSE_REVOCABLE_ZONE,
+    CAUSE_OVERLOADED,
+    CAUSE_NODE_GROUP,
+    CAUSE_KEPT_FOR_SCARCE,
+    CAUSE_FAILED_ROLE,
+    CAUSE_FAILED_START,
+
+    CAUSE_COUNT,
+};
+
+static inline bool cause_is_incurable(enum cause cause)
+{
+    return cause >= CAUSE_CORDONED;
+}
+
+const char *cause_code(enum cause cause);
+
+/* What follows a number of nodes: "3 cordoned". */
+const char *cause_words(const char *code);
 
 #endif

@@ -1,6 +1,6 @@
 #include "engine/session.h"
 
-#include "engine/plan.h"
+#include "engine/admission/plan.h"
 #include "model/holds.h"
 
 static int compare_pending(const void *left, const void *right, void *frame)
@@ -178,9 +178,10 @@ static void join_line(struct session *session, struct workload *workload)
         VECTOR_PUSH(session->arena, &session->preemptors, workload);
 }
 
-void session_open(struct session *session, struct arena *scratch, const struct frame *frame,
-                  struct model *model)
+void session_form_lines(struct session *session)
 {
+    struct arena *scratch = session->scratch;
+    const struct model *model = session->model;
     const struct arena_mark mark = arena_mark(scratch);
     struct likeness known = {
         .demands = {.arena = scratch},
@@ -188,19 +189,13 @@ void session_open(struct session *session, struct arena *scratch, const struct f
         .key = {.arena = scratch},
     };
 
-    *session = (struct session){
-        .arena = model->arena,
-        .scratch = scratch,
-        .frame = frame,
-        .model = model,
-        .undo = {.arena = model->arena},
-        .lineups = ARENA_ARRAY(model->arena, struct lineup, model->queues.count),
-        .progress = ARENA_ARRAY(model->arena, struct progress, model->workloads.count),
-    };
+    session->lineups = ARENA_ARRAY(session->arena, struct lineup, model->queues.count);
+    session->progress = ARENA_ARRAY(session->arena, struct progress, model->workloads.count);
     VECTOR_EACH (workload, &model->workloads) {
         if (workload->state == WORKLOAD_RUNNING) {
             add_running(session, workload);
-        } else if (session_exclusion(session, workload, NULL) == REASON_NONE) {
+        } else if (workload->state != WORKLOAD_GROUP &&
+                   session_exclusion(session, workload, NULL) == REASON_NONE) {
             join_line(session, workload);
             find_likes(session, &known, workload);
         }

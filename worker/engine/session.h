@@ -3,7 +3,7 @@
 #ifndef BERTH_ENGINE_SESSION_H
 #define BERTH_ENGINE_SESSION_H
 
-#include "engine/frame.h"
+#include "engine/admission/ask.h"
 #include "model/undo.h"
 
 enum stage {
@@ -35,7 +35,7 @@ struct progress {
     uint32_t turns;     /* how many plans of its have been played */
     uint32_t demand;    /* the same for workloads of one queue with the same pod sets */
     struct twins *twins;
-    uint32_t *cursors;               /* see engine/assignment.h; NULL when all are 0 */
+    uint32_t *cursors;               /* see engine/admission/assignment.h; NULL when all are 0 */
     const struct plan *plan;         /* by which it is admitted, or preempts */
     struct obstacle *obstacle;       /* or NULL */
     struct workload *preemptor;      /* whose plan evicts it, or has displaced it */
@@ -66,6 +66,12 @@ struct session {
     const struct frame *frame;
     struct model *model;
     struct undo_log undo;
+
+    /* In a dialect that places pods; else NULL. See engine/placement/cycle.h. */
+    struct cluster *cluster;
+    struct cycle *cycle;
+
+    /* In a dialect that admits whole workloads. */
     struct lineup *lineups;    /* by queue */
     struct progress *progress; /* by workload */
     size_t demand_count;
@@ -74,8 +80,8 @@ struct session {
     struct watch watch;
 };
 
-void session_open(struct session *session, struct arena *scratch, const struct frame *frame,
-                  struct model *model);
+/* Puts the pending workloads in line. The plugins must be open. */
+void session_form_lines(struct session *session);
 
 static inline struct progress *progress_of(const struct session *session,
                                            const struct workload *workload)

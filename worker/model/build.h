@@ -1,8 +1,8 @@
-/* The steps of model_build(), for the files of this folder alone. */
+/* The steps of model_build() and cluster_build(), for the files of this folder alone. */
 #ifndef BERTH_MODEL_BUILD_H
 #define BERTH_MODEL_BUILD_H
 
-#include "model/model.h"
+#include "model/cluster.h"
 
 /* Checks all that the later steps rely on, except that workloads' names are distinct. */
 int snapshot_validate(struct arena *arena, const pb_snapshot *snapshot, struct berth_error *err);
@@ -12,5 +12,14 @@ void model_build_trees(struct model *model);
 
 /* Numbers each tree's cells, and fills in its nodes' groups and quotas. */
 int model_build_quotas(struct model *model, struct berth_error *err);
+
+/* Adds the pod, as it is, to the accounts of its job and node; or with the sign -1 takes it off. */
+void pod_enter(struct cluster *cluster, const struct pod *pod, int sign);
+
+/* The kind keeps request. */
+struct pod_kind *cluster_add_kind(struct cluster *cluster, const pb_pod_shape *shape,
+                                  double *request);
+
+void cluster_apply_holds(struct cluster *cluster, const pb_ledger_view *view);
 
 #endif

@@ -7,7 +7,10 @@ static struct workload *find(const struct model *model, const char *key, const c
 {
     struct workload *workload = model_find_workload(model, key);
 
-    return workload != NULL && text_equal(workload->spec->uid, uid) ? workload : NULL;
+    return workload != NULL && workload->state != WORKLOAD_GROUP &&
+                   text_equal(workload->spec->uid, uid)
+               ? workload
+               : NULL;
 }
 
 static struct holds *holds_of(struct model *model, struct workload *workload)

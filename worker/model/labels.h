@@ -14,6 +14,13 @@ bool requirement_holds(const pb_requirement *requirement, const char *value);
 
 bool selector_matches(const pb_selector *selector, pb_label *const *labels, size_t count);
 
+/* Whether it keeps out the pods that do not tolerate it. */
+static inline bool taint_is_binding(const pb_taint *taint)
+{
+    return taint->effect == PB_ENUM(TAINT_EFFECT, NO_SCHEDULE) ||
+           taint->effect == PB_ENUM(TAINT_EFFECT, NO_EXECUTE);
+}
+
 bool taint_is_tolerated(const pb_taint *taint, pb_toleration *const *tolerations, size_t count);
 
 #endif

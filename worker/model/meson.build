@@ -1,11 +1,18 @@
 core_sources += files(
   'cells.c',
+  'cluster.c',
   'holds.c',
   'labels.c',
   'model.c',
+  'node_index.c',
+  'pod_holds.c',
+  'pod_index.c',
+  'pod_move.c',
   'quota.c',
   'requests.c',
   'trees.c',
   'usage.c',
   'validate.c',
+  'validate_cluster.c',
+  'vectors.c',
 )

@@ -19,9 +19,12 @@ static int compare_flavors(const void *left, const void *right, void *unused)
 
 static void number_resources(struct model *model, const struct request_rules *rules)
 {
+    static const char *const always[] = {"cpu", "memory", "pods"};
     const pb_snapshot *snapshot = model->snapshot;
     VECTOR(const char *) sorted = {0};
 
+    for (size_t i = 0; i < COUNT_OF(always); i++)
+        VECTOR_PUSH(model->arena, &sorted, always[i]);
     for (size_t i = 0; i < snapshot->n_resources; i++)
         VECTOR_PUSH(model->arena, &sorted, snapshot->resources[i]);
     VECTOR_EACH (transformation, &rules->transformations) {
@@ -122,6 +125,7 @@ static int build_workloads(struct model *model, struct berth_error *err)
             .namespace = namespace,
             .queue = queue_submitted_to(model, spec),
             .index = i,
+            .state = spec->group != NULL ? WORKLOAD_GROUP : WORKLOAD_PENDING,
             .priority = spec->priority,
             .queued_ms =
                 spec->requeued_ms != 0 ? spec->requeued_ms : workload_created_ms(model, spec),
@@ -161,6 +165,17 @@ struct workload *model_find_workload(const struct model *model, const char *key)
     const uint32_t index = names_find(&model->workload_keys, key);
 
     return index != NO_NAME ? &model->workloads.items[index] : NULL;
+}
+
+static int compare_keys(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return strcmp((*(struct workload *const *)left)->key, (*(struct workload *const *)right)->key);
+}
+
+void workloads_sort_by_key(struct workload_list *workloads)
+{
+    VECTOR_SORT(workloads, compare_keys, NULL);
 }
 
 int workload_compare_identity(const struct workload *a, const struct workload *b)

@@ -81,6 +81,7 @@ struct shape {
 enum workload_state {
     WORKLOAD_PENDING,
     WORKLOAD_RUNNING,
+    WORKLOAD_GROUP,   /* its pods each have a state of their own */
     WORKLOAD_GRANTED, /* pending in the snapshot, and admitted by an earlier decision */
 };
 
@@ -103,6 +104,10 @@ struct workload {
     int64_t started_ms;
     bool evicted; /* told to stop; it holds its quota until it has */
 
+    /* Of a group, once model/cluster.h has been built. */
+    struct job *job;       /* NULL if it takes no part */
+    uint32_t pending_pods; /* in the snapshot */
+
     struct holds *holds; /* NULL if the ledger says nothing about it; see model/holds.h */
 };
 
@@ -112,7 +117,7 @@ struct model {
     int64_t now_ms;
 
     struct names resources;
-    uint32_t pods_resource; /* the resource that counts pods, or NONE */
+    uint32_t pods_resource; /* the resource that counts pods */
     struct names flavor_names;
     VECTOR(const pb_flavor *) flavors;
     struct queue_list queues;
@@ -133,8 +138,24 @@ int model_build(struct arena *arena, const pb_snapshot *snapshot, const struct r
 
 /* These yield NULL or NONE for what does not exist. */
 struct workload *model_find_workload(const struct model *model, const char *key);
-struct queue *model_find_queue(const struct model *model, const char *name); /* never a cohort */
+struct queue *model_find_queue(const struct model *model, const char *name); /* one for pod sets */
 uint32_t tree_find_cell(const struct tree *tree, struct cell cell);
+
+/* Of one name there may be a node of each sort. */
+enum queue_sort {
+    QUEUE_FOR_POD_SETS,
+    QUEUE_COHORT,
+    QUEUE_FOR_GROUPS,
+};
+
+static inline enum queue_sort queue_sort_of(const pb_queue *spec)
+{
+    if (spec->allotment != NULL)
+        return QUEUE_FOR_GROUPS;
+    return spec->cohort ? QUEUE_COHORT : QUEUE_FOR_POD_SETS;
+}
+
+void workloads_sort_by_key(struct workload_list *workloads);
 
 /* A total order: by UID, then by namespace and name. */
 int workload_compare_identity(const struct workload *a, const struct workload *b);

@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "model/build.h"
 
-/* A queue and a cohort may share a name; the queue comes first. */
 static int compare_names(const void *left, const void *right, void *unused)
 {
     const struct queue *a = *(struct queue *const *)left;
@@ -10,12 +9,12 @@ static int compare_names(const void *left, const void *right, void *unused)
     const int order = strcmp(a->name, b->name);
 
     (void)unused;
-    return order != 0 ? order : COMPARE(a->spec->cohort != 0, b->spec->cohort != 0);
+    return order != 0 ? order : COMPARE(queue_sort_of(a->spec), queue_sort_of(b->spec));
 }
 
 static bool is_active(const pb_snapshot *snapshot, const pb_queue *spec)
 {
-    if (spec->cohort || spec->missing || spec->stopped)
+    if (queue_sort_of(spec) != QUEUE_FOR_POD_SETS || spec->missing || spec->stopped)
         return false;
     for (size_t i = 0; i < spec->n_resource_groups; i++) {
         const pb_resource_group *group = spec->resource_groups[i];
@@ -99,7 +98,8 @@ struct queue *model_find_queue(const struct model *model, const char *name)
         return NULL;
 
     struct queue *first = model->queues.items[low];
-    return text_equal(first->name, name) && !first->spec->cohort ? first : NULL;
+    return text_equal(first->name, name) && queue_sort_of(first->spec) == QUEUE_FOR_POD_SETS ? first
+                                                                                             : NULL;
 }
 
 const struct queue *queue_meeting_point(const struct queue *a, const struct queue *b)

@@ -4,56 +4,44 @@
 
 #include "base/text.h"
 #include "model/build.h"
+#include "model/checker.h"
 
-#define REQUIRE(condition, ...)                                         \
-    do {                                                                \
-        if (!(condition))                                               \
-            return error_set(err, BERTH_INVALID_ARGUMENT, __VA_ARGS__); \
-    } while (0)
-
-struct checker {
-    const pb_snapshot *snapshot;
-    struct arena *arena;
-    struct names seen; /* in the table being checked */
-
-    /* Each use of a resource or flavor leaves the current stamp, which finds repeats in linear
-     * time. Stamps only grow. */
-    size_t *resource_stamps;
-    size_t *flavor_stamps;
-    size_t stamp;
-};
-
-static int check_index(const char *field, uint32_t index, size_t count, struct berth_error *err)
+int check_index(const char *field, uint32_t index, size_t count, struct berth_error *err)
 {
     REQUIRE(index < count, "%s: the index %" PRIu32 " is outside its table of %zu", field, index,
             count);
     return BERTH_OK;
 }
 
-static int check_amount(const char *field, int64_t amount, struct berth_error *err)
+int check_amount(const char *field, int64_t amount, struct berth_error *err)
 {
     REQUIRE(amount >= 0, "%s: %" PRId64 " is negative", field, amount);
     return BERTH_OK;
 }
 
-static int check_enum(const char *field, const ProtobufCEnumDescriptor *type, int value,
-                      struct berth_error *err)
+int check_enum(const char *field, const ProtobufCEnumDescriptor *type, int value,
+               struct berth_error *err)
 {
     REQUIRE(protobuf_c_enum_descriptor_get_value(type, value) != NULL, "%s: %d is no %s", field,
             value, type->short_name);
     return BERTH_OK;
 }
 
-/* scope tells apart things that may share a name. */
-static int check_name(struct checker *checker, uint32_t scope, const char *name,
-                      struct berth_error *err)
+bool checker_first_sees(struct checker *checker, size_t scope, const char *name)
 {
     bool is_new;
 
+    checker->key.length = 0;
+    text_add_bytes(&checker->key, &scope, sizeof scope);
+    text_add(&checker->key, name);
+    names_intern_bytes(&checker->seen, checker->key.bytes, checker->key.length, &is_new);
+    return is_new;
+}
+
+int check_name(struct checker *checker, size_t scope, const char *name, struct berth_error *err)
+{
     REQUIRE(name[0] != '\0', "the name is empty");
-    names_intern(&checker->seen, arena_printf(checker->arena, "%" PRIu32 "/%s", scope, name),
-                 &is_new);
-    REQUIRE(is_new, "the name \"%s\" is there twice", name);
+    REQUIRE(checker_first_sees(checker, scope, name), "the name \"%s\" is there twice", name);
     return BERTH_OK;
 }
 
@@ -62,6 +50,8 @@ static int check_queue_index(const pb_snapshot *snapshot, const char *field, uin
 {
     TRY(check_index(field, index, snapshot->n_queues, err));
     REQUIRE(!snapshot->queues[index]->cohort, "%s: \"%s\" is a cohort", field,
+            snapshot->queues[index]->name);
+    REQUIRE(snapshot->queues[index]->allotment == NULL, "%s: \"%s\" is a queue for groups", field,
             snapshot->queues[index]->name);
     return BERTH_OK;
 }
@@ -80,9 +70,27 @@ static int check_distinct(const struct checker *checker, const char *field, cons
     return BERTH_OK;
 }
 
-static int check_selector(const char *field, const pb_selector *selector, struct berth_error *err)
+int check_resources(struct checker *checker, const char *field, const uint32_t *resources,
+                    const int64_t *amounts, size_t count, struct berth_error *err)
 {
-    for (size_t i = 0; i < selector->n_requirements; i++) {
+    checker->stamp++;
+    TRY(check_distinct(checker, field, resources, count, checker->resource_stamps,
+                       checker->snapshot->n_resources, checker->stamp, err));
+    for (size_t i = 0; i < count; i++)
+        TRY(check_amount(field, amounts[i], err));
+    return BERTH_OK;
+}
+
+int check_taints(const char *field, pb_taint *const *taints, size_t count, struct berth_error *err)
+{
+    for (size_t i = 0; i < count; i++)
+        TRY(check_enum(field, PB_DESCRIPTOR(taint_effect), (int)taints[i]->effect, err));
+    return BERTH_OK;
+}
+
+int check_selector(const char *field, const pb_selector *selector, struct berth_error *err)
+{
+    for (size_t i = 0; selector != NULL && i < selector->n_requirements; i++) {
         const pb_requirement *requirement = selector->requirements[i];
 
         TRY(check_enum(field, PB_DESCRIPTOR(operator), (int)requirement->operator_, err));
@@ -111,9 +119,7 @@ static int check_flavor(struct checker *checker, size_t at, struct berth_error *
     const pb_flavor *flavor = checker->snapshot->flavors[at];
 
     TRY(check_name(checker, 0, flavor->name, err));
-    for (size_t i = 0; i < flavor->n_node_taints; i++)
-        TRY(check_enum("node_taints", PB_DESCRIPTOR(taint_effect),
-                       (int)flavor->node_taints[i]->effect, err));
+    TRY(check_taints("node_taints", flavor->node_taints, flavor->n_node_taints, err));
     return check_tolerations(flavor->tolerations, flavor->n_tolerations, err);
 }
 
@@ -171,8 +177,11 @@ static int check_ancestors(const pb_snapshot *snapshot, const pb_queue *queue,
     for (int depth = 0; PB_HAS(node, parent); depth++) {
         TRY(check_index("parent", node->parent, snapshot->n_queues, err));
         node = snapshot->queues[node->parent];
-        REQUIRE(node->cohort, "parent: \"%s\" is no cohort", node->name);
-        REQUIRE(node != queue, "parent: the cohort \"%s\" is its own ancestor", queue->name);
+        if (queue->allotment != NULL)
+            REQUIRE(node->allotment != NULL, "parent: \"%s\" has no allotment", node->name);
+        else
+            REQUIRE(node->cohort, "parent: \"%s\" is no cohort", node->name);
+        REQUIRE(node != queue, "parent: \"%s\" is its own ancestor", queue->name);
         REQUIRE(depth < MODEL_DEPTH_LIMIT,
                 "parent: the cohorts above \"%s\" form a cycle, or pass the limit of %d levels",
                 queue->name, MODEL_DEPTH_LIMIT);
@@ -185,13 +194,14 @@ static int check_queue(struct checker *checker, size_t at, struct berth_error *e
     const pb_queue *queue = checker->snapshot->queues[at];
     const ProtobufCEnumDescriptor *preemption = PB_DESCRIPTOR(preemption);
 
-    TRY(check_name(checker, queue->cohort != 0, queue->name, err));
+    TRY(check_name(checker, queue_sort_of(queue), queue->name, err));
+    if (queue->allotment != NULL)
+        TRY(check_allotment(checker, queue, err));
     TRY(check_ancestors(checker->snapshot, queue, err));
     TRY(check_groups(checker, queue, err));
     REQUIRE(!PB_HAS(queue, weight) || (isfinite(queue->weight) && queue->weight >= 0),
             "weight: it must be finite, and 0 or more");
-    if (queue->namespace_selector != NULL)
-        TRY(check_selector("namespace_selector", queue->namespace_selector, err));
+    TRY(check_selector("namespace_selector", queue->namespace_selector, err));
 
     TRY(check_enum("preempt_within_queue", preemption, (int)queue->preempt_within_queue, err));
     TRY(check_enum("reclaim_within_cohort", preemption, (int)queue->reclaim_within_cohort, err));
@@ -222,12 +232,9 @@ static int check_shape(struct checker *checker, size_t at, struct berth_error *e
     const pb_pod_shape *shape = checker->snapshot->shapes[at];
 
     REQUIRE(shape->n_resources == shape->n_amounts, "resources and amounts differ in length");
-    checker->stamp++;
-    TRY(check_distinct(checker, "resources", shape->resources, shape->n_resources,
-                       checker->resource_stamps, checker->snapshot->n_resources, checker->stamp,
-                       err));
-    for (size_t i = 0; i < shape->n_amounts; i++)
-        TRY(check_amount("amounts", shape->amounts[i], err));
+    TRY(check_resources(checker, "resources", shape->resources, shape->amounts, shape->n_amounts,
+                        err));
+    TRY(check_placement_rules(checker, shape, err));
     for (size_t i = 0; i < shape->n_node_affinity; i++)
         TRY(check_selector("node_affinity", shape->node_affinity[i], err));
     return check_tolerations(shape->tolerations, shape->n_tolerations, err);
@@ -279,6 +286,8 @@ static int check_workload(struct checker *checker, size_t at, struct berth_error
 
     REQUIRE(workload->name[0] != '\0', "the name is empty");
     TRY(check_index("namespace", workload->namespace_, snapshot->n_namespaces, err));
+    if (workload->group != NULL)
+        return check_group(checker, at, err);
     if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_QUEUE)
         TRY(check_queue_index(snapshot, "queue", workload->queue, err));
     if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_LOCAL_QUEUE)
@@ -294,7 +303,7 @@ static int check_tables(struct checker *checker, struct berth_error *err)
     const struct {
         const char *name;
         size_t count;
-        int (*check)(struct checker *checker, size_t at, struct berth_error *err);
+        entry_check *check;
     } tables[] = {
         {"resources", snapshot->n_resources, check_resource},
         {"flavors", snapshot->n_flavors, check_flavor},
@@ -303,6 +312,11 @@ static int check_tables(struct checker *checker, struct berth_error *err)
         {"local_queues", snapshot->n_local_queues, check_local_queue},
         {"shapes", snapshot->n_shapes, check_shape},
         {"workloads", snapshot->n_workloads, check_workload},
+        {"nodes", snapshot->n_nodes, check_node},
+        {"label_sets", snapshot->n_label_sets, check_label_set},
+        {"pods", snapshot->n_pods, check_pod},
+        {"disruption_budgets", snapshot->n_disruption_budgets, check_disruption_budget},
+        {"namespace_quotas", snapshot->n_namespace_quotas, check_namespace_quota},
     };
 
     for (size_t table = 0; table < COUNT_OF(tables); table++) {
@@ -323,6 +337,7 @@ int snapshot_validate(struct arena *arena, const pb_snapshot *snapshot, struct b
     struct checker checker = {
         .snapshot = snapshot,
         .arena = arena,
+        .key = {.arena = arena},
         .resource_stamps = ARENA_ARRAY(arena, size_t, snapshot->n_resources),
         .flavor_stamps = ARENA_ARRAY(arena, size_t, snapshot->n_flavors),
     };

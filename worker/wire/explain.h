@@ -16,5 +16,6 @@ typedef Berth__V1__QueueReport pb_queue_report;
 typedef Berth__V1__QueueState pb_queue_state;
 typedef Berth__V1__QuotaState pb_quota_state;
 typedef Berth__V1__ResourceTrial pb_resource_trial;
+typedef Berth__V1__Step pb_step;
 
 #endif

@@ -1,9 +1,10 @@
 /* One workload's plan on the snapshot as it is, whoever is ahead of it in line. */
+#include "engine/admission/report.h"
+#include "engine/admission/round.h"
+#include "engine/admission/waiting.h"
+#include "engine/answer.h"
 #include "engine/explain/parts.h"
-#include "engine/report.h"
-#include "engine/round.h"
 #include "engine/run.h"
-#include "engine/waiting.h"
 
 struct request_alone {
     const char *name;
@@ -33,7 +34,10 @@ static int run(struct session *session, void *context, struct berth_error *err)
     struct request_alone *request = context;
     struct workload *workload;
 
-    TRY(find_subject(session->model, request->name, &workload, err));
+    if (session->cycle != NULL)
+        return error_set(err, BERTH_UNIMPLEMENTED, "the profile %s plans for no workload alone",
+                         session->frame->policy->profile);
+    TRY(find_subject(session, request->name, &workload, err));
     if (workload->state == WORKLOAD_RUNNING)
         return error_set(err, BERTH_FAILED_PRECONDITION, "%s is running", workload->key);
 
@@ -41,7 +45,7 @@ static int run(struct session *session, void *context, struct berth_error *err)
     answer->n_decisions = 1;
     answer->decisions = ARENA_NEW(session->arena, pb_decision *);
     answer->decisions[0] = decide(session, workload);
-    answer->warnings = report_warnings(session, &answer->n_warnings);
+    answer->warnings = answer_warnings(session, &answer->n_warnings);
     request->answer = answer;
     return BERTH_OK;
 }

@@ -1,9 +1,9 @@
 /* One workload's story. The engine is a pure function, so it is simply run twice: once to learn the
  * decision and at which turn it fell, and once more to look around at that turn. */
+#include "engine/admission/report.h"
+#include "engine/admission/waiting.h"
 #include "engine/explain/parts.h"
-#include "engine/report.h"
 #include "engine/run.h"
-#include "engine/waiting.h"
 #include "model/holds.h"
 
 enum {
@@ -26,10 +26,10 @@ static void look_around(struct session *session, const struct plan *plan, void *
         explain_fates(session, plan, explanation);
 }
 
-static pb_place *place_of(const struct session *session, const struct workload *workload)
+pb_place *explain_place(struct arena *arena, const struct workload_list *line,
+                        const struct workload *workload)
 {
-    const struct workload_list *line = &session->lineups[workload->queue->index].line;
-    pb_place *place = PB_NEW(session->arena, place);
+    pb_place *place = PB_NEW(arena, place);
     size_t at = 0;
 
     while (line->items[at] != workload)
@@ -37,7 +37,7 @@ static pb_place *place_of(const struct session *session, const struct workload *
     place->position = (uint32_t)at + 1;
     place->line_length = (uint32_t)line->count;
     place->queued_ms = workload->queued_ms;
-    place->ahead = ARENA_ARRAY(session->arena, char *, AHEAD_SHOWN);
+    place->ahead = ARENA_ARRAY(arena, char *, AHEAD_SHOWN);
     for (size_t i = at > AHEAD_SHOWN ? at - AHEAD_SHOWN : 0; i < at; i++)
         place->ahead[place->n_ahead++] = pb_string(line->items[i]->key);
     return place;
@@ -81,23 +81,27 @@ static void tell_of_running(const struct session *session, const struct workload
     }
 }
 
-static void tell_of_pending(struct session *session, struct workload *workload,
-                            struct inquiry *inquiry)
+char *explain_summary(struct arena *arena, const pb_decision *decision)
 {
     static const char *const verbs[] = {
         [PB_ENUM(VERDICT, ADMIT)] = "is admitted",
         [PB_ENUM(VERDICT, PREEMPT)] = "preempts",
         [PB_ENUM(VERDICT, WAIT)] = "waits",
     };
+
+    return arena_printf(arena, "%s: %s", verbs[decision->verdict], decision->message);
+}
+
+static void tell_of_pending(struct session *session, struct workload *workload,
+                            struct inquiry *inquiry)
+{
     const struct progress *progress = progress_of(session, workload);
     pb_explanation *explanation = inquiry->explanation;
 
     explanation->decision = progress->plan != NULL
                                 ? report_plan(session, progress->plan)
                                 : waiting_decision(&(struct waiting){.session = session}, workload);
-    explanation->summary =
-        arena_printf(session->arena, "%s: %s", verbs[explanation->decision->verdict],
-                     explanation->decision->message);
+    explanation->summary = explain_summary(session->arena, explanation->decision);
     inquiry->turn = progress->plan != NULL ? progress->plan_turn : progress->turns;
     explanation->had_turn = progress->turns > 0;
     if (!explanation->had_turn && progress->stage != STAGE_OUTSIDE &&
@@ -111,14 +115,19 @@ static int first_run(struct session *session, void *context, struct berth_error 
     pb_explanation *explanation = PB_NEW(session->arena, explanation);
     struct workload *workload;
 
-    TRY(find_subject(session->model, inquiry->name, &workload, err));
+    TRY(find_subject(session, inquiry->name, &workload, err));
     inquiry->explanation = explanation;
     explanation->workload = pb_string(workload->key);
     explanation->uid = workload->spec->uid;
     explanation->queue = pb_string(workload->queue != NULL ? workload->queue->name : "");
     explanation->priority = workload->priority;
+    if (session->cycle != NULL) {
+        explain_job(session, workload, explanation);
+        return BERTH_OK;
+    }
     if (progress_of(session, workload)->stage == STAGE_IN_LINE)
-        explanation->place = place_of(session, workload);
+        explanation->place =
+            explain_place(session->arena, &session->lineups[workload->queue->index].line, workload);
 
     engine_act(session);
     if (workload->spec->admission != NULL)

@@ -1,9 +1,9 @@
 /* How each flavor would serve each pod set. A scan stops at the first flavor that will do; this
  * grades them all. */
-#include "engine/demand.h"
-#include "engine/diagnosis.h"
+#include "engine/admission/demand.h"
+#include "engine/admission/diagnosis.h"
+#include "engine/admission/grade.h"
 #include "engine/explain/parts.h"
-#include "engine/grade.h"
 
 struct survey {
     struct session *session;

@@ -3,10 +3,11 @@
 #ifndef BERTH_ENGINE_EXPLAIN_PARTS_H
 #define BERTH_ENGINE_EXPLAIN_PARTS_H
 
+#include "engine/admission/plan.h"
 #include "engine/explain.h"
-#include "engine/plan.h"
 
-int find_subject(const struct model *model, const char *name, struct workload **out,
+/* Among the workloads that the policy decides. */
+int find_subject(const struct session *session, const char *name, struct workload **out,
                  struct berth_error *err);
 
 /* Returns the cells that are short, in the session's scratch arena. */
@@ -18,5 +19,17 @@ void explain_holders(struct session *session, const struct queue *queue, const s
 
 /* The plan's mode is MODE_PREEMPT. */
 void explain_fates(struct session *session, const struct plan *plan, pb_explanation *explanation);
+
+/* line has the workload in it. */
+pb_place *explain_place(struct arena *arena, const struct workload_list *line,
+                        const struct workload *workload);
+char *explain_summary(struct arena *arena, const pb_decision *decision);
+
+/* The whole story of a group. Unlike the others, this runs the policy's actions. */
+void explain_job(struct session *session, const struct workload *workload,
+                 pb_explanation *explanation);
+
+/* Adds the share and the quotas. */
+void describe_allotment(struct session *session, const struct queue *queue, pb_queue_state *state);
 
 #endif

@@ -1,12 +1,13 @@
 /* The quota trees, with who uses, borrows and lends what. */
 #include <math.h>
 
-#include "engine/explain.h"
-#include "engine/report.h"
+#include "engine/admission/report.h"
+#include "engine/answer.h"
+#include "engine/explain/parts.h"
 #include "engine/run.h"
 
 /* Of one node in one cell; nominal and used are sums over all below it too. */
-struct tally {
+struct subtotal {
     int64_t nominal;
     int64_t used;
     int64_t lent;
@@ -26,7 +27,7 @@ static int64_t idle_and_lendable(const struct queue *node, uint32_t cell)
 
 /* What the cohort's children borrow, and what it lends itself, is spread evenly over its own quota
  * and its children's idle quota. */
-static void share_out_loans(const struct queue *cohort, uint32_t cell, struct tally *tallies)
+static void share_out_loans(const struct queue *cohort, uint32_t cell, struct subtotal *tallies)
 {
     __int128 demand = tallies[cohort->slot].lent;
     __int128 supply = cohort->quotas[cell].nominal;
@@ -45,16 +46,16 @@ static void share_out_loans(const struct queue *cohort, uint32_t cell, struct ta
 }
 
 /* By slot. */
-static struct tally *tally_cell(struct arena *arena, const struct tree *tree, uint32_t cell)
+static struct subtotal *tally_cell(struct arena *arena, const struct tree *tree, uint32_t cell)
 {
-    struct tally *tallies = ARENA_ARRAY(arena, struct tally, tree->nodes.count);
+    struct subtotal *tallies = ARENA_ARRAY(arena, struct subtotal, tree->nodes.count);
 
     VECTOR_EACH (entry, &tree->nodes) {
         const struct queue *node = *entry;
 
         share_out_loans(node, cell, tallies);
         for (const struct queue *above = node; above != NULL; above = above->parent) {
-            struct tally *tally = &tallies[above->slot];
+            struct subtotal *tally = &tallies[above->slot];
 
             tally->nominal = amount_add(tally->nominal, node->quotas[cell].nominal);
             tally->used = amount_add(tally->used, node->spec->cohort ? 0 : quota_used(node, cell));
@@ -71,11 +72,11 @@ static void add_quotas(struct session *session, const struct tree *tree, pb_queu
 
     for (uint32_t cell = 0; cell < tree->cells.count; cell++) {
         const struct arena_mark mark = arena_mark(session->scratch);
-        const struct tally *tallies = tally_cell(session->scratch, tree, cell);
+        const struct subtotal *tallies = tally_cell(session->scratch, tree, cell);
 
         VECTOR_EACH (entry, &tree->nodes) {
             const struct queue *node = *entry;
-            const struct tally *tally = &tallies[node->slot];
+            const struct subtotal *tally = &tallies[node->slot];
             if (tally->nominal == 0 && tally->used == 0 && !queue_lists_cell(node, cell))
                 continue;
 
@@ -109,6 +110,20 @@ static pb_queue_state *state_of(struct arena *arena, const struct queue *node)
     return state;
 }
 
+static void count_workload(const struct session *session, const struct workload *workload,
+                           pb_queue_state **states)
+{
+    const struct job *job = workload->job;
+    const bool runs = workload->state == WORKLOAD_RUNNING ||
+                      (job != NULL && job->allocated[session->model->pods_resource] > 0);
+
+    for (const struct queue *node = workload->queue; node != NULL; node = node->parent) {
+        states[node->index]->running += runs;
+        states[node->index]->pending +=
+            workload->state == WORKLOAD_PENDING || workload->pending_pods > 0;
+    }
+}
+
 static int describe(struct session *session, void *context, struct berth_error *err)
 {
     const struct model *model = session->model;
@@ -118,19 +133,24 @@ static int describe(struct session *session, void *context, struct berth_error *
     (void)err;
     report->nodes = ARENA_ARRAY(session->arena, pb_queue_state *, model->queues.count);
     VECTOR_EACH (tree, &model->trees) {
+        const bool has_allotments = tree->nodes.items[0]->spec->allotment != NULL;
+        if (has_allotments != (session->cycle != NULL))
+            continue;
+
         VECTOR_EACH (node, &tree->nodes) {
             states[(*node)->index] = state_of(session->arena, *node);
             report->nodes[report->n_nodes++] = states[(*node)->index];
+            if (has_allotments)
+                describe_allotment(session, *node, states[(*node)->index]);
         }
-        add_quotas(session, tree, states);
+        if (!has_allotments)
+            add_quotas(session, tree, states);
     }
     VECTOR_EACH (workload, &model->workloads) {
-        for (const struct queue *node = workload->queue; node != NULL; node = node->parent) {
-            states[node->index]->running += workload->state == WORKLOAD_RUNNING;
-            states[node->index]->pending += workload->state == WORKLOAD_PENDING;
-        }
+        if (dialect_decides(session->frame->dialect, workload))
+            count_workload(session, workload, states);
     }
-    report->warnings = report_warnings(session, &report->n_warnings);
+    report->warnings = answer_warnings(session, &report->n_warnings);
     *(pb_queue_report **)context = report;
     return BERTH_OK;
 }

@@ -5,17 +5,11 @@ enum {
     SUGGESTIONS = 5
 };
 
-static int compare_keys(const void *left, const void *right, void *unused)
-{
-    (void)unused;
-    return strcmp((*(struct workload *const *)left)->key, (*(struct workload *const *)right)->key);
-}
-
 static const char *list_some(struct arena *arena, struct workload_list *workloads)
 {
     struct text list = {.arena = arena};
 
-    VECTOR_SORT(workloads, compare_keys, NULL);
+    workloads_sort_by_key(workloads);
     for (size_t i = 0; i < workloads->count && i < SUGGESTIONS; i++)
         text_printf(&list, "%s%s", i > 0 ? ", " : "", workloads->items[i]->key);
     if (workloads->count > SUGGESTIONS)
@@ -23,19 +17,26 @@ static const char *list_some(struct arena *arena, struct workload_list *workload
     return text_string(&list);
 }
 
-int find_subject(const struct model *model, const char *name, struct workload **out,
+int find_subject(const struct session *session, const char *name, struct workload **out,
                  struct berth_error *err)
 {
+    const struct model *model = session->model;
     const char *slash = strchr(name, '/');
     const char *bare = slash != NULL ? slash + 1 : name;
     struct workload_list namesakes = {0};
     struct workload_list alike = {0};
 
     *out = model_find_workload(model, name);
+    if (*out != NULL && !dialect_decides(session->frame->dialect, *out))
+        return error_set(err, BERTH_NOT_FOUND,
+                         "%s is another scheduler's, and not the profile %s's", name,
+                         session->frame->policy->profile);
     if (*out != NULL)
         return BERTH_OK;
 
     VECTOR_EACH (workload, &model->workloads) {
+        if (!dialect_decides(session->frame->dialect, workload))
+            continue;
         if (text_equal(workload->spec->name, name))
             VECTOR_PUSH(model->arena, &namesakes, workload);
         if (strstr(workload->spec->name, bare) != NULL)

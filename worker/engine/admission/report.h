@@ -1,0 +1,19 @@
+/* A finished session, as messages. They live in the session's arena. */
+#ifndef BERTH_ENGINE_REPORT_H
+#define BERTH_ENGINE_REPORT_H
+
+#include "engine/admission/plan.h"
+#include "engine/engine.h"
+
+void report_decisions(struct session *session, pb_decision_set *set);
+
+/* The ADMIT or PREEMPT that a plan which works comes to. */
+pb_decision *report_plan(const struct session *session, const struct plan *plan);
+
+/* There are usage->count of them. */
+pb_usage **report_usage(const struct session *session, const struct queue *queue,
+                        const struct usage *usage);
+
+void report_charges(struct session *session, struct engine_output *output);
+
+#endif

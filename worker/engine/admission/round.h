@@ -1,0 +1,48 @@
+/* One round in one quota tree, which is one of Kueue's cycles.
+ *
+ * Plans are all made on the state at the start of the round, and then played one at a time. A plan
+ * that is played books its quota and claims its victims until the round ends, and so may spoil
+ * those after it. Preemptors that the ledger holds room for count as played before all others. */
+#ifndef BERTH_ENGINE_ROUND_H
+#define BERTH_ENGINE_ROUND_H
+
+#include "engine/admission/plan.h"
+
+enum play {
+    PLAY_REFUSED, /* the plan does not work */
+    PLAY_SKIPPED, /* it did, until others were played */
+    PLAY_PREEMPTS,
+    PLAY_ADMITTED,
+};
+
+struct booking {
+    const struct workload *workload;
+    const struct usage *usage;
+};
+
+struct round {
+    struct session *session;
+    const struct tree *tree;
+
+    VECTOR(struct plan *) plans; /* in plan order; at most one for each queue */
+    size_t played_count;
+    const struct plan *last_played;
+
+    VECTOR(struct booking) bookings;
+    struct workload_list claimed;
+    size_t start; /* the undo log's mark */
+};
+
+/* Makes no booking yet. The round's lists are in the session's scratch arena. */
+struct round round_begin(struct session *session, const struct tree *tree);
+
+/* Books the room that the ledger keeps for preemptors whose victims are still there. except, which
+ * may be NULL, gets no booking. */
+void round_book_promises(struct round *round, const struct workload *except);
+
+enum play round_play(struct round *round, const struct plan *plan);
+
+/* Drops all bookings and claims. */
+void round_end(struct round *round);
+
+#endif

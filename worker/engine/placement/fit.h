@@ -1,0 +1,63 @@
+/* Finding a node for a pod. Every node is judged, and among equal scores the first by name wins.
+ *
+ * What the filters and scores make of a node depends only on the node and the pod's kind, so it is
+ * kept, and worked out again only for nodes that have changed since. A pod then costs one pass over
+ * a small array, and as many judgements as there were changes. */
+#ifndef BERTH_ENGINE_PLACEMENT_FIT_H
+#define BERTH_ENGINE_PLACEMENT_FIT_H
+
+#include "engine/placement/ask.h"
+
+struct fit_cache *fit_cache_create(const struct cluster *cluster);
+
+/* The argument by which an action lets a node that failed one pod fail the others of its role. */
+#define ERROR_CACHE_PARAMETER                               \
+    {                                                       \
+        "predicateErrorCacheEnable", PARAMETER_BOOL, "true" \
+    }
+
+/* The nodes that have failed a job's pods, within one trial. It lives in the scratch arena. */
+struct failures {
+    bool enabled;
+    VECTOR(struct role_failures) roles;
+};
+
+struct role_failures {
+    const struct role *role;
+    bool *nodes;
+};
+
+static inline struct failures failures_begin(const struct arguments *arguments)
+{
+    return (struct failures){argument_bool(arguments, "predicateErrorCacheEnable")};
+}
+
+/* From worst to best. */
+enum room {
+    ROOM_NONE,
+    ROOM_FUTURE, /* once those that are leaving have left */
+    ROOM_IDLE,
+};
+
+struct fit {
+    struct node *node; /* NULL if there is none */
+    enum room room;
+};
+
+/* The best node that passes the filters and has at least that much room. Unless `least` is
+ * ROOM_NONE, a node with idle room beats all that have none. If there is none, the job is told. */
+struct fit fit_best(struct session *session, const struct pod *pod, enum room least,
+                    struct failures *failures);
+
+/* The nodes with no failure but such as evictions can cure, in the scratch arena: the best first if
+ * `scored`, and else by name. */
+struct option_list fit_curable(struct session *session, const struct pod *pod, bool scored,
+                               struct failures *failures);
+
+/* What the filters make of one node. Room is not looked at. */
+enum cause fit_test(struct session *session, const struct pod *pod, const struct node *node);
+
+/* NULL if it has none, or that is missing. */
+struct node *fit_nominated(const struct session *session, const struct pod *pod);
+
+#endif

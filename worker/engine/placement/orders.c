@@ -1,0 +1,140 @@
+#include "engine/placement/orders.h"
+
+static int compare_queues(const void *left, const void *right, void *frame)
+{
+    const struct queue *a = left;
+    const struct queue *b = right;
+    const int order = ask_order(frame, ASK_QUEUE_ORDER, a, b);
+    const int64_t a_ms = a->spec->allotment->created_ms;
+    const int64_t b_ms = b->spec->allotment->created_ms;
+
+    if (order != 0)
+        return order;
+    return a_ms != b_ms ? COMPARE(a_ms, b_ms) : COMPARE(a->index, b->index);
+}
+
+static int compare_jobs(const void *left, const void *right, void *frame)
+{
+    return ask_workload_order(frame, ((const struct job *)left)->workload,
+                              ((const struct job *)right)->workload);
+}
+
+/* It is not transitive where only some pods have an ordinal. */
+static int compare_pods(const void *left, const void *right, void *frame)
+{
+    const struct pod *a = left;
+    const struct pod *b = right;
+    int order = ask_order(frame, ASK_POD_ORDER, a, b);
+
+    if (order == 0 && a->ordinal >= 0 && b->ordinal >= 0)
+        order = COMPARE(a->ordinal, b->ordinal);
+    if (order == 0)
+        order = COMPARE(a->spec->created_ms, b->spec->created_ms);
+    if (order == 0)
+        order = strcmp(a->spec->uid, b->spec->uid);
+    return order != 0 ? order : COMPARE(a->index, b->index);
+}
+
+struct heap heap_of_jobs(struct session *session)
+{
+    return (struct heap){session->scratch, compare_jobs, (void *)session->frame};
+}
+
+struct heap heap_of_pods(struct session *session, const struct job *job,
+                         bool (*wanted)(const struct pod *pod))
+{
+    struct heap heap = {session->scratch, compare_pods, (void *)session->frame};
+
+    VECTOR_EACH (pod, &job->pods) {
+        if (wanted(*pod))
+            heap_push(&heap, *pod);
+    }
+    return heap;
+}
+
+struct agenda agenda_of(struct session *session,
+                        bool (*wanted)(struct session *session, const struct job *job))
+{
+    const struct queue_list *queues = &session->model->queues;
+    struct agenda agenda = {
+        .queues = {session->scratch, compare_queues, (void *)session->frame},
+        .jobs = ARENA_ARRAY(session->scratch, struct heap, queues->count),
+    };
+
+    VECTOR_EACH (queue, queues) {
+        struct heap *jobs = &agenda.jobs[(*queue)->index];
+
+        *jobs = heap_of_jobs(session);
+        VECTOR_EACH (job, &account_of(session->cluster, *queue)->jobs) {
+            if (wanted(session, *job))
+                heap_push(jobs, *job);
+        }
+        if (jobs->count > 0)
+            heap_push(&agenda.queues, *queue);
+    }
+    return agenda;
+}
+
+void agenda_return(struct session *session, struct agenda *agenda, struct queue *queue)
+{
+    /* In a hierarchy, one queue's turn can change the order of others. */
+    VECTOR_EACH (panelist, &session->frame->panels[ASK_QUEUE_ORDER]) {
+        if (switch_is_on(panelist->member->setup.switches, SWITCH_HIERARCHY))
+            heap_repair(&agenda->queues);
+    }
+    if (agenda->jobs[queue->index].count > 0)
+        heap_push(&agenda->queues, queue);
+}
+
+struct victim_order {
+    const struct frame *frame;
+    const struct pod *claimant;
+};
+
+static int compare_victim_queues(const struct victim_order *context, const struct queue *a,
+                                 const struct queue *b)
+{
+    VECTOR_EACH (panelist, &context->frame->panels[ASK_VICTIM_QUEUE_ORDER]) {
+        const int order =
+            context->claimant != NULL
+                ? panelist->answer.victim_queue_order(context->claimant->job->queue, a, b)
+                : 0;
+
+        if (order != 0)
+            return order;
+    }
+    return compare_queues(b, a, (void *)context->frame);
+}
+
+static int compare_victims(const void *left, const void *right, void *state)
+{
+    const struct victim_order *context = state;
+    const struct pod *a = left;
+    const struct pod *b = right;
+    int order = 0;
+
+    if (a->job->queue != b->job->queue)
+        return compare_victim_queues(context, a->job->queue, b->job->queue);
+    if (a->job != b->job)
+        order = ask_order(context->frame, ASK_WORKLOAD_ORDER, b->job->workload, a->job->workload);
+    return order != 0 ? order : compare_pods(b, a, (void *)context->frame);
+}
+
+static int compare_indexes(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return COMPARE((*(struct pod *const *)left)->index, (*(struct pod *const *)right)->index);
+}
+
+void sort_victims(struct session *session, const struct pod *claimant, struct pod_list *pods)
+{
+    struct victim_order context = {session->frame, claimant};
+    struct heap heap = {session->scratch, compare_victims, &context};
+
+    /* Where the order is not transitive, the result depends on the order in which they go in. */
+    VECTOR_SORT(pods, compare_indexes, NULL);
+    VECTOR_EACH (pod, pods)
+        heap_push(&heap, *pod);
+    VECTOR_EACH (pod, pods)
+        *pod = heap_pop(&heap);
+}

@@ -1,0 +1,29 @@
+/* Queues, jobs and pods in the policy's order. The heaps live in the session's scratch arena. */
+#ifndef BERTH_ENGINE_PLACEMENT_ORDERS_H
+#define BERTH_ENGINE_PLACEMENT_ORDERS_H
+
+#include "base/heap.h"
+#include "engine/placement/cycle.h"
+
+struct heap heap_of_jobs(struct session *session);
+
+/* Those of the job's pods that `wanted` picks. */
+struct heap heap_of_pods(struct session *session, const struct job *job,
+                         bool (*wanted)(const struct pod *pod));
+
+/* The jobs that an action deals with, by queue. */
+struct agenda {
+    struct heap queues; /* those that have such a job */
+    struct heap *jobs;  /* by queue */
+};
+
+struct agenda agenda_of(struct session *session,
+                        bool (*wanted)(struct session *session, const struct job *job));
+
+/* Puts a queue back after a turn, if it has jobs left. */
+void agenda_return(struct session *session, struct agenda *agenda, struct queue *queue);
+
+/* Sorts so that the first to be evicted comes first. claimant may be NULL. */
+void sort_victims(struct session *session, const struct pod *claimant, struct pod_list *pods);
+
+#endif

@@ -1,0 +1,35 @@
+#include "engine/shortfall.h"
+
+const char *shortfall_limit_words(const pb_shortfall *shortfall)
+{
+    static const char *const words[] = {
+        [PB_ENUM(LIMIT, UNSPECIFIED)] = "limit of ",
+        [PB_ENUM(LIMIT, NOMINAL_QUOTA)] = "quota of ",
+        [PB_ENUM(LIMIT, BORROWING_LIMIT)] = "borrowing limit of ",
+        [PB_ENUM(LIMIT, COHORT_QUOTA)] = "quota of cohort ",
+        [PB_ENUM(LIMIT, DESERVED)] = "deserved part of queue ",
+        [PB_ENUM(LIMIT, CAPABILITY)] = "ceiling of queue ",
+        [PB_ENUM(LIMIT, CLUSTER)] = "all nodes, overcommitted",
+        [PB_ENUM(LIMIT, NAMESPACE_QUOTA)] = "ResourceQuota ",
+        [PB_ENUM(LIMIT, NODE)] = "node ",
+    };
+
+    return words[(size_t)shortfall->limit < COUNT_OF(words) ? shortfall->limit : 0];
+}
+
+void shortfall_describe(struct text *out, const pb_shortfall *shortfall)
+{
+    const char *resource = shortfall->resource;
+
+    if (shortfall->need == AMOUNT_MAX) {
+        text_printf(out, "needs more %s than any quota can hold", resource);
+        return;
+    }
+    text_printf(out, "needs %s %s%s%s, %s free", amount_format(resource, shortfall->need).text,
+                resource, shortfall->flavor[0] != '\0' ? " in " : "", shortfall->flavor,
+                amount_format(resource, shortfall->free).text);
+    if (shortfall->need > shortfall->capacity && shortfall->limit != PB_ENUM(LIMIT, DESERVED))
+        text_printf(out, " and never more than %s",
+                    amount_format(resource, shortfall->capacity).text);
+    text_printf(out, " (%s%s)", shortfall_limit_words(shortfall), shortfall->limit_at);
+}

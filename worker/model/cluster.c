@@ -1,0 +1,346 @@
+#include "base/golang.h"
+#include "base/text.h"
+#include "model/build.h"
+#include "model/vectors.h"
+
+struct builder {
+    struct cluster *cluster;
+    const struct cluster_rules *rules;
+    struct names kind_keys;
+    struct names role_keys;
+    VECTOR(struct role *) roles; /* numbered like role_keys */
+    struct text key;
+    bool queues_choose_nodes;
+};
+
+static void describe_resources(struct cluster *cluster, const struct cluster_rules *rules)
+{
+    const struct names *resources = &cluster->model->resources;
+
+    cluster->cpu = names_find(resources, "cpu");
+    cluster->memory = names_find(resources, "memory");
+    cluster->counted = ARENA_ARRAY(cluster->arena, bool, cluster->width);
+    cluster->tolerance = vector_new(cluster, cluster->arena);
+    cluster->total = vector_new(cluster, cluster->arena);
+    cluster->allocated = vector_new(cluster, cluster->arena);
+    for (uint32_t i = 0; i < cluster->width; i++) {
+        /* Volcano's tolerance is 0.1, and it counts all other resources in thousandths. */
+        const bool has_same_unit =
+            i == cluster->cpu || i == cluster->memory || i == cluster->model->pods_resource;
+
+        cluster->counted[i] = rules->counts == NULL || rules->counts(names_text(resources, i));
+        cluster->tolerance[i] = has_same_unit ? 0.1 : 0.0001;
+    }
+}
+
+static int compare_nodes(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return strcmp(((const struct node *)left)->name, ((const struct node *)right)->name);
+}
+
+static void build_nodes(struct cluster *cluster)
+{
+    const pb_snapshot *snapshot = cluster->model->snapshot;
+    struct arena *arena = cluster->arena;
+
+    for (size_t i = 0; i < snapshot->n_nodes; i++) {
+        if (!snapshot->nodes[i]->missing)
+            VECTOR_PUSH(arena, &cluster->nodes,
+                        (struct node){snapshot->nodes[i], snapshot->nodes[i]->name});
+    }
+    VECTOR_SORT(&cluster->nodes, compare_nodes, NULL);
+
+    cluster->node_changes = ARENA_ARRAY(arena, uint64_t, cluster->nodes.count);
+    VECTOR_EACH (node, &cluster->nodes) {
+        node->index = names_intern(&cluster->node_names, node->name, NULL);
+        node->allocatable = vector_of(cluster, node->spec->allocatable, 0);
+        node->used = vector_new(cluster, arena);
+        node->freeing = vector_new(cluster, arena);
+        node->reserved = vector_new(cluster, arena);
+        node->present = vector_new(cluster, arena);
+        cluster->node_changes[node->index] = 1;
+        vector_add(cluster, cluster->total, 1, node->allocatable);
+    }
+
+    cluster->node_at = ARENA_ARRAY(arena, struct node *, snapshot->n_nodes);
+    for (size_t i = 0; i < snapshot->n_nodes; i++)
+        cluster->node_at[i] = cluster_find_node(cluster, snapshot->nodes[i]->name);
+}
+
+static void open_accounts(struct builder *builder)
+{
+    struct cluster *cluster = builder->cluster;
+
+    cluster->accounts =
+        ARENA_ARRAY(cluster->arena, struct queue_account, cluster->model->queues.count);
+    VECTOR_EACH (queue, &cluster->model->queues) {
+        const pb_allotment *allotment = (*queue)->spec->allotment;
+
+        account_of(cluster, *queue)->allocated = vector_new(cluster, cluster->arena);
+        account_of(cluster, *queue)->allocated_below = vector_new(cluster, cluster->arena);
+        builder->queues_choose_nodes |= allotment != NULL && allotment->node_groups != NULL;
+    }
+}
+
+static struct role *role_of(struct builder *builder, struct job *job, const char *name)
+{
+    struct arena *arena = builder->cluster->arena;
+    bool is_new;
+
+    builder->key.length = 0;
+    text_add_bytes(&builder->key, &job->index, sizeof job->index);
+    text_add(&builder->key, name);
+
+    const uint32_t number =
+        names_intern_bytes(&builder->role_keys, builder->key.bytes, builder->key.length, &is_new);
+    if (is_new) {
+        struct role *role = ARENA_NEW(arena, struct role);
+
+        role->name = name;
+        VECTOR_PUSH(arena, &builder->roles, role);
+        VECTOR_PUSH(arena, &job->roles, role);
+    }
+    return builder->roles.items[number];
+}
+
+static void add_job(struct builder *builder, struct workload *workload)
+{
+    struct cluster *cluster = builder->cluster;
+    const pb_group *spec = workload->spec->group;
+    struct job *job = ARENA_NEW(cluster->arena, struct job);
+    uint64_t role_sum = 0;
+
+    *job = (struct job){
+        .workload = workload,
+        .spec = spec,
+        .queue = builder->rules->needs_queue ? workload->queue : NULL,
+        .index = (uint32_t)cluster->jobs.count,
+        .enqueued = spec->phase != PB_ENUM(GROUP_PHASE, UNSPECIFIED),
+        .allocated = vector_new(cluster, cluster->arena),
+        .min_resources =
+            spec->min_resources != NULL ? vector_of(cluster, spec->min_resources, 0) : NULL,
+    };
+    for (size_t i = 0; i < spec->n_role_minima; i++) {
+        role_of(builder, job, spec->role_minima[i]->role)->min_pods =
+            spec->role_minima[i]->min_pods;
+        role_sum += spec->role_minima[i]->min_pods;
+    }
+    job->roles_count = spec->min_pods >= role_sum;
+
+    workload->job = job;
+    VECTOR_PUSH(cluster->arena, &cluster->jobs, job);
+    if (job->queue != NULL)
+        VECTOR_PUSH(cluster->arena, &account_of(cluster, job->queue)->jobs, job);
+}
+
+static void build_jobs(struct builder *builder)
+{
+    struct model *model = builder->cluster->model;
+    struct workload_list groups = {0};
+
+    VECTOR_EACH (workload, &model->workloads) {
+        const pb_group *group = workload->spec->group;
+        const bool has_queue = workload->queue != NULL && !workload->queue->spec->missing;
+
+        if (group != NULL && text_equal(group->dialect, builder->rules->dialect) &&
+            workload->spec->problem[0] == '\0' && (has_queue || !builder->rules->needs_queue))
+            VECTOR_PUSH(model->arena, &groups, workload);
+    }
+    workloads_sort_by_key(&groups);
+    VECTOR_EACH (workload, &groups)
+        add_job(builder, *workload);
+}
+
+struct pod_kind *cluster_add_kind(struct cluster *cluster, const pb_pod_shape *shape,
+                                  double *request)
+{
+    struct pod_kind *kind = ARENA_NEW(cluster->arena, struct pod_kind);
+
+    request[cluster->model->pods_resource] = 1;
+    *kind = (struct pod_kind){
+        .index = (uint32_t)cluster->kinds.count,
+        .shape = shape,
+        .shape_index = NONE,
+        .request = request,
+        .best_effort = vector_is_empty(cluster, request),
+    };
+    for (uint32_t i = 0; i < cluster->width; i++) {
+        if (request[i] > 0 || i == cluster->cpu || i == cluster->memory)
+            VECTOR_PUSH(cluster->arena, &kind->asked, i);
+    }
+    VECTOR_PUSH(cluster->arena, &cluster->kinds, kind);
+    return kind;
+}
+
+static const struct pod_kind *kind_of(struct builder *builder, const struct pod *pod)
+{
+    struct cluster *cluster = builder->cluster;
+    const struct shape *shape = &cluster->model->shapes[pod->spec->shape];
+    const struct queue *queue =
+        builder->queues_choose_nodes && pod->job != NULL ? pod->job->queue : NULL;
+    const uint32_t key[] = {pod->spec->shape, queue != NULL ? queue->index : NONE,
+                            pod->spec->revocable != 0};
+    bool is_new;
+    const uint32_t number = names_intern_bytes(&builder->kind_keys, key, sizeof key, &is_new);
+
+    if (is_new) {
+        double *request = vector_new(cluster, cluster->arena);
+
+        VECTOR_EACH (entry, &shape->requests)
+            request[entry->resource] =
+                cluster->counted[entry->resource] ? (double)entry->amount : 0;
+
+        struct pod_kind *kind = cluster_add_kind(cluster, shape->spec, request);
+        kind->shape_index = pod->spec->shape;
+        kind->queue = queue;
+        kind->revocable = pod->spec->revocable;
+    }
+    return cluster->kinds.items[number];
+}
+
+/* Volcano reads it only from a name with two hyphens or more. */
+static int64_t ordinal_in(const char *name)
+{
+    const char *last = strrchr(name, '-');
+    int64_t ordinal = -1;
+
+    if (last != NULL && strchr(name, '-') != last)
+        go_parse_integer(last + 1, &ordinal);
+    return ordinal;
+}
+
+static enum pod_state state_of(const pb_pod *spec)
+{
+    if (spec->phase == PB_ENUM(POD_PHASE, SUCCEEDED))
+        return POD_SUCCEEDED;
+    if (spec->phase == PB_ENUM(POD_PHASE, FAILED))
+        return POD_FAILED;
+    if (spec->terminating)
+        return POD_LEAVING;
+    return PB_HAS(spec, node) || spec->phase == PB_ENUM(POD_PHASE, RUNNING) ? POD_PLACED
+                                                                            : POD_PENDING;
+}
+
+static void set_up_pod(struct builder *builder, struct pod *pod)
+{
+    struct cluster *cluster = builder->cluster;
+    const pb_pod *spec = pod->spec;
+
+    pod->state = state_of(spec);
+    pod->was_pending = pod->state == POD_PENDING;
+    if (PB_HAS(spec, workload)) {
+        struct workload *workload = &cluster->model->workloads.items[spec->workload];
+
+        workload->pending_pods += pod->was_pending;
+        pod->job = workload->job;
+    }
+    if (pod->job != NULL) {
+        pod->role = role_of(builder, pod->job, spec->role);
+        pod->ordinal = ordinal_in(spec->name);
+        VECTOR_PUSH(cluster->arena, &pod->job->pods, pod);
+    }
+    pod->kind = kind_of(builder, pod);
+    if (PB_HAS(spec, node) && (pod->state == POD_PLACED || pod->state == POD_LEAVING))
+        pod->node = cluster->node_at[spec->node];
+    if (pod->node != NULL)
+        VECTOR_PUSH(cluster->arena, &pod->node->pods, pod);
+    pod_enter(cluster, pod, 1);
+}
+
+static int compare_pods(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return strcmp((*(struct pod *const *)left)->key, (*(struct pod *const *)right)->key);
+}
+
+static int compare_roles(const void *left, const void *right, void *unused)
+{
+    (void)unused;
+    return strcmp((*(struct role *const *)left)->name, (*(struct role *const *)right)->name);
+}
+
+static void build_pods(struct builder *builder)
+{
+    struct cluster *cluster = builder->cluster;
+    const pb_snapshot *snapshot = cluster->model->snapshot;
+    struct pod *pods = ARENA_ARRAY(cluster->arena, struct pod, snapshot->n_pods);
+
+    for (size_t i = 0; i < snapshot->n_pods; i++) {
+        const pb_pod *spec = snapshot->pods[i];
+
+        builder->key.length = 0;
+        text_add(&builder->key, snapshot->namespaces[spec->namespace_]->name);
+        text_add(&builder->key, "/");
+        text_add(&builder->key, spec->name);
+        pods[i] = (struct pod){spec, arena_strdup(cluster->arena, text_string(&builder->key))};
+        VECTOR_PUSH(cluster->arena, &cluster->pods, &pods[i]);
+    }
+    VECTOR_SORT(&cluster->pods, compare_pods, NULL);
+    for (uint32_t i = 0; i < cluster->pods.count; i++) {
+        cluster->pods.items[i]->index = i;
+        set_up_pod(builder, cluster->pods.items[i]);
+    }
+    VECTOR_EACH (job, &cluster->jobs)
+        VECTOR_SORT(&(*job)->roles, compare_roles, NULL);
+}
+
+struct node *cluster_find_node(const struct cluster *cluster, const char *name)
+{
+    const uint32_t index = names_find(&cluster->node_names, name);
+
+    return index != NO_NAME ? &cluster->nodes.items[index] : NULL;
+}
+
+struct pod *cluster_find_pod(const struct cluster *cluster, const char *key)
+{
+    size_t low = 0;
+    size_t high = cluster->pods.count;
+
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        const int order = strcmp(cluster->pods.items[middle]->key, key);
+
+        if (order == 0)
+            return cluster->pods.items[middle];
+        if (order < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+int cluster_build(struct model *model, const struct cluster_rules *rules,
+                  const pb_ledger_view *view, struct cluster **out, struct berth_error *err)
+{
+    struct arena *arena = model->arena;
+    struct cluster *cluster = ARENA_NEW(arena, struct cluster);
+    struct builder builder = {
+        .cluster = cluster,
+        .rules = rules,
+        .kind_keys = {.arena = arena},
+        .role_keys = {.arena = arena},
+        .key = {.arena = arena},
+    };
+
+    *cluster = (struct cluster){
+        .model = model,
+        .arena = arena,
+        .width = model->resources.list.count,
+        .node_names = {.arena = arena},
+    };
+    if (cluster->width > CLUSTER_RESOURCE_LIMIT)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "snapshot: %zu resources are more than the limit of %d for placing pods",
+                         cluster->width, CLUSTER_RESOURCE_LIMIT);
+    describe_resources(cluster, rules);
+    build_nodes(cluster);
+    open_accounts(&builder);
+    build_jobs(&builder);
+    build_pods(&builder);
+    if (view != NULL)
+        cluster_apply_holds(cluster, view);
+    *out = cluster;
+    return BERTH_OK;
+}

@@ -1,0 +1,205 @@
+/* Nodes, the pods on them, and the jobs that pods belong to: the part of the model that profiles
+ * which place pods add. Nodes, pods and jobs are all sorted by name.
+ *
+ * A vector has a double for each of the model's resources. Amounts are whole numbers, and so exact
+ * below 2^53; the parts of a cluster that queues deserve are not. Only pod_move() changes the
+ * accounts of nodes, jobs and queues, and it keeps them all in step. */
+#ifndef BERTH_MODEL_CLUSTER_H
+#define BERTH_MODEL_CLUSTER_H
+
+#include "model/model.h"
+
+enum {
+    CLUSTER_RESOURCE_LIMIT = 512
+};
+
+enum pod_state {
+    POD_PENDING,
+    POD_PLACED,   /* on a node, from before or from this cycle */
+    POD_RESERVED, /* promised room that others are still leaving */
+    POD_LEAVING,  /* told to stop before this cycle */
+    POD_EVICTED,  /* told to stop in this cycle */
+    POD_SUCCEEDED,
+    POD_FAILED,
+};
+
+struct pod_list {
+    VECTOR_OF(struct pod *);
+};
+
+struct node {
+    const pb_node *spec;
+    const char *name;
+    uint32_t index;
+    double *allocatable;
+    double *used;    /* by pods that are placed, leaving or evicted */
+    double *freeing; /* by those that are leaving or evicted */
+    double *reserved;
+
+    /* What Kubernetes' tests and scores see: all that are placed, reserved or leaving. */
+    double *present;
+    double assumed_cpu; /* see PodShape */
+    double assumed_memory;
+
+    struct pod_list pods; /* evicted ones too; in no order */
+};
+
+/* All that a node's own tests and scores may know of a pod. Pods share these, and so do results. */
+struct pod_kind {
+    uint32_t index;
+    const pb_pod_shape *shape;
+    uint32_t shape_index;
+    const struct queue *queue; /* NULL unless some queue has a say on nodes */
+    bool revocable;
+
+    double *request;        /* with 1 of `pods` */
+    VECTOR(uint32_t) asked; /* cpu, memory, and the other resources of which it requests any */
+    bool best_effort;       /* it requests nothing but `pods` */
+};
+
+struct pod {
+    const pb_pod *spec;
+    const char *key; /* namespace/name */
+    uint32_t index;  /* NONE for a stand-in for one that only the ledger knows */
+    const struct pod_kind *kind;
+    struct job *job; /* NULL if it only takes up room */
+    struct role *role;
+    int64_t ordinal; /* the number that its name ends in, as in job-worker-3; or -1 */
+
+    enum pod_state state;
+    struct node *node;
+    bool was_pending; /* in the snapshot */
+    bool bound;       /* in this cycle, for good */
+
+    /* From the ledger. */
+    bool held;                  /* its node comes from an earlier answer */
+    struct node *promised_node; /* where an earlier preemption has made room for it */
+    bool resumed;               /* it has that room again, and is not bound yet */
+    bool eviction_failed;
+    VECTOR(const struct node *) failed_nodes;
+};
+
+struct tally {
+    uint32_t placed; /* succeeded pods too */
+    uint32_t reserved;
+    uint32_t pending;
+    uint32_t pending_best_effort;
+};
+
+struct role {
+    const char *name;
+    uint32_t min_pods;
+    struct tally tally;
+    bool found_no_node; /* for one of its pods, in this cycle */
+};
+
+struct job {
+    struct workload *workload;
+    const pb_group *spec;
+    struct queue *queue; /* NULL in a dialect without queues */
+    uint32_t index;
+    struct pod_list pods;
+    struct pod_list unbound; /* given a node since it was last bound; some may have lost it again */
+    struct tally tally;
+    VECTOR(struct role *) roles; /* by name */
+    bool roles_count;            /* their minima add up to no more than the job's */
+    bool enqueued;
+    double *allocated;     /* to its placed and reserved pods */
+    double *min_resources; /* NULL if it has none */
+};
+
+struct job_list {
+    VECTOR_OF(struct job *);
+};
+
+struct queue_account {
+    struct job_list jobs;
+    double *allocated;       /* to its own jobs */
+    double *allocated_below; /* to those, and to the jobs of all queues below it */
+    uint64_t changes;
+};
+
+struct cluster {
+    struct model *model;
+    struct arena *arena;
+    size_t width; /* of a vector */
+    uint32_t cpu;
+    uint32_t memory;
+    bool *counted;     /* by resource; the rest are 0 in every vector */
+    double *tolerance; /* below which Volcano takes an amount for nothing */
+    double *total;     /* of all nodes */
+    double *allocated; /* to all jobs */
+
+    VECTOR(struct node) nodes; /* without those that are missing */
+    struct node **node_at;     /* from the snapshot's indexes; NULL for one that is missing */
+    struct names node_names;   /* numbered like nodes */
+    struct pod_list pods;
+    VECTOR(struct pod_kind *) kinds;
+    struct job_list jobs;           /* those that take part */
+    struct queue_account *accounts; /* by queue */
+
+    /* For caches: how often a pod has moved, in all and by node. A node's count is never 0. */
+    uint64_t changes;
+    uint64_t *node_changes;
+};
+
+struct cluster_rules {
+    const char *dialect;                  /* whose groups become jobs */
+    bool needs_queue;                     /* a group without one takes no part */
+    bool (*counts)(const char *resource); /* NULL: all resources count */
+};
+
+/* view may be NULL. */
+int cluster_build(struct model *model, const struct cluster_rules *rules,
+                  const pb_ledger_view *view, struct cluster **out, struct berth_error *err);
+
+/* These yield NULL for what does not exist. */
+struct node *cluster_find_node(const struct cluster *cluster, const char *name);
+struct pod *cluster_find_pod(const struct cluster *cluster, const char *key);
+
+/* For good. What may have to be taken back goes through model/undo.h. node may be NULL. */
+void pod_move(struct cluster *cluster, struct pod *pod, enum pod_state state, struct node *node);
+
+static inline struct queue_account *account_of(const struct cluster *cluster,
+                                               const struct queue *queue)
+{
+    return &cluster->accounts[queue->index];
+}
+
+static inline bool pod_is_present(const struct pod *pod)
+{
+    return pod->node != NULL &&
+           (pod->state == POD_PLACED || pod->state == POD_RESERVED || pod->state == POD_LEAVING);
+}
+
+static inline double node_idle(const struct node *node, uint32_t resource)
+{
+    return node->allocatable[resource] - node->used[resource];
+}
+
+/* What will be idle once those that are leaving have left, and those with a promise have come. */
+static inline double node_future(const struct node *node, uint32_t resource)
+{
+    return node_idle(node, resource) + node->freeing[resource] - node->reserved[resource];
+}
+
+/* The first resource of which the node will lack some for the pod, or NONE. */
+static inline uint32_t node_lacks(const struct node *node, const struct pod_kind *kind)
+{
+    VECTOR_EACH (resource, &kind->asked) {
+        if (kind->request[*resource] > node_future(node, *resource))
+            return *resource;
+    }
+    return NONE;
+}
+
+static inline bool node_has_idle_room(const struct node *node, const struct pod_kind *kind)
+{
+    VECTOR_EACH (resource, &kind->asked) {
+        if (kind->request[*resource] > node_idle(node, *resource))
+            return false;
+    }
+    return true;
+}
+
+#endif

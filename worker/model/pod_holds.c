@@ -1,0 +1,92 @@
+/* Earlier placements and evictions that a snapshot does not show yet; see Hold in ledger.proto. */
+#include "base/text.h"
+#include "model/build.h"
+#include "model/vectors.h"
+
+static struct pod *find(const struct cluster *cluster, const char *key, const char *uid)
+{
+    struct pod *pod = cluster_find_pod(cluster, key);
+
+    return pod != NULL && (uid[0] == '\0' || text_equal(pod->spec->uid, uid)) ? pod : NULL;
+}
+
+/* A read of the cluster that was overtaken may not have the pod at all. Its room is still taken. */
+static void add_stand_in(struct cluster *cluster, const pb_placement *placement, const char *key,
+                         struct node *node)
+{
+    double *request = vector_new(cluster, cluster->arena);
+    struct pod *pod = ARENA_NEW(cluster->arena, struct pod);
+
+    for (size_t i = 0; i < placement->n_requests; i++) {
+        const uint32_t resource =
+            names_find(&cluster->model->resources, placement->requests[i]->resource);
+
+        if (resource != NO_NAME && cluster->counted[resource])
+            request[resource] = at_least_zero((double)placement->requests[i]->amount);
+    }
+    *pod = (struct pod){
+        .spec = PB_NEW(cluster->arena, pod),
+        .key = key,
+        .index = NONE,
+        .kind = cluster_add_kind(cluster, PB_NEW(cluster->arena, pod_shape), request),
+        .held = true,
+    };
+    pod_move(cluster, pod, POD_PLACED, node);
+}
+
+/* Where holds disagree the first node by name counts, so that their order does not. */
+static struct node *first_of(struct node *known, struct node *other)
+{
+    return known != NULL && (other == NULL || known->index < other->index) ? known : other;
+}
+
+static void apply_placement(struct cluster *cluster, const pb_hold *hold,
+                            const pb_placement *placement)
+{
+    struct node *node = cluster_find_node(cluster, placement->node);
+
+    for (size_t i = 0; i < placement->n_pods; i++) {
+        const char *uid = i < placement->n_pod_uids ? placement->pod_uids[i] : "";
+        struct pod *pod = find(cluster, placement->pods[i], uid);
+
+        if (pod == NULL && hold->kind == PB_ENUM(HOLD_KIND, ADMIT) && node != NULL)
+            add_stand_in(cluster, placement, placement->pods[i], node);
+        if (pod == NULL || !pod->was_pending)
+            continue;
+
+        if (hold->kind == PB_ENUM(HOLD_KIND, ADMIT)) {
+            pod->held = true;
+            pod_move(cluster, pod, POD_PLACED, first_of(pod->node, node));
+        } else if (hold->kind == PB_ENUM(HOLD_KIND, PREEMPT)) {
+            pod->promised_node = first_of(pod->promised_node, node);
+        } else if (hold->n_victims == 0 && node != NULL) {
+            VECTOR_PUSH(cluster->arena, &pod->failed_nodes, node);
+        }
+    }
+}
+
+static void apply_victim(struct cluster *cluster, const pb_hold *hold, const pb_victim *victim)
+{
+    struct pod *pod = find(cluster, victim->pod, victim->pod_uid);
+
+    if (pod == NULL || pod->was_pending)
+        return;
+    if (hold->kind == PB_ENUM(HOLD_KIND, FAILED))
+        pod->eviction_failed = true;
+    if (hold->kind == PB_ENUM(HOLD_KIND, PREEMPT) && pod->state == POD_PLACED)
+        pod_move(cluster, pod, POD_LEAVING, pod->node);
+}
+
+void cluster_apply_holds(struct cluster *cluster, const pb_ledger_view *view)
+{
+    for (size_t h = 0; h < view->n_holds; h++) {
+        const pb_hold *hold = view->holds[h];
+
+        for (size_t i = 0; i < hold->n_pod_sets; i++) {
+            for (size_t k = 0; k < hold->pod_sets[i]->n_placements; k++)
+                apply_placement(cluster, hold, hold->pod_sets[i]->placements[k]);
+        }
+        for (size_t i = 0; i < hold->n_victims; i++)
+            apply_victim(cluster, hold, hold->victims[i]);
+    }
+}
