@@ -235,6 +235,12 @@ def test_what_cannot_start(berth, objects, message):
     assert message in decision["message"]
 
 
+def test_a_job_without_a_workload_holds_up_nobody(berth):
+    strict = [flavor(), *queue("q", cpu=9, queueingStrategy="StrictFIFO")]
+    decisions = berth.decide([*strict, job("a", labels={"priority-class": "gone"}), job("b")])
+    assert decisions["ns/job-b"]["verdict"] == "VERDICT_ADMIT"
+
+
 def test_priorities(berth):
     by_reference = pending(
         "w", "q", cpu=1, priorityClassRef={"kind": "PriorityClass", "name": "high"}

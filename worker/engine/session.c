@@ -130,6 +130,8 @@ enum reason session_exclusion(const struct session *session, const struct worklo
     if (closed == REASON_FLAVOR_MISSING)
         return refuse(closed, why, "the queue %s lists the flavor %s, which does not exist",
                       queue->name, first_missing_flavor(session->model, queue));
+    if (spec->n_pod_sets == 0) /* a job of which no Workload can be made holds up nobody */
+        return refuse(REASON_INVALID, why, "%s", spec->problem);
     return REASON_NONE;
 }
 
