@@ -11,6 +11,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import gangs
 import snapshots
 import yaml
 
@@ -19,6 +20,7 @@ NOW = "2026-01-02T00:00:00Z"
 MEMORY_LIMIT_MB = 100
 LEAST_SPEEDUP = 10
 MOST_GROWTH = 12
+LEAST_PODS_PER_SECOND = 50_000
 
 
 @dataclass
@@ -43,11 +45,13 @@ class Bench:
         self.misses = []
 
     def save(self, shape, scale, form="json"):
-        items = list(snapshots.SHAPES[shape](100 * scale))
-        text = json.dumps({"apiVersion": "v1", "kind": "List", "items": items})
+        return self.save_list(f"{shape}-{scale}", snapshots.SHAPES[shape](100 * scale), form)
+
+    def save_list(self, name, items, form="json"):
+        text = json.dumps({"apiVersion": "v1", "kind": "List", "items": list(items)})
         if form == "yaml":
             text = yaml.dump(json.loads(text), Dumper=yaml.CSafeDumper)
-        path = self.folder / f"{shape}-{scale}.{form}"
+        path = self.folder / f"{name}.{form}"
         path.write_text(text)
         return path
 
@@ -69,8 +73,11 @@ class Bench:
         runs = [self.run_once(path, profile) for _ in range(RUNS)]
         return {key: sorted(run[key] for run in runs) for key in runs[0]}
 
+    def last_decisions(self):
+        return json.loads((self.folder / "answer.json").read_text())["decisions"]
+
     def last_answer(self):
-        decisions = json.loads((self.folder / "answer.json").read_text())["decisions"]
+        decisions = self.last_decisions()
         verdicts = [decision["verdict"] for decision in decisions]
         victims = sum(len(decision.get("targets", [])) for decision in decisions)
         return verdicts.count("VERDICT_ADMIT"), verdicts.count("VERDICT_PREEMPT"), victims
@@ -103,6 +110,23 @@ def compare_with_kueue(bench):
         bench.expect(memory <= MEMORY_LIMIT_MB, f"{shape.name}: over {MEMORY_LIMIT_MB} MB")
 
 
+def measure_placement(bench):
+    nodes, pods = 1000, 10_000
+    measured = bench.measure(bench.save_list("gangs", gangs.cluster(nodes, pods)), "volcano")
+    admitted = [d for d in bench.last_decisions() if d["verdict"] == "VERDICT_ADMIT"]
+    placed = sum(pod_set["count"] for d in admitted for pod_set in d["podSets"])
+    rate = placed / statistics.median(measured["decideSeconds"])
+    print("| Nodes | Pods placed | Deciding | Pods a second | Peak memory |")
+    print("| --- | --- | --- | --- | --- |")
+    print(
+        f"| {nodes:,} | {placed:,} | {milliseconds(measured['decideSeconds'])} "
+        f"| {round(rate, -3):,.0f} | {measured['MB'][-1]:.0f} MB |"
+    )
+    bench.expect(placed == pods, f"gangs: expected all {pods} pods to be placed")
+    bench.expect(rate >= LEAST_PODS_PER_SECOND, f"gangs: under {LEAST_PODS_PER_SECOND} pods a second")
+    bench.expect(measured["MB"][-1] <= MEMORY_LIMIT_MB, f"gangs: over {MEMORY_LIMIT_MB} MB")
+
+
 def measure_growth(bench):
     print("| Form | Workloads | File | Reading | Peak memory |")
     print("| --- | --- | --- | --- | --- |")
@@ -124,6 +148,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(folder))
         compare_with_kueue(bench)
+        print()
+        measure_placement(bench)
         print()
         measure_growth(bench)
     for miss in bench.misses:
