@@ -72,12 +72,15 @@ static const char *bar_of(struct arena *arena, const pb_quota_state *quota)
     return text_string(&bar);
 }
 
-static void add_quota_cells(struct arena *arena, struct table *table, const pb_quota_state *quota)
+/* Queues that share out nodes have no flavors, and a ceiling where others have loans. */
+static void add_quota_cells(struct arena *arena, struct table *table, const pb_quota_state *quota,
+                            bool on_nodes)
 {
-    const int64_t amounts[] = {quota->used, quota->nominal, quota->borrowed, quota->lent,
-                               quota->free};
+    const int64_t amounts[] = {quota->used, quota->nominal, quota->borrowed,
+                               on_nodes ? quota->ceiling : quota->lent, quota->free};
 
-    table_cell(table, COLOUR_NONE, "%s", quota->flavor);
+    if (!on_nodes)
+        table_cell(table, COLOUR_NONE, "%s", quota->flavor);
     table_cell(table, COLOUR_NONE, "%s", quota->resource);
     table_cell(table, quota->borrowed > 0 ? COLOUR_YELLOW : COLOUR_GREEN, "%s",
                bar_of(arena, quota));
@@ -109,13 +112,13 @@ static void add_node(struct arena *arena, struct table *table, const pb_queue_st
         add_blanks(table, 1);
 
     if (node->n_quotas == 0)
-        add_blanks(table, 8);
+        add_blanks(table, node->on_nodes ? 7 : 8);
     for (size_t i = 0; i < node->n_quotas; i++) {
         if (i > 0) {
             table_cell(table, COLOUR_NONE, "%s", branches(arena, node, continues, false));
             add_blanks(table, 3);
         }
-        add_quota_cells(arena, table, node->quotas[i]);
+        add_quota_cells(arena, table, node->quotas[i], node->on_nodes);
     }
 }
 
@@ -124,7 +127,11 @@ static void print_report(struct arena *arena, const pb_queue_report *report)
     static const char *const headings[] = {"QUEUE",    "RUNNING", "PENDING", "SHARE", "FLAVOR",
                                            "RESOURCE", "",        "USED",    "QUOTA", "BORROWED",
                                            "LENT",     "FREE",    NULL};
-    struct table *table = table_create(arena, headings);
+    static const char *const headings_on_nodes[] = {"QUEUE",    "RUNNING", "PENDING", "SHARE",
+                                                    "RESOURCE", "",        "USED",    "DESERVED",
+                                                    "BORROWED", "CEILING", "FREE",    NULL};
+    const bool on_nodes = report->n_nodes > 0 && report->nodes[0]->on_nodes;
+    struct table *table = table_create(arena, on_nodes ? headings_on_nodes : headings);
     bool *continues = ARENA_ARRAY(arena, bool, report->n_nodes); /* no depth is greater */
 
     for (size_t i = 0; i < report->n_nodes; i++) {
@@ -133,7 +140,7 @@ static void print_report(struct arena *arena, const pb_queue_report *report)
     }
     if (report->n_nodes > 0) {
         table_print(table);
-        print_line(COLOUR_DIM, "█ used  ▒ lent  · idle  + borrowed");
+        print_line(COLOUR_DIM, "█ used  %s· idle  + borrowed", on_nodes ? "" : "▒ lent  ");
     } else {
         print_line(COLOUR_DIM, "There is no queue.");
     }

@@ -44,7 +44,10 @@ def gang(index, size, shape, queue):
         "metadata": {"name": f"gang-{index}", **metadata},
         "spec": {"minMember": size, "queue": queue},
     }
-    annotations = {"scheduling.k8s.io/group-name": f"gang-{index}", "volcano.sh/task-spec": "worker"}
+    annotations = {
+        "scheduling.k8s.io/group-name": f"gang-{index}",
+        "volcano.sh/task-spec": "worker",
+    }
     for member in range(size):
         yield {
             "apiVersion": "v1",

@@ -123,7 +123,9 @@ def measure_placement(bench):
         f"| {round(rate, -3):,.0f} | {measured['MB'][-1]:.0f} MB |"
     )
     bench.expect(placed == pods, f"gangs: expected all {pods} pods to be placed")
-    bench.expect(rate >= LEAST_PODS_PER_SECOND, f"gangs: under {LEAST_PODS_PER_SECOND} pods a second")
+    bench.expect(
+        rate >= LEAST_PODS_PER_SECOND, f"gangs: under {LEAST_PODS_PER_SECOND} pods a second"
+    )
     bench.expect(measured["MB"][-1] <= MEMORY_LIMIT_MB, f"gangs: over {MEMORY_LIMIT_MB} MB")
 
 

@@ -23,6 +23,7 @@ void describe_allotment(struct session *session, const struct queue *queue, pb_q
     const double *allocated =
         limits.covers_children ? account->allocated_below : account->allocated;
 
+    state->on_nodes = true;
     state->share = limits.share * 1000;
     state->quotas = ARENA_ARRAY(session->arena, pb_quota_state *, cluster->width);
     for (uint32_t i = 0; i < cluster->width; i++) {

@@ -71,7 +71,10 @@ static enum reason tell_obstacle(struct session *session, const struct job *job,
         decision->shortfalls = arena_copy(session->arena, &shortfall, sizeof(pb_shortfall *));
         decision->n_shortfalls = 1;
     }
-    if (obstacle->misfit != NULL && obstacle->misfit->n_causes > 0)
+
+    /* If some node lacks only room, no plugin is to blame. */
+    if (obstacle->misfit != NULL && obstacle->misfit->n_causes > 0 &&
+        obstacle->misfit->closest_node[0] == '\0')
         plugin = obstacle->misfit->causes[0]->plugin;
     decision->misfit = obstacle->misfit;
     decision->plugin = pb_string(plugin != NULL ? plugin : "");
