@@ -1,10 +1,16 @@
 unit_suites += {'reading': unit_support + fuzz_sources + files(
+  'clusters.c',
   'document_test.c',
+  'godel_test.c',
   'limits_test.c',
   'memory_test.c',
+  'nodes_test.c',
+  'pods_test.c',
   'queues_test.c',
   'reader_test.c',
   'units_test.c',
+  'volcano_job_test.c',
+  'volcano_test.c',
   'wire_test.c',
   'workloads_test.c',
 )}

@@ -145,7 +145,7 @@ static void finish_job(struct draft *draft, struct gang *job_gang, uint64_t *mad
 
     if (gang != job_gang) {
         gang_merge(draft, gang, job_gang);
-    } else if (job->state == VOLCANO_JOB_OVER && gang->pods.count == 0) {
+    } else if (job->state != VOLCANO_JOB_WAITING && gang->pods.count == 0) {
         gang->is_void = true;
     } else {
         set_min_resources(draft, job, gang->workload->group);

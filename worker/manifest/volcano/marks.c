@@ -82,9 +82,11 @@ int64_t volcano_max_wait_ms(const struct value *annotations)
 
 void volcano_read_group_marks(struct object *object, pb_group *group)
 {
+    const struct value *annotations = object_marks(object, "annotations");
+
     group->preemptable = is_true(object, find_mark(object->metadata, PREEMPTABLE));
-    group->min_available = object_keep(object, object_annotation(object, MIN_AVAILABLE));
-    group->max_unavailable = object_keep(object, object_annotation(object, MAX_UNAVAILABLE));
+    group->min_available = object_keep(object, value_text(annotations, MIN_AVAILABLE));
+    group->max_unavailable = object_keep(object, value_text(annotations, MAX_UNAVAILABLE));
 }
 
 /* A Job's controller writes the job's annotation over the pod's, and its label over the pod's. */

@@ -1,5 +1,6 @@
 /* Pods join their PodGroup or Job. The others get the group that Volcano's controller would make:
  * one for all the pods of an owner, or else one each. */
+#include "base/amount.h"
 #include "base/golang.h"
 #include "manifest/godel/godel.h"
 #include "manifest/kubernetes/amounts.h"
@@ -22,12 +23,12 @@ struct pod_owner {
 const char *volcano_owning_job(const struct object *object)
 {
     const struct value *owner = object_controller(object);
-    const char *api_version = value_text(owner, "apiVersion");
+    const bool is_job = text_starts_with(value_text(owner, "apiVersion"), "batch.volcano.sh/") &&
+                        text_equal(value_text(owner, "kind"), "Job");
+    const char *name = is_job ? value_text(owner, "name")
+                              : value_text(object_marks(object, "labels"), VOLCANO_JOB_NAME);
 
-    if (text_starts_with(api_version, "batch.volcano.sh/") &&
-        text_equal(value_text(owner, "kind"), "Job"))
-        return value_text(owner, "name");
-    return value_text(object_marks(object, "labels"), VOLCANO_JOB_NAME);
+    return strchr(name, '/') == NULL ? name : ""; /* no Job has such a name */
 }
 
 bool volcano_groups_pod(const struct object *pod)
@@ -68,7 +69,7 @@ static void join_implied_group(struct object *pod, struct member *member)
     volcano_read_queue_name(pod, gang, object_marks(pod, "annotations"), QUEUE_NAME);
     volcano_read_group_marks(pod, gang->workload->group);
     gang->volcano->owner =
-        roster_keep(pod, owner_key(draft, field_string(pod, owner, "kind"), owner_name));
+        roster_keep(pod, owner_key(draft, value_text(owner, "kind"), owner_name));
     gang->self = member->self;
     gang->priority_class = member->priority_class;
     gang->workload->created_ms = member->pod->created_ms;
@@ -84,6 +85,7 @@ void volcano_enlist(struct object *pod, struct member *member)
 
     spelling_check_some(pod, annotations,
                         GROUP_NAME " " QUEUE_NAME " scheduling.volcano.sh/group-name");
+    field_name(pod, annotations, QUEUE_NAME); /* a bad one is refused in any pod, first or not */
     volcano_read_pod_marks(pod, pod->metadata, NULL, member);
     member->pod->role = object_keep(pod, volcano_mark(pod, pod->metadata, VOLCANO_ROLE));
     if (*group == '\0')
@@ -129,6 +131,12 @@ void volcano_notice_owner(struct object *object)
     struct table *owners = &roster_of(draft)->volcano_owners;
     const uint32_t number =
         table_enter(draft, owners, namespace, owner_key(draft, object->kind, object->name));
+    const struct pod_owner *twin = owners->entries.items[number].message;
+    if (twin != NULL) { /* the order of two copies must not count */
+        owner.min_member = (int32_t)amount_max(owner.min_member, twin->min_member);
+        owner.max_wait_ms = amount_max(owner.max_wait_ms, twin->max_wait_ms);
+        owner.lacks_pods |= twin->lacks_pods;
+    }
     owner.self = problem_copy(draft->index, &self);
     owners->entries.items[number].message = arena_copy(draft->index, &owner, sizeof owner);
 }
