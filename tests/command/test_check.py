@@ -68,6 +68,42 @@ def test_one_run_finds_them_all(berth):
         assert f"did you mean {meant}?" in text
 
 
+ASTRAY = """\
+apiVersion: scheduling.volcano.sh/v1beta1
+kind: Queue
+metadata: {name: research}
+spec: {parent: research}
+---
+apiVersion: batch.volcano.sh/v1alpha1
+kind: Job
+metadata: {name: train}
+spec:
+  queue: reserach
+  priorityClassName: urgent
+  tasks: [{replica: 2}]
+---
+apiVersion: v1
+kind: Pod
+metadata:
+  name: lost
+  annotations: {scheduling.k8s.io/group-name: gone}
+spec: {nodeName: n1}
+"""
+
+
+def test_what_volcanos_objects_name_must_be_there(berth):
+    found = findings(berth, berth.write("in.yaml", ASTRAY))
+    assert [(each["line"], each["code"]) for each in found] == [
+        (4, "QueueCycle"),
+        (8, "MissingPriorityClass"),
+        (10, "MissingQueue"),
+        (12, "MisspeltField"),
+        (17, "MissingPodGroup"),
+        (19, "MissingNode"),
+    ]
+    assert "did you mean research?" in found[2]["message"]
+
+
 MISTAKES = {
     "count": (job(spec={"paralelism": 2}), "MisspeltField"),
     "requests": (job(pods=template(resources={"request": {}})), "MisspeltField"),

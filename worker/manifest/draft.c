@@ -202,19 +202,32 @@ uint32_t draft_share(struct draft *draft, struct table *table, const struct text
     return number;
 }
 
-/* The key spells the resources out, as their numbers depend on the order of the input. */
+/* A key spells resources out, as their numbers depend on the order of the input. */
+static void spell_resources(const struct draft *draft, struct text *key, const uint32_t *resources,
+                            size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const struct name *name = &draft->resources.keys.list.items[resources[i]];
+
+        text_add_bytes(key, name->bytes, name->length + 1);
+    }
+    text_add_bytes(key, "", 1);
+}
+
 uint32_t draft_shape(struct draft *draft, pb_pod_shape *shape, struct arena_mark mark)
 {
     struct text key = {.arena = draft->scratch};
     pb_pod_shape rest = *shape;
+    pb_amounts weights;
 
-    for (size_t i = 0; i < shape->n_resources; i++) {
-        const struct name *name = &draft->resources.keys.list.items[shape->resources[i]];
-
-        text_add_bytes(&key, name->bytes, name->length + 1);
-    }
-    text_add_bytes(&key, "", 1);
+    spell_resources(draft, &key, shape->resources, shape->n_resources);
     rest.n_resources = 0;
+    if (shape->packing_weights != NULL) {
+        weights = *shape->packing_weights;
+        spell_resources(draft, &key, weights.resources, weights.n_resources);
+        weights.n_resources = 0;
+        rest.packing_weights = &weights;
+    }
 
     const ProtobufCBinaryData packed = pb_pack(draft->scratch, &rest.base);
     text_add_bytes(&key, packed.data, packed.len);

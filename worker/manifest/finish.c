@@ -97,6 +97,12 @@ static void renumber_local_queue(pb_local_queue *queue, const struct ranks *rank
         queue->queue = ranks->queues[queue->queue];
 }
 
+static void renumber_shape(pb_pod_shape *shape, const struct ranks *ranks)
+{
+    renumber(shape->resources, shape->n_resources, ranks->resources);
+    renumber_amounts(shape->packing_weights, ranks);
+}
+
 static void renumber_workload(pb_workload *workload, const struct ranks *ranks)
 {
     pb_admission *admission = workload->admission;
@@ -145,8 +151,7 @@ static void renumber_all(pb_snapshot *snapshot, const struct ranks *ranks)
     for (size_t i = 0; i < snapshot->n_local_queues; i++)
         renumber_local_queue(snapshot->local_queues[i], ranks);
     for (size_t i = 0; i < snapshot->n_shapes; i++)
-        renumber(snapshot->shapes[i]->resources, snapshot->shapes[i]->n_resources,
-                 ranks->resources);
+        renumber_shape(snapshot->shapes[i], ranks);
     for (size_t i = 0; i < snapshot->n_workloads; i++)
         renumber_workload(snapshot->workloads[i], ranks);
     for (size_t i = 0; i < snapshot->n_nodes; i++)

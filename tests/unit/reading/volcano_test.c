@@ -166,6 +166,32 @@ Test(volcano, a_pods_annotations_and_labels)
     }
 }
 
+Test(volcano, a_pods_own_packing)
+{
+    static const char *const cases[][4] = {
+        {"MostAllocated", "{\"x/gpu\": 5, \"cpu\": 2}", "'PACKING_MOST_ALLOCATED'",
+         "cpu=2 x/gpu=5"},
+        {"LeastAllocated", "", "'PACKING_LEAST_ALLOCATED'", "none"},
+        {"LeastAllocated", "{\"cpu\": 1.5}", "'PACKING_LEAST_ALLOCATED'", "none"},
+        {"LeastAllocated", "{cpu", "'PACKING_LEAST_ALLOCATED'", "none"},
+        {"Tight", "{\"cpu\": 2}", "'assumedMemory':'209715200'}", "none"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *text = FORMAT(
+            VOLCANO_POD("name: p, annotations: {volcano.sh/resource-strategy-scoring-type: %s, "
+                        "volcano.sh/resource-strategy-weight: '%s'}",
+                        REQUESTS("z: 1")),
+            cases[i][0], cases[i][1]);
+        const pb_snapshot *snapshot = snapshot_of(text);
+        const pb_pod_shape *shape = snapshot->shapes[snapshot->pods[0]->shape];
+
+        expect_contains(shown(shape), cases[i][2]);
+        expect_text(amounts_shown(snapshot, shape->packing_weights), cases[i][3], text);
+        expect_text(snapshot->resources[shape->resources[0]], "z", text);
+    }
+}
+
 Test(volcano, pods_wait_for_their_pod_group)
 {
     const pb_snapshot *snapshot = snapshot_of(VOLCANO_POD("name: p, " IN_GROUP("g"), ""));

@@ -1,4 +1,5 @@
 /* What Kubernetes itself knows of a pod. Each scheduler's folder reads its own annotations. */
+#include "manifest/kubernetes/amounts.h"
 #include "manifest/kubernetes/classes.h"
 #include "manifest/kubernetes/labels.h"
 #include "manifest/kubernetes/pod.h"
@@ -112,6 +113,27 @@ const char *member_limited_by(const struct member *member)
     return member->is_stored ? "" : member->self.namespace;
 }
 
+static uint32_t with_packing(struct draft *draft, uint32_t plain, const struct member *member)
+{
+    const struct arena_mark mark = arena_mark(draft->arena);
+    const pb_pod_shape *original = draft->shapes.entries.items[plain].message;
+    pb_pod_shape *shape = arena_copy(draft->arena, original, sizeof *shape);
+
+    /* Resources are renumbered in place, so each shape needs a list of its own. */
+    shape->resources = ARENA_ARRAY(draft->arena, uint32_t, shape->n_resources);
+    for (size_t i = 0; i < shape->n_resources; i++)
+        shape->resources[i] = original->resources[i];
+    shape->packing = member->packing;
+    if (member->packing_weights.count > 0) {
+        shape->packing_weights = amounts_of(draft, member->packing_weights);
+        for (size_t i = 0; i < member->packing_weights.count;
+             i++) /* not thousandths, even of cpu */
+            quantity_to_units(member->packing_weights.items[i].quantity,
+                              &shape->packing_weights->amounts[i]);
+    }
+    return draft_shape(draft, shape, mark);
+}
+
 const char *member_complete(struct draft *draft, struct member *member)
 {
     const struct pod completed = pod_complete(draft, member->template, member_limited_by(member));
@@ -119,7 +141,8 @@ const char *member_complete(struct draft *draft, struct member *member)
         member->has_priority ? NULL : pod_priority_class(draft, member->priority_class);
     pb_pod *pod = member->pod;
 
-    pod->shape = completed.shape;
+    pod->shape =
+        member->packing != 0 ? with_packing(draft, completed.shape, member) : completed.shape;
     if (class != NULL) {
         pod->class_priority = class->value;
         pod->never_preempts |= class->never_preempts;

@@ -4,7 +4,7 @@
 #ifndef BERTH_MANIFEST_KUBERNETES_ROSTER_H
 #define BERTH_MANIFEST_KUBERNETES_ROSTER_H
 
-#include "manifest/object.h"
+#include "manifest/kubernetes/resources.h"
 
 /* A Pod, or the template of some. */
 struct member {
@@ -17,6 +17,8 @@ struct member {
     bool has_rank;       /* pod->priority is known */
     bool is_best_effort; /* to Gödel */
     const char *priority_class;
+    int packing; /* as in PodShape, like the next */
+    struct resource_list packing_weights;
     struct gang *gang; /* or NULL */
 };
 

@@ -9,7 +9,13 @@
 #define TASK_PRIORITY "volcano.sh/task-priority"
 #define MIN_AVAILABLE "volcano.sh/jdb-min-available"
 #define MAX_UNAVAILABLE "volcano.sh/jdb-max-unavailable"
+#define PACKING "volcano.sh/resource-strategy-scoring-type"
+#define PACKING_WEIGHTS "volcano.sh/resource-strategy-weight"
 #define WAITING_TIME "sla-waiting-time"
+
+enum {
+    LONGEST_ANNOTATION = 256 * 1024 /* Kubernetes' own limit */
+};
 
 struct volcano_gang *volcano_side(struct draft *draft, struct gang *gang)
 {
@@ -89,6 +95,53 @@ void volcano_read_group_marks(struct object *object, pb_group *group)
     group->max_unavailable = object_keep(object, value_text(annotations, MAX_UNAVAILABLE));
 }
 
+static int compare_stated(const void *left, const void *right)
+{
+    return strcmp(((const struct stated *)left)->resource,
+                  ((const struct stated *)right)->resource);
+}
+
+/* Empty unless the text is a JSON object of whole numbers, none below 0. */
+static struct resource_list parse_weights(struct object *object, const char *text)
+{
+    struct draft *draft = object->draft;
+    const struct value *map;
+    struct berth_error ignored;
+
+    if (*text == '\0' || strlen(text) > LONGEST_ANNOTATION ||
+        value_parse_json(draft->scratch, PACKING_WEIGHTS, text, strlen(text), &map, &ignored) !=
+            BERTH_OK ||
+        map->kind != VALUE_MAP)
+        return (struct resource_list){0};
+
+    struct stated *items = ARENA_ARRAY(draft->index, struct stated, map->count);
+    for (uint32_t i = 0; i < map->count; i++) {
+        const struct value *member = &map->items[i];
+        int64_t weight;
+
+        if (*member->key == '\0' || !value_to_integer(member, &weight) || weight < 0)
+            return (struct resource_list){0};
+        items[i] = (struct stated){roster_keep(object, member->key), quantity_of_units(weight)};
+    }
+    qsort(items, map->count, sizeof *items, compare_stated);
+    return (struct resource_list){map->count, items};
+}
+
+static void read_packing(struct object *object, const struct value *annotations,
+                         struct member *member)
+{
+    const char *type = field_string(object, annotations, PACKING);
+
+    if (text_equal(type, "LeastAllocated"))
+        member->packing = PB_ENUM(PACKING, LEAST_ALLOCATED);
+    else if (text_equal(type, "MostAllocated"))
+        member->packing = PB_ENUM(PACKING, MOST_ALLOCATED);
+    else
+        return;
+    member->packing_weights =
+        parse_weights(object, field_string(object, annotations, PACKING_WEIGHTS));
+}
+
 /* A Job's controller writes the job's annotation over the pod's, and its label over the pod's. */
 static const struct value *inherited(const struct value *metadata, const struct value *job_metadata,
                                      const char *place, const char *key)
@@ -108,7 +161,9 @@ void volcano_read_pod_marks(struct object *object, const struct value *metadata,
     int64_t rank;
 
     spelling_check_some(object, annotations,
-                        PREEMPTABLE " " COOLDOWN " " REVOCABLE_ZONE " " TASK_PRIORITY);
+                        PREEMPTABLE " " COOLDOWN " " REVOCABLE_ZONE " " TASK_PRIORITY " " PACKING
+                                    " " PACKING_WEIGHTS);
+    read_packing(object, annotations, member);
     pod->unevictable = preemptable != NULL && !is_true(object, preemptable);
     pod->revocable = text_equal(scalar_string(object, zone), "*") || is_true(object, annotated);
     pod->cooldown_ms =

@@ -2,7 +2,6 @@
 #ifndef BERTH_MANIFEST_VOLCANO_PARTS_H
 #define BERTH_MANIFEST_VOLCANO_PARTS_H
 
-#include "manifest/kubernetes/resources.h"
 #include "manifest/volcano/volcano.h"
 
 #define VOLCANO_JOB_NAME "volcano.sh/job-name"
