@@ -1,6 +1,7 @@
 /* Completes a pod template as Kueue does, and adds up what the pod requests. */
 #include "base/amount.h"
 #include "base/text.h"
+#include "manifest/kubernetes/amounts.h"
 #include "manifest/kubernetes/classes.h"
 #include "manifest/kubernetes/fingerprint.h"
 #include "manifest/kubernetes/pod.h"
@@ -205,18 +206,15 @@ static struct pod complete(struct draft *draft, const struct pod_template *templ
     struct tally tally = {.draft = draft, .fingerprint = template->placement->fingerprint};
     const struct resource_list total = add_up(&tally, template, ranges);
     const struct arena_mark mark = arena_mark(draft->arena);
+    const pb_amounts *requests = amounts_of(draft, total);
     pb_pod_shape *shape = arena_copy(draft->arena, template->placement, sizeof *shape);
 
     shape->fingerprint = template->is_for_nodes ? 0 : tally.fingerprint; /* only Kueue has twins */
     if (template->is_for_nodes)
         set_assumed(draft, template, ranges, total, shape);
     shape->n_resources = shape->n_amounts = total.count;
-    shape->resources = ARENA_ARRAY(draft->arena, uint32_t, total.count);
-    shape->amounts = ARENA_ARRAY(draft->arena, int64_t, total.count);
-    for (size_t i = 0; i < total.count; i++) {
-        shape->resources[i] = draft_resource(draft, total.items[i].resource);
-        shape->amounts[i] = quantity_to_amount(total.items[i].quantity, total.items[i].resource);
-    }
+    shape->resources = requests->resources;
+    shape->amounts = requests->amounts;
     return (struct pod){draft_shape(draft, shape, mark), tally.problem};
 }
 
