@@ -1,4 +1,4 @@
-"""A cluster for the volcano profile: gangs of many shapes, all of which fit. The same on every run."""
+"""A cluster for the volcano profile: gangs of many shapes, which all fit. It never varies."""
 
 import random
 
