@@ -41,8 +41,10 @@ static void apply_admission(struct model *model, const pb_hold *hold)
     struct workload *workload = find(model, hold->workload, hold->uid);
     struct queue *queue = model_find_queue(model, hold->queue);
 
-    if (workload != NULL && workload->state == WORKLOAD_RUNNING)
+    if (workload != NULL && workload->state == WORKLOAD_RUNNING) {
+        holds_of(model, workload)->readmitted = true;
         return;
+    }
     if (workload != NULL)
         workload->state = WORKLOAD_GRANTED;
     if (queue != NULL) {

@@ -16,6 +16,7 @@ struct holds {
     /* As a victim. */
     const char *evicted_for; /* the key of a preemptor, or NULL */
     bool eviction_failed;
+    bool readmitted; /* the run that the snapshot shows may be an earlier one */
 
     VECTOR(const pb_hold *) failed_admissions;
 };

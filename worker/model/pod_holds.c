@@ -10,7 +10,7 @@ static struct pod *find(const struct cluster *cluster, const char *key, const ch
     return pod != NULL && (uid[0] == '\0' || text_equal(pod->spec->uid, uid)) ? pod : NULL;
 }
 
-/* A read of the cluster that was overtaken may not have the pod at all. Its room is still taken. */
+/* An overtaken read may lack the pod, or show an earlier run. Its room is still taken. */
 static void add_stand_in(struct cluster *cluster, const pb_placement *placement, const char *key,
                          struct node *node)
 {
@@ -40,6 +40,21 @@ static struct node *first_of(struct node *known, struct node *other)
     return known != NULL && (other == NULL || known->index < other->index) ? known : other;
 }
 
+static void apply_admission(struct cluster *cluster, const pb_placement *placement, const char *key,
+                            struct pod *pod, struct node *node)
+{
+    if (pod != NULL)
+        pod->held = true;
+    if (pod != NULL && pod->was_pending) {
+        pod_move(cluster, pod, POD_PLACED, first_of(pod->node, node));
+        return;
+    }
+
+    const bool is_shown_there = pod != NULL && pod->node == node && !pod->spec->terminating;
+    if (node != NULL && !is_shown_there)
+        add_stand_in(cluster, placement, key, node);
+}
+
 static void apply_placement(struct cluster *cluster, const pb_hold *hold,
                             const pb_placement *placement)
 {
@@ -48,20 +63,14 @@ static void apply_placement(struct cluster *cluster, const pb_hold *hold,
     for (size_t i = 0; i < placement->n_pods; i++) {
         const char *uid = i < placement->n_pod_uids ? placement->pod_uids[i] : "";
         struct pod *pod = find(cluster, placement->pods[i], uid);
+        const bool is_pending = pod != NULL && pod->was_pending;
 
-        if (pod == NULL && hold->kind == PB_ENUM(HOLD_KIND, ADMIT) && node != NULL)
-            add_stand_in(cluster, placement, placement->pods[i], node);
-        if (pod == NULL || !pod->was_pending)
-            continue;
-
-        if (hold->kind == PB_ENUM(HOLD_KIND, ADMIT)) {
-            pod->held = true;
-            pod_move(cluster, pod, POD_PLACED, first_of(pod->node, node));
-        } else if (hold->kind == PB_ENUM(HOLD_KIND, PREEMPT)) {
+        if (hold->kind == PB_ENUM(HOLD_KIND, ADMIT))
+            apply_admission(cluster, placement, placement->pods[i], pod, node);
+        else if (is_pending && hold->kind == PB_ENUM(HOLD_KIND, PREEMPT))
             pod->promised_node = first_of(pod->promised_node, node);
-        } else if (hold->n_victims == 0 && node != NULL) {
+        else if (is_pending && hold->n_victims == 0 && node != NULL)
             VECTOR_PUSH(cluster->arena, &pod->failed_nodes, node);
-        }
     }
 }
 

@@ -2,6 +2,7 @@ unit_suites += {'engine': unit_support + files(
   'api_test.c',
   'cluster.c',
   'holds_test.c',
+  'pod_holds_test.c',
   'preemption_test.c',
   'quota_test.c',
   'validation_test.c',

@@ -43,6 +43,8 @@ enum fate search_immunity(const struct search *search, const struct workload *wo
         return FATE_QUEUE_INACTIVE;
     if (workload->holds != NULL && workload->holds->eviction_failed)
         return FATE_EVICTION_FAILED;
+    if (workload->holds != NULL && workload->holds->readmitted)
+        return FATE_READMITTED;
     return FATE_OPEN;
 }
 

@@ -28,6 +28,7 @@ static const struct {
     [FATE_QUEUE_INACTIVE] = {"QueueInactive", "is in a queue that is stopped or lacks a flavor"},
     [FATE_EVICTION_FAILED] = {"EvictionFailed",
                               "could not be evicted, as an executor has reported"},
+    [FATE_READMITTED] = {"Readmitted", "has been admitted since the snapshot was taken"},
 };
 
 /* The model is as it was before the search. */

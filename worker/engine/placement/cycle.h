@@ -114,7 +114,7 @@ static inline bool pod_awaits_node(const struct pod *pod)
 /* Whether it is on its node from before this cycle, and may be chosen as a victim. */
 static inline bool pod_can_be_victim(const struct pod *pod)
 {
-    return pod->state == POD_PLACED && !pod->was_pending && pod->job != NULL &&
+    return pod->state == POD_PLACED && !pod->was_pending && !pod->held && pod->job != NULL &&
            !pod->eviction_failed;
 }
 
