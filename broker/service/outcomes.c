@@ -38,6 +38,9 @@ static int check_outcomes(struct arena *arena, const pb_report_outcome_request *
         if (decision->verdict != PB_ENUM(VERDICT, WAIT))
             workload_index_put(&granted, decision->workload, decision->uid, decision);
     }
+    /* Their hold has no workload, and neither has a report on them. */
+    if (decisions->n_evictions > 0)
+        workload_index_put(&granted, "", "", decisions->evictions);
     for (size_t i = 0; i < request->n_outcomes; i++) {
         const pb_outcome *outcome = request->outcomes[i];
 

@@ -99,3 +99,8 @@ def verdicts(entry):
         else pb.Verdict.Name(decision.verdict).removeprefix("VERDICT_")
         for decision in entry.decisions.decisions
     }
+
+
+def report(client, entry, name, kind):
+    outcome = pb.Outcome(workload=f"ml/{name}", uid=f"uid-{name}", kind=kind)
+    client.call("ReportOutcome", sequence=entry.sequence, outcomes=[outcome])

@@ -2,14 +2,9 @@
 
 import contract
 import pytest
-from clusters import GPU, Job, snapshot, verdicts
+from clusters import GPU, Job, report, snapshot, verdicts
 from contract import Refused, now_ms, pb
 from processes import key, until
-
-
-def report(client, entry, name, kind):
-    outcome = pb.Outcome(workload=f"ml/{name}", uid=f"uid-{name}", kind=kind)
-    client.call("ReportOutcome", sequence=entry.sequence, outcomes=[outcome])
 
 
 def test_the_same_state_again_grants_nothing_twice(client, pool):
@@ -53,6 +48,15 @@ def test_an_overtaken_read_of_an_earlier_run_does_not_hide_the_new_grant(client,
 
     late = decide(Job("a", 8, running=True), Job("b", 8), taken_at_ms=slow_read_began)
     assert verdicts(late) == {"b": "WAIT"}
+
+
+def test_an_earlier_run_is_no_victim_while_the_new_grant_is_live(client, pool):
+    slow_read_began = now_ms()
+    client.decide(snapshot(Job("a", 8)), pool)
+    state = snapshot(Job("a", 8, running=True), Job("urgent", 8, priority=5))
+
+    assert verdicts(client.decide(state, pool, taken_at_ms=slow_read_began)) == {"urgent": "WAIT"}
+    assert verdicts(client.decide(state, pool)) == {"urgent": "PREEMPT"}
 
 
 def test_a_grant_that_an_early_read_already_shows_counts_once(client, pool):

@@ -1,21 +1,17 @@
-/* A workload has at most one ADMIT record. Beside it, it has a record for each PREEMPT: victims
- * stay marked whatever becomes of a later plan, and even if their preemptor was admitted elsewhere.
- * FAILED records are born ended, in the future. */
+/* How holds end, and which of them a snapshot needs. Victims and placed pods end one by one, and
+ * their record with the last of them. FAILED records are born ended, in the future. */
 #include "replica/holds.h"
 
 #include <inttypes.h>
 
 #include "base/amount.h"
 #include "base/timestamp.h"
+#include "replica/held_pods.h"
 #include "replica/sightings.h"
 
 #define ADMIT PB_ENUM(HOLD_KIND, ADMIT)
 #define PREEMPT PB_ENUM(HOLD_KIND, PREEMPT)
 #define FAILED PB_ENUM(HOLD_KIND, FAILED)
-
-struct records {
-    VECTOR_OF(pb_hold_record *);
-};
 
 struct review {
     struct arena *arena;
@@ -23,7 +19,7 @@ struct review {
     /* A snapshot that is taken after this shows at least what this one does. */
     int64_t arrived_ms;
     struct sightings sightings;
-    struct records kept;
+    VECTOR(pb_hold_record *) kept;
 };
 
 void holds_stamp(pb_hold_table *table, uint64_t sequence, int64_t valid_until_ms)
@@ -83,7 +79,7 @@ void holds_take_reports(struct arena *arena, pb_hold_table *table, pb_report *co
     }
 }
 
-/* ended_ms is that of a hold or of a victim: 0 while it is open. */
+/* ended_ms is that of a hold, a victim or a pod: 0 while it is open. */
 static bool still_applies(const struct review *review, int64_t ended_ms)
 {
     return ended_ms == 0 || review->seen->taken_at_ms <= ended_ms;
@@ -102,8 +98,29 @@ static int64_t expiry_of(const struct review *review, const pb_hold_record *reco
     return record->valid_until_ms + review->seen->skew_ms;
 }
 
-/* A copy of the record's hold, with only the victims that apply to this snapshot. */
-static pb_hold *applicable_part(const struct review *review, const pb_hold_record *record)
+static bool is_on_pods(const pb_hold_record *record)
+{
+    return record->n_pod_ended_ms > 0;
+}
+
+static bool has_started(struct review *review, const struct held_pod *pod)
+{
+    return sightings_pod_has_started(&review->sightings, pod->name, pod->uid);
+}
+
+static void keep_applicable_pods(struct review *review, const pb_hold_record *record, pb_hold *hold)
+{
+    const struct held_pods pods = held_pods_of(review->arena, record);
+    bool *keep = ARENA_ARRAY(review->arena, bool, pods.count);
+
+    for (size_t i = 0; i < pods.count; i++)
+        keep[i] = still_applies(review, *pods.items[i].ended_ms) &&
+                  (may_predate(review, record) || !has_started(review, &pods.items[i]));
+    held_pods_keep(review->arena, hold, keep);
+}
+
+/* A copy of the record's hold, with only the victims and pods that apply to this snapshot. */
+static pb_hold *applicable_part(struct review *review, const pb_hold_record *record)
 {
     pb_hold *hold = arena_copy(review->arena, record->hold, sizeof *hold);
 
@@ -113,18 +130,13 @@ static pb_hold *applicable_part(const struct review *review, const pb_hold_recor
         if (still_applies(review, record->victim_ended_ms[i]))
             hold->victims[hold->n_victims++] = record->hold->victims[i];
     }
+    if (is_on_pods(record))
+        keep_applicable_pods(review, record, hold);
     return hold;
 }
 
-static bool is_untouched(struct review *review, const pb_victim *victim)
-{
-    const pb_admission *admission =
-        sightings_find(&review->sightings, victim->workload, victim->uid);
-
-    return admission != NULL && !admission->evicted;
-}
-
-/* What failed is an ADMIT's flavors, or the eviction of those victims that nothing happened to. */
+/* What failed is an ADMIT's flavors, or its nodes for the pods that have not started; or the
+ * eviction of those victims that nothing happened to. */
 static void remember_failure(struct review *review, const pb_hold_record *record)
 {
     pb_hold *hold = applicable_part(review, record);
@@ -134,18 +146,16 @@ static void remember_failure(struct review *review, const pb_hold_record *record
     hold->n_usage = 0;
     hold->n_victims = 0;
     for (size_t i = 0; i < candidates; i++) {
-        if (is_untouched(review, hold->victims[i]))
+        if (sightings_of_victim(&review->sightings, hold->victims[i]) == VICTIM_UNTOUCHED)
             hold->victims[hold->n_victims++] = hold->victims[i];
     }
-    if (record->hold->kind == PREEMPT && hold->n_victims == 0)
+    if (record->hold->kind == PREEMPT ? hold->n_victims == 0
+                                      : is_on_pods(record) && hold->n_pod_sets == 0)
         return;
 
-    pb_hold_record *failure = PB_NEW(review->arena, hold_record);
-    failure->hold = hold;
+    pb_hold_record *failure = hold_record_new(review->arena, hold);
     failure->sequence = record->sequence;
     failure->ended_ms = record->reported_ms + FAILURE_MEMORY_MS;
-    failure->victim_ended_ms = ARENA_ARRAY(review->arena, int64_t, hold->n_victims);
-    failure->n_victim_ended_ms = hold->n_victims;
     VECTOR_PUSH(review->arena, &review->kept, failure);
 }
 
@@ -169,45 +179,90 @@ static void settle_admit(struct review *review, pb_hold_record *record)
         record->ended_ms = expiry_of(review, record);
 }
 
+/* Ends what is open, if the snapshot shows its outcome or was taken after the limit. */
+static void settle_part(const struct review *review, int64_t *ended_ms, bool is_shown,
+                        int64_t limit_ms)
+{
+    if (*ended_ms == 0 && is_shown)
+        *ended_ms = review->arrived_ms;
+    else if (*ended_ms == 0 && review->seen->taken_at_ms > limit_ms)
+        *ended_ms = limit_ms;
+}
+
+/* The latest of since_ms and the ends; 0 if any of them is. */
+static int64_t last_end(int64_t since_ms, const int64_t *ended_ms, size_t count)
+{
+    for (size_t i = 0; i < count && since_ms != 0; i++)
+        since_ms = ended_ms[i] == 0 ? 0 : amount_max(since_ms, ended_ms[i]);
+    return since_ms;
+}
+
+static void end_with_last_part(pb_hold_record *record)
+{
+    const int64_t victims_ms =
+        last_end(record->basis_ms, record->victim_ended_ms, record->n_victim_ended_ms);
+
+    record->ended_ms = last_end(victims_ms, record->pod_ended_ms, record->n_pod_ended_ms);
+}
+
+static void settle_placements(struct review *review, pb_hold_record *record)
+{
+    if (settle_by_report(review, record))
+        return;
+
+    const struct held_pods pods = held_pods_of(review->arena, record);
+    VECTOR_EACH (pod, &pods)
+        settle_part(review, pod->ended_ms, has_started(review, pod), expiry_of(review, record));
+    end_with_last_part(record);
+}
+
+/* The room may come from pods that are nobody's victims, and a gang needs all of it at once. So
+ * promises outlast the expiry while any pod is terminating on any of their nodes, and still apply
+ * to the first snapshot that shows none. */
+static void settle_promises(struct review *review, pb_hold_record *record)
+{
+    const struct held_pods pods = held_pods_of(review->arena, record);
+    const int64_t expiry_ms = expiry_of(review, record);
+    bool is_over = review->seen->taken_at_ms > expiry_ms;
+
+    VECTOR_EACH (pod, &pods)
+        is_over &= !sightings_node_has_leaver(&review->sightings, pod->node);
+    VECTOR_EACH (pod, &pods)
+        settle_part(review, pod->ended_ms, is_over || has_started(review, pod),
+                    expiry_ms + review->seen->termination_limit_ms);
+}
+
 /* A victim is settled when it has gone; when the eviction expires with nothing done; or when it has
- * been terminating for too long. The hold ends with its last victim. So it still applies to the
- * snapshot that shows that one gone, and the preemptor is first in line for the room. */
+ * been terminating for too long. The hold still applies to the snapshot that shows the last one
+ * gone, so the preemptor is first in line for the room. */
 static void settle_preempt(struct review *review, pb_hold_record *record)
 {
     if (settle_by_report(review, record))
         return;
 
-    const int64_t expiry_ms = expiry_of(review, record);
-    int64_t last_ended_ms = record->basis_ms;
-    bool all_ended = true;
-
     for (size_t i = 0; i < record->hold->n_victims; i++) {
-        const pb_victim *victim = record->hold->victims[i];
-        const pb_admission *admission =
-            sightings_find(&review->sightings, victim->workload, victim->uid);
-        const bool terminating = admission != NULL && admission->evicted;
-        const int64_t limit_ms = expiry_ms + (terminating ? review->seen->termination_limit_ms : 0);
-        int64_t *ended_ms = &record->victim_ended_ms[i];
+        const enum victim_state state =
+            sightings_of_victim(&review->sightings, record->hold->victims[i]);
+        const int64_t grace_ms =
+            state == VICTIM_TERMINATING ? review->seen->termination_limit_ms : 0;
 
-        if (*ended_ms == 0 && admission == NULL)
-            *ended_ms = review->arrived_ms;
-        else if (*ended_ms == 0 && review->seen->taken_at_ms > limit_ms)
-            *ended_ms = limit_ms;
-        all_ended &= *ended_ms != 0;
-        last_ended_ms = amount_max(last_ended_ms, *ended_ms);
+        settle_part(review, &record->victim_ended_ms[i], state == VICTIM_GONE,
+                    expiry_of(review, record) + grace_ms);
     }
-    if (all_ended)
-        record->ended_ms = last_ended_ms;
+    settle_promises(review, record);
+    end_with_last_part(record);
 }
 
 static void settle(struct review *review, pb_hold_record *record)
 {
     if (record->ended_ms != 0 || may_predate(review, record))
         return;
-    if (record->hold->kind == ADMIT)
-        settle_admit(review, record);
-    else
+    if (record->hold->kind == PREEMPT)
         settle_preempt(review, record);
+    else if (is_on_pods(record))
+        settle_placements(review, record);
+    else
+        settle_admit(review, record);
 }
 
 static void keep_or_forget(struct review *review, pb_hold_table *table, pb_hold_record *record)
@@ -221,32 +276,33 @@ static void keep_or_forget(struct review *review, pb_hold_table *table, pb_hold_
         table->horizon_ms = amount_max(table->horizon_ms, record->ended_ms);
 }
 
-/* What the engine must count of a record, beside the snapshot; NULL if nothing. */
-static pb_hold *hold_in_view(struct review *review, const pb_hold_record *record)
+/* Adds what the engine must count of a record, beside the snapshot: two holds at most. */
+static void add_to_view(struct review *review, const pb_hold_record *record, pb_ledger_view *view)
 {
-    const pb_hold *hold = record->hold;
-
     if (!still_applies(review, record->ended_ms))
-        return NULL;
-    if (hold->kind != ADMIT ||
-        sightings_find(&review->sightings, hold->workload, hold->uid) == NULL)
-        return applicable_part(review, record);
-    if (may_predate(review, record))
-        return sightings_unseen_part(review->arena, &review->sightings, hold);
-    return NULL;
+        return;
+
+    pb_hold *hold = applicable_part(review, record);
+    const bool is_empty = is_on_pods(record) && hold->n_pod_sets + hold->n_victims == 0;
+    const bool is_shown = hold->kind == ADMIT &&
+                          sightings_find(&review->sightings, hold->workload, hold->uid) != NULL;
+    if (is_empty || (is_shown && !may_predate(review, record)))
+        return;
+    view->holds[view->n_holds++] = hold;
+
+    pb_hold *unseen =
+        is_shown ? sightings_unseen_part(review->arena, &review->sightings, hold) : NULL;
+    if (unseen != NULL)
+        view->holds[view->n_holds++] = unseen;
 }
 
 static pb_ledger_view *view_of(struct review *review)
 {
     pb_ledger_view *view = PB_NEW(review->arena, ledger_view);
 
-    view->holds = ARENA_ARRAY(review->arena, pb_hold *, review->kept.count);
-    VECTOR_EACH (record, &review->kept) {
-        pb_hold *hold = hold_in_view(review, *record);
-
-        if (hold != NULL)
-            view->holds[view->n_holds++] = hold;
-    }
+    view->holds = ARENA_ARRAY(review->arena, pb_hold *, 2 * review->kept.count);
+    VECTOR_EACH (record, &review->kept)
+        add_to_view(review, *record, view);
     return view;
 }
 
@@ -275,82 +331,6 @@ int holds_review(struct arena *arena, pb_hold_table *table, const struct observa
     table->n_records = review.kept.count;
     *view = view_of(&review);
     return BERTH_OK;
-}
-
-/* A target that is already evicted is no new eviction, but its room is kept like any other's. */
-static void list_victims(struct arena *arena, pb_hold_record *record, const pb_decision *decision)
-{
-    pb_hold *hold = record->hold;
-
-    hold->victims = ARENA_ARRAY(arena, pb_victim *, decision->n_targets);
-    hold->n_victims = decision->n_targets;
-    record->victim_ended_ms = ARENA_ARRAY(arena, int64_t, decision->n_targets);
-    record->n_victim_ended_ms = decision->n_targets;
-    for (size_t i = 0; i < decision->n_targets; i++) {
-        hold->victims[i] = PB_NEW(arena, victim);
-        hold->victims[i]->workload = decision->targets[i]->workload;
-        hold->victims[i]->uid = decision->targets[i]->uid;
-    }
-}
-
-static struct workload_index index_admissions(struct arena *arena, const pb_hold_table *table)
-{
-    struct workload_index admissions = workload_index_in(arena);
-
-    for (size_t i = 0; i < table->n_records; i++) {
-        const pb_hold *hold = table->records[i]->hold;
-
-        if (hold->kind == ADMIT)
-            workload_index_put(&admissions, hold->workload, hold->uid, table->records[i]);
-    }
-    return admissions;
-}
-
-static pb_hold *hold_for(struct arena *arena, const pb_decision *decision)
-{
-    pb_hold *hold = PB_NEW(arena, hold);
-
-    hold->kind = decision->verdict == PB_ENUM(VERDICT, ADMIT) ? ADMIT : PREEMPT;
-    hold->workload = decision->workload;
-    hold->uid = decision->uid;
-    hold->queue = decision->queue;
-    hold->pod_sets = decision->pod_sets;
-    hold->n_pod_sets = decision->n_pod_sets;
-    hold->usage = decision->usage;
-    hold->n_usage = decision->n_usage;
-    return hold;
-}
-
-void holds_add(struct arena *arena, pb_hold_table *table, const struct observation *observation,
-               const pb_decision_set *decisions)
-{
-    if (observation->shadow)
-        return;
-
-    struct workload_index admissions = index_admissions(arena, table);
-    struct records records = {table->records, table->n_records, table->n_records};
-
-    for (size_t i = 0; i < decisions->n_decisions; i++) {
-        const pb_decision *decision = decisions->decisions[i];
-        if (decision->verdict == PB_ENUM(VERDICT, WAIT))
-            continue;
-
-        pb_hold_record *record = PB_NEW(arena, hold_record);
-        record->hold = hold_for(arena, decision);
-        record->basis_ms = observation->received_ms;
-
-        pb_hold_record *replaced = NULL;
-        if (record->hold->kind == ADMIT)
-            replaced = workload_index_get(&admissions, decision->workload, decision->uid);
-        else
-            list_victims(arena, record, decision);
-        if (replaced != NULL)
-            *replaced = *record;
-        else
-            VECTOR_PUSH(arena, &records, record);
-    }
-    table->records = records.items;
-    table->n_records = records.count;
 }
 
 size_t holds_count_open(const pb_hold_table *table)

@@ -41,7 +41,8 @@ void holds_take_reports(struct arena *arena, pb_hold_table *table, pb_report *co
 int holds_review(struct arena *arena, pb_hold_table *table, const struct observation *observation,
                  pb_ledger_view **view, struct berth_error *err);
 
-/* Opens a hold for each ADMIT and PREEMPT. An ADMIT takes the place of the workload's last. */
+/* Opens a hold for each ADMIT and PREEMPT, and one for the evictions on behalf of nobody. An ADMIT
+ * takes the place of the workload's last; where pods are placed, that goes pod by pod. */
 void holds_add(struct arena *arena, pb_hold_table *table, const struct observation *observation,
                const pb_decision_set *decisions);
 

@@ -2,21 +2,47 @@
 
 #include "base/amount.h"
 
+static bool is_finished(const pb_pod *pod)
+{
+    return pod->phase == PB_ENUM(POD_PHASE, SUCCEEDED) || pod->phase == PB_ENUM(POD_PHASE, FAILED);
+}
+
+/* Good until the text is used again. */
+static const char *full_name(struct text *text, const pb_namespace *namespace, const char *name)
+{
+    text->length = 0;
+    text_add(text, namespace->name);
+    text_add(text, "/");
+    text_add(text, name);
+    return text_string(text);
+}
+
 struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot)
 {
-    struct sightings sightings = {snapshot, workload_index_in(arena)};
-    struct text name = {.arena = arena};
+    struct sightings sightings = {
+        .snapshot = snapshot,
+        .running = workload_index_in(arena),
+        .pods = workload_index_in(arena),
+        .nodes_with_leavers = {.arena = arena},
+    };
+    struct text text = {.arena = arena};
 
     for (size_t i = 0; i < snapshot->n_workloads; i++) {
         const pb_workload *workload = snapshot->workloads[i];
-        if (workload->admission == NULL)
-            continue;
+        const pb_namespace *namespace = snapshot->namespaces[workload->namespace_];
 
-        name.length = 0;
-        text_printf(&name, "%s/%s", snapshot->namespaces[workload->namespace_]->name,
-                    workload->name);
-        workload_index_put(&sightings.running, text_string(&name), workload->uid,
-                           workload->admission);
+        if (workload->admission != NULL)
+            workload_index_put(&sightings.running, full_name(&text, namespace, workload->name),
+                               workload->uid, workload->admission);
+    }
+    for (size_t i = 0; i < snapshot->n_pods; i++) {
+        pb_pod *pod = snapshot->pods[i];
+        const pb_namespace *namespace = snapshot->namespaces[pod->namespace_];
+
+        if (PB_HAS(pod, node) || pod->phase != PB_ENUM(POD_PHASE, UNSPECIFIED))
+            workload_index_put(&sightings.pods, full_name(&text, namespace, pod->name), "", pod);
+        if (PB_HAS(pod, node) && pod->terminating && !is_finished(pod))
+            names_intern(&sightings.nodes_with_leavers, snapshot->nodes[pod->node]->name, NULL);
     }
     return sightings;
 }
@@ -25,6 +51,39 @@ const pb_admission *sightings_find(struct sightings *sightings, const char *work
                                    const char *uid)
 {
     return workload_index_get(&sightings->running, workload, uid);
+}
+
+static const pb_pod *find_started(struct sightings *sightings, const char *name, const char *uid)
+{
+    const pb_pod *pod = workload_index_get(&sightings->pods, name, "");
+
+    return pod != NULL && (uid[0] == '\0' || text_equal(pod->uid, uid)) ? pod : NULL;
+}
+
+bool sightings_pod_has_started(struct sightings *sightings, const char *pod, const char *uid)
+{
+    return find_started(sightings, pod, uid) != NULL;
+}
+
+bool sightings_node_has_leaver(const struct sightings *sightings, const char *node)
+{
+    return names_find(&sightings->nodes_with_leavers, node) != NO_NAME;
+}
+
+enum victim_state sightings_of_victim(struct sightings *sightings, const pb_victim *victim)
+{
+    if (victim->pod[0] != '\0') {
+        const pb_pod *pod = find_started(sightings, victim->pod, victim->pod_uid);
+
+        if (pod == NULL || is_finished(pod))
+            return VICTIM_GONE;
+        return pod->terminating ? VICTIM_TERMINATING : VICTIM_UNTOUCHED;
+    }
+
+    const pb_admission *admission = sightings_find(sightings, victim->workload, victim->uid);
+    if (admission == NULL)
+        return VICTIM_GONE;
+    return admission->evicted ? VICTIM_TERMINATING : VICTIM_UNTOUCHED;
 }
 
 static int64_t amount_shown(const pb_snapshot *snapshot, const pb_admission *admission,

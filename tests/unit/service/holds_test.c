@@ -1,5 +1,7 @@
 /* Each story is a pool's life as its holds see it. A step is one snapshot: what it shows, the holds
- * that must apply to it, and what is then decided. Every word names a workload by one letter. */
+ * that must apply to it, and what is then decided. Every word names a workload by one letter.
+ *
+ * A capital is a pod on the one node. Those that are placed belong to the workload g. */
 #include "replica/holds.h"
 #include "support.h"
 
@@ -36,16 +38,36 @@ static char *name_of(char letter)
     return arena_printf(&test_arena, "ns/%c", letter);
 }
 
+static bool is_pod(char letter)
+{
+    return letter >= 'A' && letter <= 'Z';
+}
+
+static void add_workload(pb_snapshot *snapshot, char *name, bool evicted)
+{
+    pb_workload *workload = PB_NEW(&test_arena, workload);
+
+    workload->name = name;
+    workload->admission = PB_NEW(&test_arena, admission);
+    workload->admission->evicted = evicted;
+    snapshot->workloads[snapshot->n_workloads++] = workload;
+}
+
+static void add_pod(pb_snapshot *snapshot, char *name, bool terminating)
+{
+    pb_pod *pod = PB_NEW(&test_arena, pod);
+
+    pod->name = name;
+    pod->terminating = terminating;
+    PB_SET(pod, node, 0);
+    snapshot->pods[snapshot->n_pods++] = pod;
+}
+
 static void add_running(pb_snapshot *snapshot, const char *letters, bool evicted)
 {
-    for (; letters != NULL && *letters != '\0'; letters++) {
-        pb_workload *workload = PB_NEW(&test_arena, workload);
-
-        workload->name = arena_strndup(&test_arena, letters, 1);
-        workload->admission = PB_NEW(&test_arena, admission);
-        workload->admission->evicted = evicted;
-        snapshot->workloads[snapshot->n_workloads++] = workload;
-    }
+    for (; letters != NULL && *letters != '\0'; letters++)
+        (is_pod(*letters) ? add_pod : add_workload)(
+            snapshot, arena_strndup(&test_arena, letters, 1), evicted);
 }
 
 static struct observation observation_of(const struct step *step)
@@ -56,6 +78,9 @@ static struct observation observation_of(const struct step *step)
     snapshot->namespaces[snapshot->n_namespaces++] = PB_NEW(&test_arena, namespace);
     snapshot->namespaces[0]->name = pb_string("ns");
     snapshot->workloads = ARENA_ARRAY(&test_arena, pb_workload *, 26);
+    snapshot->pods = ARENA_ARRAY(&test_arena, pb_pod *, 26);
+    snapshot->nodes = ARENA_NEW(&test_arena, pb_node *);
+    snapshot->nodes[snapshot->n_nodes++] = PB_NEW(&test_arena, node);
     add_running(snapshot, step->running, false);
     add_running(snapshot, step->terminating, true);
     return (struct observation){
@@ -68,14 +93,39 @@ static struct observation observation_of(const struct step *step)
     };
 }
 
+static char **list_of(char *only)
+{
+    return arena_copy(&test_arena, &only, sizeof only);
+}
+
+static void place_pod(pb_decision *decision, char letter)
+{
+    pb_pod_set_grant *grant = PB_NEW(&test_arena, pod_set_grant);
+    pb_placement *placement = PB_NEW(&test_arena, placement);
+
+    placement->pods = list_of(name_of(letter));
+    placement->pod_uids = list_of(pb_string(""));
+    placement->n_pods = placement->n_pod_uids = 1;
+    grant->placements = ARENA_NEW(&test_arena, pb_placement *);
+    grant->placements[grant->n_placements++] = placement;
+    decision->pod_sets[decision->n_pod_sets++] = grant;
+}
+
+/* Pods that follow each other share a decision. */
 static pb_decision *add_decision(pb_decision_set *set, char letter, Berth__V1__Verdict verdict)
 {
-    pb_decision *decision = PB_NEW(&test_arena, decision);
+    pb_decision *decision = set->n_decisions > 0 ? set->decisions[set->n_decisions - 1] : NULL;
 
-    decision->workload = name_of(letter);
-    decision->verdict = verdict;
-    decision->targets = ARENA_ARRAY(&test_arena, pb_target *, 26);
-    set->decisions[set->n_decisions++] = decision;
+    if (decision == NULL || decision->n_pod_sets == 0) {
+        decision = PB_NEW(&test_arena, decision);
+        decision->workload = is_pod(letter) ? name_of('g') : name_of(letter);
+        decision->verdict = verdict;
+        decision->pod_sets = ARENA_ARRAY(&test_arena, pb_pod_set_grant *, 26);
+        decision->targets = ARENA_ARRAY(&test_arena, pb_target *, 26);
+        set->decisions[set->n_decisions++] = decision;
+    }
+    if (is_pod(letter))
+        place_pod(decision, letter);
     return decision;
 }
 
@@ -96,6 +146,9 @@ static pb_decision_set *decisions_of(const struct step *step)
 
         target->workload = name_of(*letter);
         target->already_evicted = step->terminating != NULL && strchr(step->terminating, *letter);
+        target->pods = list_of(target->workload);
+        target->pod_uids = list_of(pb_string(""));
+        target->n_pods = target->n_pod_uids = is_pod(*letter);
         decision->targets[decision->n_targets++] = target;
     }
     return set;
@@ -124,8 +177,11 @@ static const char *words_for(const pb_ledger_view *view)
     for (size_t i = 0; i < view->n_holds; i++) {
         const pb_hold *hold = view->holds[i];
 
-        text_printf(&words, "%s%c:%s%s", i > 0 ? " " : "", kind_letters[hold->kind],
-                    hold->workload + strlen("ns/"), hold->n_victims > 0 ? "/" : "");
+        text_printf(&words, "%s%c:%s", i > 0 ? " " : "", kind_letters[hold->kind],
+                    hold->workload + strlen("ns/"));
+        for (size_t p = 0; p < hold->n_pod_sets; p++)
+            text_add(&words, hold->pod_sets[p]->placements[0]->pods[0] + strlen("ns/"));
+        text_add(&words, hold->n_victims > 0 ? "/" : "");
         for (size_t v = 0; v < hold->n_victims; v++)
             text_add(&words, hold->victims[v]->workload + strlen("ns/"));
     }
@@ -193,7 +249,7 @@ Test(holds, a_hold_applies_again_to_a_read_that_began_before_the_sighting_arrive
 Test(holds, an_old_read_of_an_earlier_run_is_no_sighting)
 {
     PLAY({8, .received = 10, .admit = "a"},
-         {5, .received = 20, .running = "a"},
+         {5, .received = 20, .running = "a", .view = "A:a"},
          {30, .view = "A:a"});
 }
 
@@ -325,6 +381,57 @@ Test(holds, a_new_plan_does_not_unmark_earlier_victims_for_an_overtaken_read)
          {20, .running = "w", .view = "P:p/v", .preempt = "pw"},
          {30, .running = "w", .view = "P:p/w"},
          {15, .received = 40, .running = "vw", .view = "P:p/v P:p/w"});
+}
+
+Test(holds, placed_pods_end_one_by_one)
+{
+    const pb_hold_table *table = PLAY(
+        {10, .admit = "AB"},
+        {20, .running = "A", .view = "A:gB", .admit = "C"},
+        {30, .view = "A:gB A:gC"},
+        {20, .received = 40, .view = "A:gAB A:gC"},
+        {EXPIRY + 1, .view = "A:gC"});
+
+    cr_expect_eq(holds_count_open(table), 1);
+}
+
+Test(holds, a_pods_second_placement_takes_the_place_of_its_first)
+{
+    PLAY({10, .admit = "AB"},
+         {20, .running = "A", .view = "A:gB"},
+         {30, .view = "A:gB", .admit = "A"},
+         {15, .received = 40, .running = "A", .view = "A:gB A:gA"});
+}
+
+Test(holds, only_the_pods_that_did_not_start_have_failed)
+{
+    PLAY({10, .admit = "AB"},
+         {30, .report = {20, 1, 'g', .failed = true}, .running = "A", .view = "F:gB"},
+         {21 + FAILURE_MEMORY_MS});
+    PLAY({10, .admit = "A"},
+         {30, .report = {20, 1, 'g', .failed = true}, .running = "A"});
+}
+
+Test(holds, a_promise_outlasts_its_victims_until_the_pod_is_placed)
+{
+    PLAY({10, .running = "V", .terminating = "X", .preempt = "PV"},
+         {20, .terminating = "VX", .view = "P:gP/V"},
+         {30, .terminating = "X", .view = "P:gP/V"},
+         {EXPIRY + 1, .terminating = "X", .view = "P:gP"},
+         {EXPIRY + 2, .view = "P:gP", .admit = "P"},
+         {EXPIRY + 3, .view = "A:gP"},
+         {15, .received = EXPIRY + 4, .running = "V", .view = "P:g/V A:gP"});
+}
+
+Test(holds, a_promise_that_is_not_taken_up_ends)
+{
+    PLAY({10, .terminating = "X", .preempt = "P"},
+         {EXPIRY, .view = "P:gP"},
+         {EXPIRY + 1, .view = "P:gP"},
+         {EXPIRY + 2});
+    PLAY({10, .terminating = "X", .preempt = "P"},
+         {EXPIRY + TERMINATION_LIMIT, .terminating = "X", .view = "P:gP"},
+         {EXPIRY + TERMINATION_LIMIT + 1, .terminating = "X"});
 }
 
 Test(holds, a_shadow_pool_holds_nothing)

@@ -1,0 +1,30 @@
+/* The pods in a hold's placements, as one flat list: pod set by pod set, placement by placement. */
+#ifndef BERTH_REPLICA_HELD_PODS_H
+#define BERTH_REPLICA_HELD_PODS_H
+
+#include <stdbool.h>
+
+#include "base/vector.h"
+#include "wire/service.h"
+
+struct held_pod {
+    const char *name; /* namespace/name */
+    const char *uid;
+    const char *node;
+    int64_t *ended_ms; /* in the record */
+};
+
+struct held_pods {
+    VECTOR_OF(struct held_pod);
+};
+
+/* A record with nothing ended, and nothing stamped. */
+pb_hold_record *hold_record_new(struct arena *arena, pb_hold *hold);
+
+/* Empty for a hold on a whole workload. */
+struct held_pods held_pods_of(struct arena *arena, const pb_hold_record *record);
+
+/* Gives the hold new pod sets, with only the pods for whose place in the list keep is true. */
+void held_pods_keep(struct arena *arena, pb_hold *hold, const bool *keep);
+
+#endif
