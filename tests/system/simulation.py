@@ -59,6 +59,8 @@ def cohort_snapshot(tasks):
 
 
 class Simulation:
+    policy = None
+
     def __init__(self, client, pool, seed):
         self.client = client
         self.pool = pool
@@ -84,10 +86,16 @@ class Simulation:
     def take(self, items):
         return items.pop(self.dice.randrange(len(items)))
 
+    def new_name(self):
+        self.counts["submitted"] += 1
+        return f"job-{self.counts['submitted']}"
+
+    def state(self):
+        return cohort_snapshot(list(self.tasks.values()))
+
     def submit(self):
         if len(self.tasks) < MOST_JOBS:
-            self.counts["submitted"] += 1
-            name = f"job-{self.counts['submitted']}"
+            name = self.new_name()
             gpus, priority = self.dice.randint(1, 4), self.dice.randint(0, 3)
             self.tasks[name] = Task(name, gpus, priority, queue=self.dice.randrange(len(QUEUES)))
 
@@ -109,7 +117,7 @@ class Simulation:
     def read(self):
         if len(self.reads) < MOST_READS:
             time.sleep(0.002)  # times are in whole milliseconds
-            self.reads.append((now_ms(), cohort_snapshot(list(self.tasks.values()))))
+            self.reads.append((now_ms(), self.state()))
 
     def publish(self):
         if not self.reads:
@@ -118,7 +126,7 @@ class Simulation:
         newest_first = self.dice.random() < 0.8
         taken_at_ms, state = self.reads.pop() if newest_first else self.take(self.reads)
         self.counts["overtaking"] += any(other < taken_at_ms for other, _ in self.reads)
-        receipt = self.client.publish(state, self.pool, taken_at_ms=taken_at_ms)
+        receipt = self.client.publish(state, self.pool, taken_at_ms=taken_at_ms, policy=self.policy)
         if self.dice.random() < 0.8:
             self.client.await_entry(receipt, self.pool)
 
@@ -129,10 +137,15 @@ class Simulation:
                 order for order in self.orders if order.entry.valid_until_ms >= entry.committed_ms
             ]
             for decision in entry.decisions.decisions:
-                if decision.verdict == pb.VERDICT_ADMIT:
-                    self.accept_grant(Order(entry, decision))
-                elif decision.verdict == pb.VERDICT_PREEMPT:
-                    self.accept_evictions(Order(entry, decision))
+                if decision.verdict != pb.VERDICT_WAIT:
+                    self.accept(entry, decision)
+
+    def accept(self, entry, decision):
+        order = Order(entry, decision)
+        if order.is_grant:
+            self.accept_grant(order)
+        else:
+            self.accept_evictions(order)
 
     def accept_grant(self, order):
         grants = [other for other in self.orders if other.is_grant]

@@ -4,6 +4,7 @@ import os
 import signal
 
 import pytest
+from pod_simulation import PodSimulation
 from processes import until
 from simulation import Simulation
 
@@ -11,10 +12,11 @@ STEPS = 400
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_nothing_is_granted_twice_and_quota_is_kept(site, seed):
+@pytest.mark.parametrize("kind", [Simulation, PodSimulation])
+def test_nothing_is_granted_twice_and_nothing_is_overfilled(site, kind, seed):
     site.start_up("--data=data", "--validity=1s", "--skew=50ms", "--lease=1s")
     client = site.connect()
-    simulation = Simulation(client, "lab", seed)
+    simulation = kind(client, "lab", seed)
 
     simulation.run(STEPS)
     owner = until(lambda: client.status().pools[0].owner_pid, "the pool has an owner")
