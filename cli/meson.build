@@ -11,6 +11,7 @@ cli_sources = files(
   'main.c',
   'output.c',
   'policy_show.c',
+  'policy_text.c',
   'publish.c',
   'queues.c',
   'replay.c',

@@ -2,9 +2,9 @@
 
 #include "base/text.h"
 #include "commands.h"
-#include "engine/catalog.h"
 #include "inputs.h"
 #include "policy/profiles.h"
+#include "policy_text.h"
 #include "table.h"
 
 static void list_profiles(struct arena *arena)
@@ -36,7 +36,7 @@ static int run(const struct invocation *call, struct berth_error *err)
 
     const struct policy *policy;
     TRY(policy_load(call->arena, source, flag_text(call, &flag_config), "", &policy, err));
-    fputs(policy_to_text(call->arena, policy, catalog_summary), stdout);
+    fputs(policy_to_text(call->arena, policy), stdout);
     return BERTH_OK;
 }
 
@@ -44,9 +44,9 @@ const struct command command_policy_show = {
     .name = "policy show",
     .operands = "[PROFILE]",
     .summary = "print a policy in full, or list the profiles",
-    .description = "Prints the actions and plugins that a profile and a configuration come to, as\n"
-                   "a file that can be edited and given to --config. With neither, lists the\n"
-                   "built-in profiles.",
+    .description = "Prints the actions and plugins that a profile and a configuration come to,\n"
+                   "with every default filled in, as a file that can be edited and given to\n"
+                   "--config. With neither, lists the built-in profiles.",
     .example = "berth policy show kueue > policy.yaml",
     .flags = (const struct flag *const[]){POLICY_FLAGS, NULL},
     .run = run,

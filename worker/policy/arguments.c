@@ -16,6 +16,17 @@ const struct parameter *parameter_find(const struct parameter *parameters, const
     return NULL;
 }
 
+bool parameter_is_family(const struct parameter *parameter)
+{
+    return strchr(parameter->name, '*') != NULL;
+}
+
+/* 2.0 and 1e3 are whole, and still floats to YAML. */
+static bool is_spelt_as_float(const char *text)
+{
+    return strpbrk(text, ".eE") != NULL && strpbrk(text, "xX") == NULL;
+}
+
 /* Through a quantity, since strtod() would follow the locale of a program that uses libberth. */
 static bool to_number(const struct value *value, double *out)
 {
@@ -56,7 +67,7 @@ bool parameter_accepts(const struct parameter *parameter, const struct value *va
 
     switch (parameter->kind) {
     case PARAMETER_INTEGER:
-        return !value->quoted && strchr(value->text, '.') == NULL &&
+        return !value->quoted && !is_spelt_as_float(value->text) &&
                value_to_integer(value, &integer);
     case PARAMETER_NUMBER:
         return !value->quoted && to_number(value, &number);

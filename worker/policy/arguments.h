@@ -31,6 +31,9 @@ struct arguments {
 /* NULL if there is none of that name. */
 const struct parameter *parameter_find(const struct parameter *parameters, const char *name);
 
+/* Whether its name ends in `*`. */
+bool parameter_is_family(const struct parameter *parameter);
+
 bool parameter_accepts(const struct parameter *parameter, const struct value *value);
 
 /* name must be declared. This yields NULL unless the argument is given, with the right type. */
@@ -42,5 +45,9 @@ double argument_number(const struct arguments *arguments, const char *name);
 bool argument_bool(const struct arguments *arguments, const char *name);
 const char *argument_text(const struct arguments *arguments, const char *name);
 int64_t argument_duration_ms(const struct arguments *arguments, const char *name);
+
+/* A map with a member for each parameter, in the order of the table: the argument in its usual
+ * spelling, or the default, or null. Of a family it has those that are given. */
+const struct value *arguments_in_effect(struct arena *arena, const struct arguments *arguments);
 
 #endif

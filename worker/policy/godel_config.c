@@ -73,6 +73,7 @@ static int load(const struct config *config, const char *profile, struct policy 
     TRY(config_load_base(config, &config_kind_godel, profile, policy, err));
     TRY(config_expect(config, defaults, VALUE_MAP, err));
     TRY(read_order(config, defaults, policy, err));
+    policy->document = config->root;
     return warn_of_unhonoured(config, defaults, policy, err);
 }
 

@@ -2,6 +2,11 @@
  * nests them as maps, so both are read. */
 #include "policy/config.h"
 
+static const struct value defaults[] = {
+    {VALUE_SCALAR, .key = "interval", .text = "30s"},
+    {VALUE_SCALAR, .key = "tls.insecureSkipVerify", .text = "false"},
+};
+
 struct settings {
     VECTOR_OF(struct value);
 };
@@ -47,6 +52,13 @@ int config_read_metrics(const struct config *config, struct policy *policy, stru
 
         TRY(member->kind == VALUE_MAP ? add_section(config, metrics, member, &settings, err)
                                       : add_setting(config, member->key, member, &settings, err));
+    }
+
+    const struct value given = {VALUE_MAP, .count = (uint32_t)settings.count,
+                                .items = settings.items};
+    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
+        if (value_get(&given, defaults[i].key) == NULL)
+            TRY(add_setting(config, defaults[i].key, &defaults[i], &settings, err));
     }
 
     struct value *flat = arena_copy(config->arena, metrics, sizeof *metrics);

@@ -150,6 +150,7 @@ static int load_config(struct arena *arena, const char *file, const char *text, 
                          "in its ConfigMap, Kueue's Configuration, Volcano's actions and tiers, or "
                          "a GodelSchedulerConfiguration",
                          file);
+    policy->file = finder.found.file;
     return finder.found_kind->load(&finder.found, profile, policy, err);
 }
 
@@ -176,4 +177,10 @@ const struct policy_entry *policy_entries_find(const struct policy_entries *entr
             return entry;
     }
     return NULL;
+}
+
+bool policy_lists_action(const struct policy *policy, const char *name)
+{
+    return policy_entries_find(&policy->actions, name) != NULL ||
+           policy_entries_find(&policy->skipped_actions, name) != NULL;
 }

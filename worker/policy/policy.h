@@ -39,9 +39,9 @@ struct policy {
      * password. berth takes load from the snapshot, and only passes this on. */
     const struct value *metrics;
 
-    /* Volcano's own file, if that was the source, with the keys that loading passed over. */
-    const struct value *volcano_document;
-    const char *volcano_file;
+    const char *file; /* of the configuration, for messages; NULL if there is none */
+    /* Volcano's or Gödel's own file, with the keys that loading passed over; otherwise NULL. */
+    const struct value *document;
 
     VECTOR(pb_warning *) warnings; /* what the configuration asks for and berth does not do */
 };
@@ -55,9 +55,7 @@ int policy_load(struct arena *arena, const pb_policy *source, const char *file, 
 const struct policy_entry *policy_entries_find(const struct policy_entries *entries,
                                                const char *name);
 
-/* The policy as a YAML file that loads to the same policy. describe, which is given the dialect
- * and a name, returns a comment for it. */
-const char *policy_to_text(struct arena *arena, const struct policy *policy,
-                           const char *(*describe)(const char *dialect, const char *name));
+/* Even one that berth skips. */
+bool policy_lists_action(const struct policy *policy, const char *name);
 
 #endif

@@ -170,8 +170,7 @@ static int load(const struct config *config, const char *profile, struct policy 
     TRY(read_configurations(config, policy, err));
     TRY(read_tiers(config, policy, err));
     TRY(config_read_metrics(config, policy, err));
-    policy->volcano_file = config->file;
-    policy->volcano_document = config->root;
+    policy->document = config->root;
     return config_finish_volcano(config->arena, policy, err);
 }
 
