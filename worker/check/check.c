@@ -1,6 +1,7 @@
 #include "check/check.h"
 
 #include "base/text.h"
+#include "check/review.h"
 #include "engine/engine.h"
 #include "engine/reasons.h"
 #include "policy/policy.h"
@@ -41,6 +42,7 @@ static int check_policy(struct arena *arena, const struct check_input *input, co
     const struct policy *policy;
 
     TRY(policy_load(arena, input->policy, input->config_file, dialect, &policy, err));
+    review_policy(arena, policy, findings);
     VECTOR_EACH (warning, &policy->warnings) {
         const struct finding finding = {
             .is_warning = true,

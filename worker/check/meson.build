@@ -1,1 +1,1 @@
-core_sources += files('check.c')
+core_sources += files('check.c', 'review.c', 'review_keys.c', 'review_tiers.c')
