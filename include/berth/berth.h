@@ -12,6 +12,7 @@
 #include <berth/policy.h>
 #include <berth/preemption.h>
 #include <berth/snapshot.h>
+#include <berth/units.h>
 
 BERTH_BEGIN_DECLARATIONS
 

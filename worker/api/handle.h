@@ -10,7 +10,8 @@
 struct handle {
     struct arena arena;
     void *message;
-    ProtobufCBinaryData bytes; /* the message, packed */
+    ProtobufCBinaryData bytes;     /* the message, packed */
+    const struct outline *outline; /* of a policy: what it comes to */
 };
 
 /* out points to a pointer to the public struct. */
