@@ -7,7 +7,7 @@
 
 #define OBJECT(api_version, kind, metadata, spec)                                                  \
     "---\napiVersion: " api_version "\nkind: " kind "\nmetadata: {" metadata "}\nspec: {" spec "}" \
-                                                                                               "\n"
+    "\n"
 
 #define NODE(metadata, spec) OBJECT("v1", "Node", metadata, spec)
 #define POD(metadata, spec) OBJECT("v1", "Pod", metadata, spec)
