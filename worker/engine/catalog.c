@@ -43,13 +43,14 @@ static const struct dialect dialects[] = {
     {.name = "kueue", .last_resort = workload_compare_identity},
     {
         .name = "volcano",
-        .cluster = &(const struct cluster_rules){"volcano", .needs_queue = true, volcano_counts},
+        .cluster = &(const struct cluster_rules){"volcano", .needs_queue = true,
+                                                 QUEUE_WITH_ALLOTMENT, volcano_counts},
         .is_lenient = true,
         .last_resort = older_then_by_name,
     },
     {
         .name = "godel",
-        .cluster = &(const struct cluster_rules){"godel"},
+        .cluster = &(const struct cluster_rules){"godel", .queue_sort = QUEUE_WITH_ALLOTMENT},
         .last_resort = older_then_by_name,
     },
 };

@@ -103,7 +103,7 @@ enum reason reason_queue_is_inactive(const struct queue *queue)
         return REASON_QUEUE_MISSING;
     if (queue->spec->stopped)
         return REASON_QUEUE_STOPPED;
-    return queue->spec->allotment != NULL ? REASON_NONE : REASON_FLAVOR_MISSING;
+    return queue_is_for_groups(queue->spec) ? REASON_NONE : REASON_FLAVOR_MISSING;
 }
 
 const char *eviction_rule_code(enum eviction_rule rule)

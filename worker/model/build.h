@@ -7,6 +7,9 @@
 /* Checks all that the later steps rely on, except that workloads' names are distinct. */
 int snapshot_validate(struct arena *arena, const pb_snapshot *snapshot, struct berth_error *err);
 
+/* Passes NULL. */
+int check_gpu_share(const pb_gpu_share *share, struct berth_error *err);
+
 /* Fills in queues, queue_at and trees, without cells or quotas. */
 void model_build_trees(struct model *model);
 

@@ -39,6 +39,7 @@ int check_taints(const char *field, pb_taint *const *taints, size_t count, struc
 int check_selector(const char *field, const pb_selector *selector, struct berth_error *err);
 
 int check_allotment(struct checker *checker, const pb_queue *queue, struct berth_error *err);
+int check_terms(const pb_queue *queue, struct berth_error *err);
 int check_placement_rules(struct checker *checker, const pb_pod_shape *shape,
                           struct berth_error *err);
 

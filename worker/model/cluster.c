@@ -141,7 +141,8 @@ static void build_jobs(struct builder *builder)
 
     VECTOR_EACH (workload, &model->workloads) {
         const pb_group *group = workload->spec->group;
-        const bool has_queue = workload->queue != NULL && !workload->queue->spec->missing;
+        const bool has_queue = workload->queue != NULL && !workload->queue->spec->missing &&
+                               queue_sort_of(workload->queue->spec) == builder->rules->queue_sort;
 
         if (group != NULL && text_equal(group->dialect, builder->rules->dialect) &&
             workload->spec->problem[0] == '\0' && (has_queue || !builder->rules->needs_queue))

@@ -146,6 +146,7 @@ struct cluster {
 struct cluster_rules {
     const char *dialect;                  /* whose groups become jobs */
     bool needs_queue;                     /* a group without one takes no part */
+    enum queue_sort queue_sort;           /* of the queues that it knows */
     bool (*counts)(const char *resource); /* NULL: all resources count */
 };
 

@@ -15,9 +15,10 @@
 #define NONE UINT32_MAX
 
 enum {
-    MODEL_DEPTH_LIMIT = 64,      /* cohorts above a queue */
-    MODEL_POD_SET_LIMIT = 1000,  /* in one workload */
-    MODEL_QUOTA_LIMIT = 8000000, /* nodes times cells, summed over the trees */
+    MODEL_DEPTH_LIMIT = 64,       /* cohorts above a queue */
+    MODEL_POD_SET_LIMIT = 1000,   /* in one workload */
+    MODEL_GPU_SHARE_LIMIT = 1024, /* GPUs of which one pod asks a part */
+    MODEL_QUOTA_LIMIT = 8000000,  /* nodes times cells, summed over the trees */
 };
 
 struct cell {
@@ -145,14 +146,22 @@ uint32_t tree_find_cell(const struct tree *tree, struct cell cell);
 enum queue_sort {
     QUEUE_FOR_POD_SETS,
     QUEUE_COHORT,
-    QUEUE_FOR_GROUPS,
+    QUEUE_WITH_ALLOTMENT,
+    QUEUE_WITH_TERMS,
 };
 
 static inline enum queue_sort queue_sort_of(const pb_queue *spec)
 {
     if (spec->allotment != NULL)
-        return QUEUE_FOR_GROUPS;
+        return QUEUE_WITH_ALLOTMENT;
+    if (spec->terms != NULL)
+        return QUEUE_WITH_TERMS;
     return spec->cohort ? QUEUE_COHORT : QUEUE_FOR_POD_SETS;
+}
+
+static inline bool queue_is_for_groups(const pb_queue *spec)
+{
+    return spec->allotment != NULL || spec->terms != NULL;
 }
 
 void workloads_sort_by_key(struct workload_list *workloads);

@@ -51,8 +51,8 @@ static int check_queue_index(const pb_snapshot *snapshot, const char *field, uin
     TRY(check_index(field, index, snapshot->n_queues, err));
     REQUIRE(!snapshot->queues[index]->cohort, "%s: \"%s\" is a cohort", field,
             snapshot->queues[index]->name);
-    REQUIRE(snapshot->queues[index]->allotment == NULL, "%s: \"%s\" is a queue for groups", field,
-            snapshot->queues[index]->name);
+    REQUIRE(!queue_is_for_groups(snapshot->queues[index]), "%s: \"%s\" is a queue for groups",
+            field, snapshot->queues[index]->name);
     return BERTH_OK;
 }
 
@@ -177,8 +177,9 @@ static int check_ancestors(const pb_snapshot *snapshot, const pb_queue *queue,
     for (int depth = 0; PB_HAS(node, parent); depth++) {
         TRY(check_index("parent", node->parent, snapshot->n_queues, err));
         node = snapshot->queues[node->parent];
-        if (queue->allotment != NULL)
-            REQUIRE(node->allotment != NULL, "parent: \"%s\" has no allotment", node->name);
+        if (queue_is_for_groups(queue))
+            REQUIRE(queue_sort_of(node) == queue_sort_of(queue), "parent: \"%s\" has no %s",
+                    node->name, queue->terms != NULL ? "terms" : "allotment");
         else
             REQUIRE(node->cohort, "parent: \"%s\" is no cohort", node->name);
         REQUIRE(node != queue, "parent: \"%s\" is its own ancestor", queue->name);
@@ -197,6 +198,8 @@ static int check_queue(struct checker *checker, size_t at, struct berth_error *e
     TRY(check_name(checker, queue_sort_of(queue), queue->name, err));
     if (queue->allotment != NULL)
         TRY(check_allotment(checker, queue, err));
+    if (queue->terms != NULL)
+        TRY(check_terms(queue, err));
     TRY(check_ancestors(checker->snapshot, queue, err));
     TRY(check_groups(checker, queue, err));
     REQUIRE(!PB_HAS(queue, weight) || (isfinite(queue->weight) && queue->weight >= 0),

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "model/build.h"
 #include "model/checker.h"
 
 static int check_amounts(struct checker *checker, const char *field, const pb_amounts *amounts,
@@ -32,10 +33,46 @@ int check_allotment(struct checker *checker, const pb_queue *queue, struct berth
     return BERTH_OK;
 }
 
+static int check_resource_terms(const char *field, const pb_resource_terms *terms,
+                                struct berth_error *err)
+{
+    const double most = 1e18;
+
+    if (terms == NULL)
+        return BERTH_OK;
+    REQUIRE(fabs(terms->quota) <= most && fabs(terms->limit) <= most && fabs(terms->weight) <= most,
+            "terms.%s: each number is finite, and at most 10^18 in size", field);
+    REQUIRE(terms->past_usage >= 0 && terms->past_usage <= 1,
+            "terms.%s.past_usage: it is from 0 to 1", field);
+    return BERTH_OK;
+}
+
+int check_terms(const pb_queue *queue, struct berth_error *err)
+{
+    REQUIRE(!queue->cohort && queue->allotment == NULL,
+            "terms: they go with neither cohort nor allotment");
+    TRY(check_resource_terms("cpu", queue->terms->cpu, err));
+    TRY(check_resource_terms("memory", queue->terms->memory, err));
+    return check_resource_terms("gpu", queue->terms->gpu, err);
+}
+
+int check_gpu_share(const pb_gpu_share *share, struct berth_error *err)
+{
+    if (share == NULL)
+        return BERTH_OK;
+    REQUIRE(share->fraction >= 0 && share->fraction <= 1 && share->memory_mib >= 0 &&
+                (share->fraction > 0 || share->memory_mib > 0),
+            "gpu_share: it has a fraction above 0 and at most 1, or memory above 0");
+    REQUIRE(share->gpu_count >= 1 && share->gpu_count <= MODEL_GPU_SHARE_LIMIT,
+            "gpu_share.gpu_count: it is from 1 to %d", MODEL_GPU_SHARE_LIMIT);
+    return BERTH_OK;
+}
+
 int check_placement_rules(struct checker *checker, const pb_pod_shape *shape,
                           struct berth_error *err)
 {
     TRY(check_amounts(checker, "packing_weights", shape->packing_weights, err));
+    TRY(check_gpu_share(shape->gpu_share, err));
     TRY(check_amount("assumed_cpu", shape->assumed_cpu, err));
     TRY(check_amount("assumed_memory", shape->assumed_memory, err));
     for (size_t i = 0; i < shape->n_node_preferences; i++) {
@@ -69,8 +106,8 @@ int check_group(struct checker *checker, size_t at, struct berth_error *err)
             "group: it goes with neither pod_sets nor admission nor local_queue");
     if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_QUEUE) {
         TRY(check_index("queue", workload->queue, checker->snapshot->n_queues, err));
-        REQUIRE(checker->snapshot->queues[workload->queue]->allotment != NULL,
-                "queue: that of a group has an allotment");
+        REQUIRE(queue_is_for_groups(checker->snapshot->queues[workload->queue]),
+                "queue: that of a group has an allotment or terms");
     }
     TRY(check_enum("group.phase", PB_DESCRIPTOR(group_phase), (int)group->phase, err));
     for (size_t i = 0; i < group->n_role_minima; i++)
@@ -90,6 +127,7 @@ int check_node(struct checker *checker, size_t at, struct berth_error *err)
 
     TRY(check_name(checker, 0, node->name, err));
     TRY(check_taints("taints", node->taints, node->n_taints, err));
+    TRY(check_amount("gpu_memory_mib", node->gpu_memory_mib, err));
     for (size_t i = 0; i < node->n_images; i++)
         TRY(check_amount("images.size_bytes", node->images[i]->size_bytes, err));
     REQUIRE(node->load == NULL || (is_percentage(node->load->cpu_percent) &&
@@ -123,6 +161,11 @@ int check_pod(struct checker *checker, size_t at, struct berth_error *err)
         TRY(check_index("node", pod->node, snapshot->n_nodes, err));
     if (PB_HAS(pod, nominated_node))
         TRY(check_index("nominated_node", pod->nominated_node, snapshot->n_nodes, err));
+    REQUIRE(pod->n_gpu_ids <= MODEL_GPU_SHARE_LIMIT, "gpu_ids: there are at most %d",
+            MODEL_GPU_SHARE_LIMIT);
+    for (size_t i = 0; i < pod->n_gpu_ids; i++)
+        REQUIRE(checker_first_sees(checker, snapshot->n_namespaces + at, pod->gpu_ids[i]),
+                "gpu_ids: \"%s\" is there twice", pod->gpu_ids[i]);
     if (PB_HAS(pod, workload)) {
         TRY(check_index("workload", pod->workload, snapshot->n_workloads, err));
         REQUIRE(snapshot->workloads[pod->workload]->group != NULL, "workload: it has no group");

@@ -133,8 +133,10 @@ static int describe(struct session *session, void *context, struct berth_error *
     (void)err;
     report->nodes = ARENA_ARRAY(session->arena, pb_queue_state *, model->queues.count);
     VECTOR_EACH (tree, &model->trees) {
-        const bool has_allotments = tree->nodes.items[0]->spec->allotment != NULL;
-        if (has_allotments != (session->cycle != NULL))
+        const struct cluster_rules *rules = session->frame->dialect->cluster;
+        const pb_queue *root = tree->nodes.items[0]->spec;
+        const bool has_allotments = queue_is_for_groups(root);
+        if (rules != NULL ? queue_sort_of(root) != rules->queue_sort : has_allotments)
             continue;
 
         VECTOR_EACH (node, &tree->nodes) {
