@@ -116,6 +116,8 @@ static uint32_t tree_node(struct draft *draft, const char *kind, const char *nam
         queue->missing = true;
         if (text_equal(kind, "with allotment"))
             queue->allotment = PB_NEW(draft->arena, allotment);
+        if (text_equal(kind, "with terms"))
+            queue->terms = PB_NEW(draft->arena, terms);
     }
     return number;
 }
@@ -133,6 +135,11 @@ uint32_t draft_cohort(struct draft *draft, const char *name)
 uint32_t draft_allotted_queue(struct draft *draft, const char *name)
 {
     return tree_node(draft, "with allotment", name);
+}
+
+uint32_t draft_queue_on_terms(struct draft *draft, const char *name)
+{
+    return tree_node(draft, "with terms", name);
 }
 
 uint32_t draft_node(struct draft *draft, const char *name)
@@ -232,4 +239,18 @@ uint32_t draft_shape(struct draft *draft, pb_pod_shape *shape, struct arena_mark
     const ProtobufCBinaryData packed = pb_pack(draft->scratch, &rest.base);
     text_add_bytes(&key, packed.data, packed.len);
     return draft_share(draft, &draft->shapes, &key, shape, mark);
+}
+
+pb_pod_shape *draft_copy_shape(struct draft *draft, uint32_t number)
+{
+    const pb_pod_shape *original = draft->shapes.entries.items[number].message;
+    pb_pod_shape *shape = arena_copy(draft->arena, original, sizeof *shape);
+
+    shape->resources = ARENA_ARRAY(draft->arena, uint32_t, shape->n_resources);
+    shape->amounts = ARENA_ARRAY(draft->arena, int64_t, shape->n_amounts);
+    for (size_t i = 0; i < shape->n_resources; i++) {
+        shape->resources[i] = original->resources[i];
+        shape->amounts[i] = original->amounts[i];
+    }
+    return shape;
 }

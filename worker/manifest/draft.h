@@ -79,10 +79,16 @@ uint32_t draft_flavor(struct draft *draft, const char *name);
 uint32_t draft_queue(struct draft *draft, const char *name);
 uint32_t draft_cohort(struct draft *draft, const char *name);
 uint32_t draft_allotted_queue(struct draft *draft, const char *name); /* Volcano's kind */
+uint32_t draft_queue_on_terms(struct draft *draft, const char *name); /* KAI's */
 uint32_t draft_node(struct draft *draft, const char *name);
 uint32_t draft_namespace(struct draft *draft, const char *name);
 uint32_t draft_local_queue(struct draft *draft, const char *namespace, const char *name);
 uint32_t draft_workload(struct draft *draft, const char *namespace, const char *name);
+
+static inline pb_queue *draft_queue_at(const struct draft *draft, uint32_t number)
+{
+    return draft->queues.entries.items[number].message;
+}
 
 /* The message is all that draft->arena has been given since the mark. If the table has its key
  * already, that memory is taken back. */
@@ -91,6 +97,9 @@ uint32_t draft_share(struct draft *draft, struct table *table, const struct text
 
 /* The same for a shape, whose resources are in the order of their names. */
 uint32_t draft_shape(struct draft *draft, pb_pod_shape *shape, struct arena_mark mark);
+
+/* A copy to be changed, and given to draft_shape(). Its resources and amounts are its own. */
+pb_pod_shape *draft_copy_shape(struct draft *draft, uint32_t number);
 
 /* Reports any cycle of cohorts as a problem, and breaks it. Nothing can be added afterwards. */
 pb_snapshot *draft_finish(struct draft *draft);

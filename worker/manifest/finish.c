@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "manifest/draft.h"
+#include "manifest/parents.h"
 #include "manifest/references.h"
-#include "manifest/volcano/volcano.h"
 
 /* For each table, the final position of each entry. */
 struct ranks {
@@ -166,32 +166,27 @@ static void renumber_all(pb_snapshot *snapshot, const struct ranks *ranks)
 
 /* Cycles */
 
-static pb_queue *queue_at(const struct draft *draft, uint32_t number)
-{
-    return draft->queues.entries.items[number].message;
-}
-
 static void report_cycle(struct draft *draft, uint32_t first)
 {
     struct entry *entry = &draft->queues.entries.items[first];
     struct text what = {.arena = draft->scratch};
     uint32_t at = first;
 
-    text_printf(&what, "the cohorts form a cycle: %s", queue_at(draft, first)->name);
+    text_printf(&what, "the cohorts form a cycle: %s", draft_queue_at(draft, first)->name);
     do {
-        at = queue_at(draft, at)->parent;
-        text_printf(&what, " -> %s", queue_at(draft, at)->name);
+        at = draft_queue_at(draft, at)->parent;
+        text_printf(&what, " -> %s", draft_queue_at(draft, at)->name);
     } while (at != first);
 
     const struct problem problem = {
         .place = {entry->defined.file, entry->parent_line},
         .kind = "Cohort",
-        .name = queue_at(draft, first)->name,
+        .name = draft_queue_at(draft, first)->name,
         .field = "spec.parentName",
         .what = text_string(&what),
     };
     problems_report(&draft->problems, draft->scratch, &problem);
-    queue_at(draft, first)->optional_parent_case = 0;
+    draft_queue_at(draft, first)->optional_parent_case = 0;
     entry->refused = true;
 }
 
@@ -204,11 +199,11 @@ static void find_cycles(struct draft *draft)
     for (uint32_t climb = 1; climb <= count; climb++) {
         uint32_t at = climb - 1;
 
-        for (; climb_of[at] == 0 && PB_HAS(queue_at(draft, at), parent);
-             at = queue_at(draft, at)->parent)
+        for (; climb_of[at] == 0 && PB_HAS(draft_queue_at(draft, at), parent);
+             at = draft_queue_at(draft, at)->parent)
             climb_of[at] = climb;
-        if (climb_of[at] == climb && queue_at(draft, at)->allotment != NULL)
-            volcano_break_cycle(draft, at);
+        if (climb_of[at] == climb && !draft_queue_at(draft, at)->cohort)
+            parents_break_cycle(draft, at);
         else if (climb_of[at] == climb)
             report_cycle(draft, at);
     }
@@ -219,7 +214,7 @@ static uint32_t root_of(const struct draft *draft, uint32_t *above, uint32_t nod
 {
     uint32_t root = node;
 
-    while (PB_HAS(queue_at(draft, root), parent))
+    while (PB_HAS(draft_queue_at(draft, root), parent))
         root = above[root];
     for (uint32_t next; node != root; node = next) {
         next = above[node];
@@ -237,16 +232,16 @@ static void stop_doubtful_trees(struct draft *draft)
     bool *doubtful = ARENA_ARRAY(draft->index, bool, count);
 
     for (uint32_t i = 0; i < count; i++)
-        above[i] = queue_at(draft, i)->parent;
+        above[i] = draft_queue_at(draft, i)->parent;
     for (uint32_t i = 0; i < count; i++) {
         if (!draft->queues.entries.items[i].refused)
             continue;
         doubtful[root_of(draft, above, i)] = true;
-        queue_at(draft, i)->n_resource_groups = 0;
-        queue_at(draft, i)->namespace_selector = NULL;
+        draft_queue_at(draft, i)->n_resource_groups = 0;
+        draft_queue_at(draft, i)->namespace_selector = NULL;
     }
     for (uint32_t i = 0; i < count; i++)
-        queue_at(draft, i)->stopped |= doubtful[root_of(draft, above, i)];
+        draft_queue_at(draft, i)->stopped |= doubtful[root_of(draft, above, i)];
 }
 
 /* Kubernetes gives every namespace this label, and lets nobody change it. Labels stay sorted. */

@@ -1,5 +1,6 @@
 #include "manifest/kubernetes/roster.h"
 #include "manifest/naming.h"
+#include "manifest/references.h"
 
 static uint32_t enter(struct object *object, enum gang_kind kind, const char *name)
 {
@@ -16,7 +17,7 @@ static uint32_t enter(struct object *object, enum gang_kind kind, const char *na
     gang->kind = kind;
     gang->namespace = roster_keep(object, object->namespace);
     gang->name = roster_keep(object, name);
-    gang->priority_class = "";
+    gang->queue = gang->priority_class = "";
     gang->workload = PB_NEW(draft->arena, workload);
     gang->workload->namespace_ = draft_namespace(draft, object->namespace);
     gang->workload->group = PB_NEW(draft->arena, group);
@@ -91,6 +92,41 @@ void gang_set_problem(struct draft *draft, struct gang *gang, const char *proble
 
     if (problem != NULL && *problem != '\0' && (*known == '\0' || strcmp(problem, known) < 0))
         gang->workload->problem = arena_strdup(draft->arena, problem);
+}
+
+void gang_read_queue(struct object *object, struct gang *gang, const struct value *map,
+                     const char *key, const char *otherwise)
+{
+    const char *name = field_name(object, map, key);
+    const struct problem field =
+        *name != '\0' ? object_locate(object, map, key) : object_locate_name(object);
+
+    gang->queue = *name != '\0' ? roster_keep(object, name) : otherwise;
+    gang->queue_field = problem_copy(object->draft->index, &field);
+}
+
+void gang_submit(struct draft *draft, struct gang *gang, uint32_t queue)
+{
+    static const struct referent queues = {"Queue", "MissingQueue", "this waits for ever"};
+    struct problem from = gang->queue_field;
+
+    gang->workload->submitted_to_case = BERTH__V1__WORKLOAD__SUBMITTED_TO_QUEUE;
+    gang->workload->queue = queue;
+    from.warning = WARN_MISSING_QUEUE;
+    if (draft_queue_at(draft, queue)->missing)
+        references_require(draft, &queues, &draft->queues, queue, &from);
+}
+
+void gang_note_missing_class(struct draft *draft, const struct gang *gang)
+{
+    struct problem problem = gang->self;
+
+    if (*gang->priority_class == '\0')
+        return;
+    problem.what = arena_printf(
+        draft->scratch, "there is no PriorityClass \"%s\", so this has the default priority",
+        gang->priority_class);
+    problems_note(&draft->problems, draft->scratch, "MissingPriorityClass", &problem);
 }
 
 /* Pods that have finished outlive their PodGroup, and that is no mistake. */

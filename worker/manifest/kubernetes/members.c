@@ -116,13 +116,8 @@ const char *member_limited_by(const struct member *member)
 static uint32_t with_packing(struct draft *draft, uint32_t plain, const struct member *member)
 {
     const struct arena_mark mark = arena_mark(draft->arena);
-    const pb_pod_shape *original = draft->shapes.entries.items[plain].message;
-    pb_pod_shape *shape = arena_copy(draft->arena, original, sizeof *shape);
+    pb_pod_shape *shape = draft_copy_shape(draft, plain);
 
-    /* Resources are renumbered in place, so each shape needs a list of its own. */
-    shape->resources = ARENA_ARRAY(draft->arena, uint32_t, shape->n_resources);
-    for (size_t i = 0; i < shape->n_resources; i++)
-        shape->resources[i] = original->resources[i];
     shape->packing = member->packing;
     if (member->packing_weights.count > 0) {
         shape->packing_weights = amounts_of(draft, member->packing_weights);

@@ -70,6 +70,33 @@ static void add_oversubscription(struct object *object, pb_node *node, const cha
         *amount = amount_add(*amount, amount_max(more, 0));
 }
 
+static bool is_unready(struct object *object, const struct value *status)
+{
+    const struct value *conditions = field_list(object, status, "conditions", VALUE_MAP);
+
+    for (uint32_t i = 0; i < conditions->count; i++) {
+        const char *type = value_text(&conditions->items[i], "type");
+        const bool must_hold = text_equal(type, "Ready");
+        bool holds = !must_hold; /* "Unknown" is bad news either way */
+
+        value_to_bool(value_get(&conditions->items[i], "status"), &holds);
+        if (holds != must_hold &&
+            words_include("Ready MemoryPressure DiskPressure PIDPressure NetworkUnavailable", type))
+            return true;
+    }
+    return false;
+}
+
+/* Some releases of NVIDIA's labeller have written bytes. No GPU has 2^20 MiB. */
+static int64_t read_gpu_memory_mib(const struct object *object)
+{
+    const int64_t mib = MIB(1);
+    int64_t number = 0;
+
+    go_parse_integer(value_text(object_marks(object, "labels"), "nvidia.com/gpu.memory"), &number);
+    return number >= mib ? number / mib : amount_max(number, 0);
+}
+
 void node_read(struct object *object)
 {
     struct draft *draft = object->draft;
@@ -86,6 +113,8 @@ void node_read(struct object *object)
     node->labels = field_labels(object, object->metadata, "labels", &node->n_labels);
     node->taints = field_taints(object, spec, "taints", &node->n_taints);
     node->cordoned = field_bool(object, spec, "unschedulable", false);
+    node->unready = is_unready(object, status);
+    node->gpu_memory_mib = read_gpu_memory_mib(object);
     node->allocatable = field_amounts(object, status, "allocatable");
     if (node->allocatable == NULL) /* as the API server does */
         node->allocatable = field_amounts(object, status, "capacity");

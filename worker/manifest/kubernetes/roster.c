@@ -2,6 +2,7 @@
 #include "manifest/kubernetes/roster.h"
 
 #include "manifest/godel/godel.h"
+#include "manifest/kai/kai.h"
 #include "manifest/kinds.h"
 #include "manifest/kubernetes/nodes.h"
 #include "manifest/kubernetes/placement.h"
@@ -16,6 +17,7 @@ static const struct scheduler {
 } schedulers[] = {
     {VOLCANO_SCHEDULER, volcano_groups_pod, volcano_enlist},
     {GODEL_SCHEDULER, godel_groups_pod, godel_enlist},
+    {KAI_SCHEDULER, kai_groups_pod, kai_enlist},
 };
 
 struct roster *roster_of(struct draft *draft)
@@ -117,6 +119,7 @@ void roster_finish(struct draft *draft)
     }
     gangs_sort(draft);
     volcano_finish(draft);
+    kai_finish(draft);
     godel_finish(draft);
     gangs_publish(draft);
     nodes_finish(draft);

@@ -19,7 +19,8 @@ struct member {
     const char *priority_class;
     int packing; /* as in PodShape, like the next */
     struct resource_list packing_weights;
-    struct gang *gang; /* or NULL */
+    const pb_gpu_share *gpu_share; /* or NULL */
+    struct gang *gang;             /* or NULL */
 };
 
 /* Of two that want one name, that of the earlier kind gets it. */
@@ -27,9 +28,11 @@ enum gang_kind {
     GANG_VOLCANO_GROUP,
     GANG_VOLCANO_JOB,
     GANG_GODEL_GROUP,
+    GANG_KAI_GROUP,
     GANG_VOLCANO_OWNER, /* the pods of one owner that are in no PodGroup */
     GANG_VOLCANO_POD,
     GANG_GODEL_POD,
+    GANG_KAI_POD,
 };
 
 /* What becomes a workload with a group. */
@@ -39,11 +42,14 @@ struct gang {
     const char *name;
     struct problem self; /* what defines it; without a file while pods only name it */
     pb_workload *workload;
+    const char *queue;
+    struct problem queue_field; /* where that is written */
     const char *priority_class;
     const struct member *first; /* its oldest Pod, or NULL */
     VECTOR(pb_pod *) pods;
     bool is_void; /* it does not become a workload after all */
     struct volcano_gang *volcano;
+    struct kai_gang *kai;
 };
 
 struct roster {
@@ -57,6 +63,8 @@ struct roster {
 
     bool has_volcano;
     struct table volcano_owners; /* volcano/pods.c */
+
+    bool has_kai;
 };
 
 struct roster *roster_of(struct draft *draft);
@@ -104,6 +112,16 @@ void gang_merge(struct draft *draft, struct gang *into, struct gang *from);
 
 /* Of several problems, the first in byte order stays. problem may be NULL. */
 void gang_set_problem(struct draft *draft, struct gang *gang, const char *problem);
+
+/* The member of map names its queue. `otherwise` must last as long as the roster. */
+void gang_read_queue(struct object *object, struct gang *gang, const struct value *map,
+                     const char *key, const char *otherwise);
+
+/* Once all objects have been read. queue is the entry for gang->queue. */
+void gang_submit(struct draft *draft, struct gang *gang, uint32_t queue);
+
+/* For a check: the class that it names, if it names one, is not in the input. */
+void gang_note_missing_class(struct draft *draft, const struct gang *gang);
 
 /* For one that pods name and no PodGroup defines. */
 void gang_report_missing(struct draft *draft, struct gang *gang);

@@ -3,7 +3,6 @@
 #include "manifest/kubernetes/amounts.h"
 #include "manifest/kubernetes/classes.h"
 #include "manifest/kubernetes/pod.h"
-#include "manifest/references.h"
 #include "manifest/spelling.h"
 #include "manifest/volcano/parts.h"
 
@@ -121,30 +120,12 @@ void volcano_infer_phase(struct gang *gang)
 
 /* The end of the input */
 
-static void submit(struct draft *draft, struct gang *gang)
-{
-    static const struct referent queues = {"Queue", "MissingQueue", "this waits for ever"};
-    pb_workload *workload = gang->workload;
-
-    workload->submitted_to_case = BERTH__V1__WORKLOAD__SUBMITTED_TO_QUEUE;
-    workload->queue = draft_allotted_queue(draft, gang->volcano->queue);
-    gang->volcano->queue_field.warning = WARN_MISSING_QUEUE;
-    if (((pb_queue *)draft->queues.entries.items[workload->queue].message)->missing)
-        references_require(draft, &queues, &draft->queues, workload->queue,
-                           &gang->volcano->queue_field);
-}
-
 static void rank(struct draft *draft, struct gang *gang)
 {
     const struct priority_class *class = pod_priority_class(draft, gang->priority_class);
-    struct problem problem = gang->self;
 
-    if (class == NULL && *gang->priority_class != '\0') {
-        problem.what = arena_printf(draft->scratch,
-                                    "there is no PriorityClass \"%s\", so this has the default "
-                                    "priority",
-                                    gang->priority_class);
-        problems_note(&draft->problems, draft->scratch, "MissingPriorityClass", &problem);
+    if (class == NULL) {
+        gang_note_missing_class(draft, gang);
         class = pod_priority_class(draft, "");
     }
     gang->workload->priority = class != NULL ? class->value : 0;
@@ -161,7 +142,7 @@ static void settle(struct draft *draft, struct gang *gang)
         gang_report_missing(draft, gang);
         return;
     }
-    submit(draft, gang);
+    gang_submit(draft, gang, draft_allotted_queue(draft, gang->queue));
     rank(draft, gang);
 }
 

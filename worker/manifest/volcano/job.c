@@ -14,7 +14,7 @@ static uint32_t read_labels(struct object *object, const struct gang *gang,
     const char *const added[][2] = {
         {VOLCANO_JOB_NAME, object->name},
         {"volcano.sh/job-namespace", object->namespace},
-        {"volcano.sh/queue-name", gang->volcano->queue},
+        {"volcano.sh/queue-name", gang->queue},
         {VOLCANO_ROLE, role},
     };
 

@@ -21,8 +21,7 @@ struct volcano_gang *volcano_side(struct draft *draft, struct gang *gang)
 {
     if (gang->volcano == NULL) {
         gang->volcano = ARENA_NEW(draft->index, struct volcano_gang);
-        *gang->volcano =
-            (struct volcano_gang){.queue = "", .job_name = "", .pods_job_name = "", .owner = ""};
+        *gang->volcano = (struct volcano_gang){.job_name = "", .pods_job_name = "", .owner = ""};
         roster_of(draft)->has_volcano = true;
     }
     return gang->volcano;
@@ -31,15 +30,8 @@ struct volcano_gang *volcano_side(struct draft *draft, struct gang *gang)
 void volcano_read_queue_name(struct object *object, struct gang *gang, const struct value *map,
                              const char *key)
 {
-    struct volcano_gang *side = volcano_side(object->draft, gang);
-    const char *name = field_name(object, map, key);
-
-    side->queue = *name != '\0' ? roster_keep(object, name) : "default";
-    if (*name != '\0') {
-        const struct problem field = object_locate(object, map, key);
-
-        side->queue_field = problem_copy(object->draft->index, &field);
-    }
+    volcano_side(object->draft, gang);
+    gang_read_queue(object, gang, map, key, "default");
 }
 
 static const struct value *either(const struct value *first, const struct value *second)

@@ -9,12 +9,10 @@
 
 /* Volcano's side of a gang. Strings that were not given are "". */
 struct volcano_gang {
-    const char *queue;
-    struct problem queue_field; /* where that is written */
-    const char *job_name;       /* the Job that its PodGroup belongs to */
-    const char *pods_job_name;  /* the Job that its first pod belongs to */
-    const char *owner;          /* KIND/NAME, for pods in no PodGroup */
-    struct volcano_job *job;    /* if it is one */
+    const char *job_name;      /* the Job that its PodGroup belongs to */
+    const char *pods_job_name; /* the Job that its first pod belongs to */
+    const char *owner;         /* KIND/NAME, for pods in no PodGroup */
+    struct volcano_job *job;   /* if it is one */
 };
 
 /* marks.c: annotations and labels */

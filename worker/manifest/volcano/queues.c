@@ -1,6 +1,6 @@
 #include "manifest/kubernetes/amounts.h"
 #include "manifest/kubernetes/labels.h"
-#include "manifest/references.h"
+#include "manifest/parents.h"
 #include "manifest/spelling.h"
 #include "manifest/volcano/parts.h"
 
@@ -11,11 +11,6 @@
 enum {
     MOST_STEPS = 64
 };
-
-static pb_queue *queue_at(const struct draft *draft, uint32_t number)
-{
-    return draft->queues.entries.items[number].message;
-}
 
 /* Amounts */
 
@@ -159,7 +154,7 @@ static void read_parent(struct object *object, const struct value *spec, uint32_
         return;
 
     const uint32_t parent = draft_allotted_queue(draft, *name != '\0' ? name : "root");
-    PB_SET(queue_at(draft, number), parent, parent);
+    PB_SET(draft_queue_at(draft, number), parent, parent);
     if (*name != '\0')
         draft->queues.entries.items[number].parent_line = value_get(spec, "parent")->line;
 }
@@ -199,63 +194,23 @@ void volcano_read_queue(struct object *object)
 static void add_built_in(struct draft *draft)
 {
     const uint32_t root = draft_allotted_queue(draft, "root");
-    pb_queue *standard = queue_at(draft, draft_allotted_queue(draft, "default"));
+    pb_queue *standard = draft_queue_at(draft, draft_allotted_queue(draft, "default"));
 
-    if (queue_at(draft, root)->missing)
-        queue_at(draft, root)->allotment->unreclaimable = true;
+    if (draft_queue_at(draft, root)->missing)
+        draft_queue_at(draft, root)->allotment->unreclaimable = true;
     if (standard->missing)
         PB_SET(standard, parent, root);
-    queue_at(draft, root)->missing = standard->missing = false;
-}
-
-static struct problem parent_field(const struct draft *draft, uint32_t number, enum warning warning)
-{
-    const struct entry *entry = &draft->queues.entries.items[number];
-
-    return (struct problem){
-        .place = {entry->defined.file, entry->parent_line},
-        .kind = "Queue",
-        .name = queue_at(draft, number)->name,
-        .field = "spec.parent",
-        .warning = warning,
-    };
-}
-
-static void check_parent(struct draft *draft, uint32_t number)
-{
-    static const struct referent parents = {"Queue", "MissingQueue",
-                                            "a policy with hierarchical capacity admits nothing"};
-    const pb_queue *queue = queue_at(draft, number);
-    const struct problem from = parent_field(draft, number, WARN_MISSING_QUEUE);
-
-    if (queue->allotment != NULL && PB_HAS(queue, parent) &&
-        queue_at(draft, queue->parent)->missing)
-        references_require(draft, &parents, &draft->queues, queue->parent, &from);
-}
-
-/* No object can have the name that the new parent gets, as it has a slash. */
-void volcano_break_cycle(struct draft *draft, uint32_t member)
-{
-    uint32_t first = member;
-
-    for (uint32_t at = queue_at(draft, member)->parent; at != member;
-         at = queue_at(draft, at)->parent) {
-        if (strcmp(queue_at(draft, at)->name, queue_at(draft, first)->name) < 0)
-            first = at;
-    }
-
-    pb_queue *queue = queue_at(draft, first);
-    struct problem problem = parent_field(draft, first, WARN_QUEUE_CYCLE);
-    problem.what = arena_printf(draft->scratch, "\"%s\" leads back to this queue",
-                                queue_at(draft, queue->parent)->name);
-    problems_report(&draft->problems, draft->scratch, &problem);
-    queue->parent =
-        draft_allotted_queue(draft, arena_printf(draft->scratch, "cycle/%s", queue->name));
+    draft_queue_at(draft, root)->missing = standard->missing = false;
 }
 
 void volcano_finish_queues(struct draft *draft)
 {
+    static const struct referent parents = {"Queue", "MissingQueue",
+                                            "a policy with hierarchical capacity admits nothing"};
+
     add_built_in(draft);
-    for (uint32_t i = 0; i < draft->queues.entries.count; i++)
-        check_parent(draft, i);
+    for (uint32_t i = 0; i < draft->queues.entries.count; i++) {
+        if (draft_queue_at(draft, i)->allotment != NULL)
+            parents_require(draft, i, &parents);
+    }
 }

@@ -19,7 +19,4 @@ void volcano_notice_owner(struct object *object);
 /* Once the roster's members are complete. */
 void volcano_finish(struct draft *draft);
 
-/* Gives one queue of a cycle of parents, of which `member` is one, a missing parent instead. */
-void volcano_break_cycle(struct draft *draft, uint32_t member);
-
 #endif

@@ -1,0 +1,48 @@
+/* What the files of this folder share. */
+#ifndef BERTH_MANIFEST_KAI_PARTS_H
+#define BERTH_MANIFEST_KAI_PARTS_H
+
+#include "manifest/kai/kai.h"
+
+enum preemptibility {
+    PREEMPTIBLE_BY_PRIORITY,
+    PREEMPTIBLE_ALWAYS,
+    PREEMPTIBLE_NEVER,
+};
+
+/* KAI's side of a gang. */
+struct kai_gang {
+    enum preemptibility preemptibility;
+    const char *default_class; /* for a gang that the pod-grouper would make; otherwise NULL */
+};
+
+/* queues.c */
+
+/* A number as JSON writes it, with no unit. Returns false for any other text. */
+bool kai_parse_number(const char *text, double *number);
+
+void kai_read_queue(struct object *object);
+void kai_finish_queues(struct draft *draft);
+
+/* groups.c */
+
+struct kai_gang *kai_side(struct draft *draft, struct gang *gang);
+
+/* map may be anything. */
+enum preemptibility kai_read_preemptibility(struct object *object, const struct value *map,
+                                            const char *key);
+
+/* gpus.c */
+
+/* Sets member->gpu_share from the annotations of a Pod or template. Returns what is wrong with
+ * them, or NULL. */
+const char *kai_read_gpu_share(struct object *object, const struct value *metadata,
+                               struct member *member);
+
+/* For a Pod whose share has been read. */
+void kai_read_gpu_ids(struct object *pod, struct member *member);
+
+/* Puts the share into the shape of a member that is complete, in place of whole GPUs. */
+void kai_complete_gpus(struct draft *draft, struct member *member);
+
+#endif
