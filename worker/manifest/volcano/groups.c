@@ -85,10 +85,24 @@ static struct resource_list add_scaled(struct arena *arena, struct resource_list
     return resources_merge(arena, sum, (struct resource_list){list.count, items}, MERGE_SUM);
 }
 
+/* Kubernetes has quotas on the limits of these alone. Volcano would take a name such as
+ * limits.nvidia.com/gpu for a resource that no node has. */
+static struct resource_list counted_limits(struct arena *arena, struct resource_list limits)
+{
+    VECTOR(struct stated) counted = {0};
+
+    for (size_t i = 0; i < limits.count; i++) {
+        if (words_include("cpu memory ephemeral-storage", limits.items[i].resource))
+            VECTOR_PUSH(arena, &counted, limits.items[i]);
+    }
+    return (struct resource_list){counted.count, counted.items};
+}
+
 struct resource_list volcano_add_usage(struct draft *draft, struct resource_list sum,
                                        const struct member *member, uint32_t count)
 {
     const struct pod_totals totals = pod_totals(draft, member->template, member_limited_by(member));
+    const struct resource_list limits = counted_limits(draft->scratch, totals.limits);
     const struct stated pods = {"pods", quantity_of_units(1)};
     const struct resource_list one_pod = {1, &pods};
 
@@ -96,7 +110,7 @@ struct resource_list volcano_add_usage(struct draft *draft, struct resource_list
         return sum;
     sum = add_scaled(draft->scratch, sum, "", totals.requests, count);
     sum = add_scaled(draft->scratch, sum, "requests.", totals.requests, count);
-    sum = add_scaled(draft->scratch, sum, "limits.", totals.limits, count);
+    sum = add_scaled(draft->scratch, sum, "limits.", limits, count);
     sum = add_scaled(draft->scratch, sum, "", one_pod, count);
     return add_scaled(draft->scratch, sum, "count/", one_pod, count);
 }
