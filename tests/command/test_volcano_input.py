@@ -33,3 +33,17 @@ def test_a_job_with_gpu_limits_needs_only_the_gpus(berth, gpus, reason):
 
     assert decision["reason"] == reason
     assert "limits." not in decision["message"]
+
+
+@pytest.mark.parametrize(("gpus", "verdict"), [(3, "VERDICT_ADMIT"), (2, "VERDICT_WAIT")])
+def test_a_deployment_starts_with_its_pod_group_or_not_at_all(berth, gpus, verdict):
+    template = {
+        "metadata": {"annotations": {"scheduling.k8s.io/group-name": "g"}},
+        "spec": GPU_PODS,
+    }
+    deployment = make("apps/v1", "Deployment", "web", spec={"replicas": 3, "template": template})
+    group = make("scheduling.volcano.sh/v1beta1", "PodGroup", "g", spec={"minMember": 3})
+
+    decision = only_decision(berth, node(gpus), deployment, group)
+
+    assert (decision["workload"], decision["verdict"]) == ("default/g", verdict)

@@ -25,7 +25,7 @@ struct limits {
 
     /* For all files together. */
     size_t objects;  /* those that are skipped count too */
-    size_t replicas; /* of all Deployments; and, apart from those, of all Volcano's Jobs */
+    size_t replicas; /* of Kueue's Deployments, of other templates, and of Volcano's Jobs: each */
     int snapshot_mib;
 };
 

@@ -33,6 +33,18 @@ const char *value_text(const struct value *map, const char *key)
     return value != NULL && value->kind == VALUE_SCALAR ? value->text : "";
 }
 
+struct value value_copy(struct arena *arena, const struct value *value)
+{
+    struct value copy = *value;
+
+    copy.key = value->key != NULL ? arena_strdup(arena, value->key) : NULL;
+    copy.text = value->text != NULL ? arena_strdup(arena, value->text) : NULL;
+    copy.items = ARENA_ARRAY(arena, struct value, value->count);
+    for (uint32_t i = 0; i < value->count; i++)
+        copy.items[i] = value_copy(arena, &value->items[i]);
+    return copy;
+}
+
 bool value_is_empty(const struct value *value)
 {
     if (value == NULL)

@@ -38,6 +38,9 @@ const char *value_text(const struct value *map, const char *key);
 /* NULL, null, "", [] or {}. */
 bool value_is_empty(const struct value *value);
 
+/* With strings and items of its own. */
+struct value value_copy(struct arena *arena, const struct value *value);
+
 /* These read a scalar, quoted or not, as Kubernetes' YAML 1.1 does: `yes` is true, and `1e3`,
  * `1_000` and `0x3e8` are 1000. They return false for anything else, and for NULL. */
 bool value_to_bool(const struct value *value, bool *out);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "manifest/jobs/jobs.h"
 #include "manifest/kubernetes/fingerprint.h"
+#include "manifest/kubernetes/templates.h"
 #include "manifest/naming.h"
 #include "manifest/spelling.h"
 #include "manifest/volcano/volcano.h"
@@ -248,10 +249,15 @@ static void read_as(struct object *object, const struct kind *kind)
 /* It takes a copy, as Kueue has its own view of the object, and holds its problems back. */
 static void offer_for_placement(struct object object, const char *api_version)
 {
-    if (text_equal(api_version, "v1") && text_equal(object.kind, "Pod"))
-        roster_read_pod(&object);
-    else
+    if (!text_equal(api_version, "v1") || !text_equal(object.kind, "Pod")) {
+        templates_notice(&object, api_version);
         volcano_notice_owner(&object);
+        return;
+    }
+
+    const struct member *member = roster_read_pod(&object);
+    if (member != NULL && member->gang != NULL)
+        templates_note_pod(&object);
 }
 
 void kinds_read(struct object *object, const struct value *list)

@@ -31,6 +31,7 @@ core_sources += files(
   'kubernetes/resources.c',
   'kubernetes/roster.c',
   'kubernetes/shape.c',
+  'kubernetes/templates.c',
   'kueue/finish.c',
   'kueue/groups.c',
   'kueue/queues.c',

@@ -8,6 +8,7 @@ unit_suites += {'reading': unit_support + fuzz_sources + files(
   'pods_test.c',
   'queues_test.c',
   'reader_test.c',
+  'templates_test.c',
   'units_test.c',
   'volcano_job_test.c',
   'volcano_test.c',

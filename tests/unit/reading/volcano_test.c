@@ -261,8 +261,6 @@ Test(volcano, what_is_not_honoured)
          "SubGroupsIgnored"},
         {VOLCANO_JOB("name: j", "tasks: [{}], volumes: [{volumeClaimName: c}]"), "VolumesIgnored"},
         {VOLCANO_JOB("name: j", "tasks: [{}], schedulerName: other"), "OtherScheduler"},
-        {OBJECT("apps/v1", "Deployment", "name: d", FOR_VOLCANO), "PodTemplateIgnored"},
-        {OBJECT("apps/v1", "Deployment", "name: d", FOR_VOLCANO) "status: {replicas: 1}", ""},
         {VOLCANO_POD("name: p, " IN_GROUP("gone"), "") "status: {phase: Succeeded}", ""},
     };
 

@@ -74,17 +74,32 @@ static void read_status(struct object *object, pb_pod *pod)
     read_conditions(object, status, pod);
 }
 
+/* Returns the number of its entry in draft->listed_pods, or NO_NAME for a duplicate. */
+static uint32_t define_pod(struct object *object)
+{
+    struct table *pods = &object->draft->listed_pods;
+    const uint32_t number = table_enter(object->draft, pods, object->namespace, object->name);
+    const bool is_new = pods->entries.items[number].message == NULL;
+
+    object_define(object, pods, number);
+    return is_new ? number : NO_NAME;
+}
+
+static struct member *list_pod(struct draft *draft, uint32_t number, struct member *member)
+{
+    draft->listed_pods.entries.items[number].message = member->pod;
+    VECTOR_PUSH(draft->index, &roster_of(draft)->members, member);
+    return member;
+}
+
 struct member *member_read_pod(struct object *object)
 {
     struct draft *draft = object->draft;
     const struct value *spec = field_map(object, object->root, "spec");
     const char *node = field_name(object, spec, "nodeName");
-    const uint32_t number =
-        table_enter(draft, &draft->listed_pods, object->namespace, object->name);
-    const bool is_new = draft->listed_pods.entries.items[number].message == NULL;
+    const uint32_t number = define_pod(object);
 
-    object_define(object, &draft->listed_pods, number);
-    if (!is_new)
+    if (number == NO_NAME)
         return NULL;
 
     struct member *member =
@@ -100,10 +115,22 @@ struct member *member_read_pod(struct object *object)
     }
     read_status(object, pod);
     member->is_stored = *node != '\0' || value_get(object->metadata, "resourceVersion") != NULL;
+    return list_pod(draft, number, member);
+}
 
-    draft->listed_pods.entries.items[number].message = pod;
-    VECTOR_PUSH(draft->index, &roster_of(draft)->members, member);
-    return member;
+struct member *member_repeat_pod(struct object *object, const struct member *first)
+{
+    struct draft *draft = object->draft;
+    const uint32_t number = define_pod(object);
+
+    if (number == NO_NAME)
+        return NULL;
+
+    struct member *member = arena_copy(draft->index, first, sizeof *first);
+    member->pod = arena_copy(draft->arena, first->pod, sizeof *first->pod);
+    member->pod->name = object_keep(object, object->name);
+    member->self.name = member->pod->name;
+    return list_pod(draft, number, member);
 }
 
 /* The end of the input */

@@ -6,6 +6,7 @@
 #include "manifest/kinds.h"
 #include "manifest/kubernetes/nodes.h"
 #include "manifest/kubernetes/placement.h"
+#include "manifest/kubernetes/templates.h"
 #include "manifest/references.h"
 #include "manifest/spelling.h"
 #include "manifest/volcano/volcano.h"
@@ -43,6 +44,11 @@ static const struct scheduler *scheduler_named(const char *name)
     return NULL;
 }
 
+bool roster_stands_in_for(const char *scheduler)
+{
+    return scheduler_named(scheduler) != NULL;
+}
+
 static const struct scheduler *scheduler_of_group(const struct object *pod)
 {
     for (size_t i = 0; i < COUNT_OF(schedulers); i++) {
@@ -67,22 +73,35 @@ static const struct scheduler *find_scheduler(struct object *pod, bool is_on_nod
     return NULL;
 }
 
-void roster_read_pod(struct object *object)
+struct member *roster_read_pod(struct object *object)
 {
     const struct value *spec = value_get(object->root, "spec");
     const bool is_on_node = !value_is_empty(value_get(spec, "nodeName"));
     const struct scheduler *scheduler = find_scheduler(object, is_on_node);
 
     if ((scheduler == NULL && !is_on_node) || !kinds_give_name(object, SCOPE_NAMESPACE))
-        return;
+        return NULL;
     spelling_check_some(object, object->root, "spec status");
 
     struct member *member = member_read_pod(object);
     if (member == NULL || scheduler == NULL)
-        return;
+        return member;
     if (!is_on_node && !pod_has_finished(member->pod))
         placement_warn(object, spec);
     scheduler->enlist(object, member);
+    return member;
+}
+
+void roster_repeat_pod(struct object *object, const struct member *first)
+{
+    struct member *member = member_repeat_pod(object, first);
+
+    if (member == NULL)
+        return;
+    if (first->gang->workload->group->lone_pod)
+        find_scheduler(object, PB_HAS(member->pod, node))->enlist(object, member);
+    else
+        gang_add(object->draft, first->gang, member);
 }
 
 /* The end of the input */
@@ -106,6 +125,7 @@ void roster_finish(struct draft *draft)
 {
     const struct arena_mark mark = arena_mark(draft->scratch);
 
+    templates_finish(draft);
     VECTOR_EACH (item, &roster_of(draft)->members) {
         struct member *member = *item;
         const char *problem = member_complete(draft, member);

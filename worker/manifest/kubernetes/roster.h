@@ -60,6 +60,7 @@ struct roster {
     bool has_nodes;
     struct table node_notes; /* nodes.c */
     struct names image_names;
+    struct table makers; /* templates.c */
 
     bool has_volcano;
     struct table volcano_owners; /* volcano/pods.c */
@@ -72,8 +73,15 @@ struct roster *roster_of(struct draft *draft);
 /* A copy that lasts as long as the roster. */
 const char *roster_keep(struct object *object, const char *string);
 
-/* Reads object->root, a Pod, if it is on a node or is for a scheduler that berth stands in for. */
-void roster_read_pod(struct object *object);
+bool roster_stands_in_for(const char *scheduler);
+
+/* Reads object->root, a Pod, if it is on a node or is for a scheduler that berth stands in for.
+ * Returns NULL if it is not entered. */
+struct member *roster_read_pod(struct object *object);
+
+/* Enters one more pod like `first`, which is in a gang and was read from this object, under the
+ * name that the object now has. */
+void roster_repeat_pod(struct object *object, const struct member *first);
 
 /* After all other workloads have their names. */
 void roster_finish(struct draft *draft);
@@ -91,6 +99,9 @@ const char *member_limited_by(const struct member *member);
 
 /* Reads a Pod, and enters it in the roster and the draft. Returns NULL for a duplicate. */
 struct member *member_read_pod(struct object *object);
+
+/* The same for a copy of `first` with the object's name. */
+struct member *member_repeat_pod(struct object *object, const struct member *first);
 
 /* Gangs */
 

@@ -176,7 +176,6 @@ void volcano_finish(struct draft *draft)
             settle(draft, *gang);
         arena_rewind(draft->scratch, mark);
     }
-    volcano_finish_owners(draft);
 }
 
 /* Kinds */

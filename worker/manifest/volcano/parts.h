@@ -59,7 +59,6 @@ const char *volcano_owning_job(const struct object *object);
 
 /* For a gang of pods that are in no PodGroup. */
 void volcano_settle_pods(struct draft *draft, struct gang *gang);
-void volcano_finish_owners(struct draft *draft);
 
 /* job.c and job_finish.c */
 

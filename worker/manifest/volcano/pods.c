@@ -2,9 +2,8 @@
  * one for all the pods of an owner, or else one each. */
 #include "base/amount.h"
 #include "base/golang.h"
-#include "manifest/godel/godel.h"
 #include "manifest/kubernetes/amounts.h"
-#include "manifest/kueue/marks.h"
+#include "manifest/kubernetes/templates.h"
 #include "manifest/spelling.h"
 #include "manifest/volcano/parts.h"
 
@@ -14,10 +13,8 @@
 
 /* An object of another API, such as a ReplicaSet, that says something about its pods' group. */
 struct pod_owner {
-    struct problem self;
     int32_t min_member;
     int64_t max_wait_ms;
-    bool lacks_pods; /* it is written by hand, and none of its pods has been seen */
 };
 
 const char *volcano_owning_job(const struct object *object)
@@ -44,11 +41,6 @@ static void join_group(struct object *pod, struct member *member, const char *na
 
     if (gang_add(pod->draft, gang, member))
         side->pods_job_name = roster_keep(pod, volcano_owning_job(pod));
-}
-
-static const char *owner_key(struct draft *draft, const char *kind, const char *name)
-{
-    return arena_printf(draft->scratch, "%s/%s", kind, name);
 }
 
 /* The group is made for the oldest pod, and the others find it there. */
@@ -98,36 +90,20 @@ void volcano_enlist(struct object *pod, struct member *member)
 
 /* Owners */
 
-/* Its pods would be decided, and there is no sign that a cluster has made them. */
-static bool is_unstarted_template(const struct object *object)
-{
-    const struct value *template = value_get(value_get(object->root, "spec"), "template");
-
-    return words_include(VOLCANO_SCHEDULER " " GODEL_SCHEDULER,
-                         value_text(value_get(template, "spec"), "schedulerName")) &&
-           value_is_empty(value_get(object->root, "status")) &&
-           value_get(object_marks(object, "labels"), MARK_QUEUE) == NULL;
-}
-
 void volcano_notice_owner(struct object *object)
 {
     struct draft *draft = object->draft;
     const struct value *annotations = object_marks(object, "annotations");
     const char *namespace = object->namespace != NULL ? object->namespace : "default";
-    struct pod_owner owner = {
-        .max_wait_ms = volcano_max_wait_ms(annotations),
-        .lacks_pods = is_unstarted_template(object),
-    };
+    struct pod_owner owner = {.max_wait_ms = volcano_max_wait_ms(annotations)};
     int64_t min_member;
 
     if (go_parse_integer(value_text(annotations, MIN_MEMBER), &min_member) && min_member > 0 &&
         min_member <= INT32_MAX)
         owner.min_member = (int32_t)min_member;
-    if (object->name == NULL ||
-        (owner.min_member == 0 && owner.max_wait_ms == 0 && !owner.lacks_pods))
+    if (object->name == NULL || (owner.min_member == 0 && owner.max_wait_ms == 0))
         return;
 
-    const struct problem self = object_locate_name(object);
     struct table *owners = &roster_of(draft)->volcano_owners;
     const uint32_t number =
         table_enter(draft, owners, namespace, owner_key(draft, object->kind, object->name));
@@ -135,27 +111,20 @@ void volcano_notice_owner(struct object *object)
     if (twin != NULL) { /* the order of two copies must not count */
         owner.min_member = (int32_t)amount_max(owner.min_member, twin->min_member);
         owner.max_wait_ms = amount_max(owner.max_wait_ms, twin->max_wait_ms);
-        owner.lacks_pods |= twin->lacks_pods;
     }
-    owner.self = problem_copy(draft->index, &self);
     owners->entries.items[number].message = arena_copy(draft->index, &owner, sizeof owner);
 }
 
 /* A ReplicaSet is named after its Deployment, and gets its annotations. */
-static struct pod_owner *find_owner(struct draft *draft, const struct gang *gang)
+static const struct pod_owner *find_owner(struct draft *draft, const struct gang *gang)
 {
     const struct table *owners = &roster_of(draft)->volcano_owners;
-    const char *key = gang->volcano->owner;
-    struct pod_owner *owner = table_find(draft, owners, gang->namespace, key);
-    const char *dash = strrchr(key, '-');
+    const struct pod_owner *owner =
+        table_find(draft, owners, gang->namespace, gang->volcano->owner);
+    const char *above = owner_key_above(draft, gang->volcano->owner);
 
-    if (owner != NULL || dash == NULL || !text_starts_with(key, "ReplicaSet/"))
-        return owner;
-
-    const char *name = strchr(key, '/') + 1;
-    return table_find(
-        draft, owners, gang->namespace,
-        owner_key(draft, "Deployment", arena_strndup(draft->scratch, name, (size_t)(dash - name))));
+    return owner == NULL && above != NULL ? table_find(draft, owners, gang->namespace, above)
+                                          : owner;
 }
 
 /* The controller may have made the PodGroup, and not yet have told the pods. */
@@ -171,13 +140,12 @@ static struct gang *find_made_group(struct draft *draft, const struct gang *gang
 
 void volcano_settle_pods(struct draft *draft, struct gang *gang)
 {
-    struct pod_owner *owner = find_owner(draft, gang);
+    const struct pod_owner *owner = find_owner(draft, gang);
     struct gang *made = find_made_group(draft, gang);
     pb_group *group = gang->workload->group;
 
     group->min_pods = 1;
     if (owner != NULL) {
-        owner->lacks_pods = false;
         group->min_pods = owner->min_member > 0 ? (uint32_t)owner->min_member : 1;
         group->max_wait_ms = owner->max_wait_ms;
     }
@@ -188,15 +156,4 @@ void volcano_settle_pods(struct draft *draft, struct gang *gang)
     group->min_resources = amounts_of(
         draft, volcano_add_usage(draft, (struct resource_list){0}, gang->first, group->min_pods));
     volcano_infer_phase(gang);
-}
-
-void volcano_finish_owners(struct draft *draft)
-{
-    VECTOR_EACH (entry, &roster_of(draft)->volcano_owners.entries) {
-        struct pod_owner *owner = entry->message;
-
-        owner->self.warning = WARN_POD_TEMPLATE;
-        if (owner->lacks_pods)
-            problems_report(&draft->problems, draft->scratch, &owner->self);
-    }
 }
