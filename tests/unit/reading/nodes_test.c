@@ -93,6 +93,60 @@ Test(nodes, a_disruption_budget)
                      "'disruptedPods':['p','q']}");
 }
 
+static const char *budget_with(const char *bound, const char *status)
+{
+    return FORMAT(OBJECT("policy/v1", "PodDisruptionBudget", "name: b",
+                         "selector: {matchLabels: {app: x}}, %s") "status: {%s}\n",
+                  bound, status);
+}
+
+Test(nodes, a_budget_without_a_status_counts_its_pods)
+{
+    /* The budget expects the first five, of which three are healthy. */
+    static const char *const pods[][2] = {
+        {"labels: {app: x}", "phase: Running"},
+        {"labels: {app: x}", "phase: Running"},
+        {"labels: {app: x}", "phase: Running, conditions: [{type: Ready, status: 'True'}]"},
+        {"labels: {app: x}", "phase: Running, conditions: [{type: Ready, status: 'False'}]"},
+        {"labels: {app: x}", "phase: Pending"},
+        {"labels: {app: x}", "phase: Succeeded"},
+        {"labels: {app: x}, deletionTimestamp: '2026-01-01T00:00:00Z'", "phase: Running"},
+        {"labels: {app: x}, namespace: other", "phase: Running"},
+        {"labels: {app: y}", "phase: Running"},
+        {"", "phase: Running"},
+    };
+    static const struct {
+        const char *bound;
+        const char *status;
+        int32_t allowed;
+    } cases[] = {
+        {"minAvailable: 1", "", 2},
+        {"minAvailable: 4", "", 0},
+        {"minAvailable: 21%", "", 1},
+        {"maxUnavailable: 3", "", 1},
+        {"maxUnavailable: 61%", "", 2},
+        {"maxUnavailable: 9", "", 3},
+        {"", "", 0},
+        {"minAvailable: 1", "disruptionsAllowed: 0", 0},
+        {"minAvailable: 1", "disruptionsAllowed: 0, expectedPods: 0", 2},
+        {"minAvailable: 1", "disruptionsAllowed: 0, expectedPods: 0, observedGeneration: 1", 0},
+    };
+    struct text running = {.arena = &test_arena};
+
+    for (size_t i = 0; i < COUNT_OF(pods); i++)
+        text_printf(&running, POD("name: p%zu, %s", "nodeName: n") "status: {%s}\n", i, pods[i][0],
+                    pods[i][1]);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *budget = budget_with(cases[i].bound, cases[i].status);
+        const pb_snapshot *snapshot = snapshot_of(FORMAT("%s%s", budget, text_string(&running)));
+
+        cr_expect_eq(snapshot->disruption_budgets[0]->disruptions_allowed, cases[i].allowed, "%s",
+                     budget);
+    }
+    expect_contains(refusal_of(budget_with("minAvailable: 101%", "")), "is no whole percentage");
+    expect_contains(refusal_of(budget_with("maxUnavailable: some", "")), "spec.maxUnavailable");
+}
+
 Test(nodes, a_quota_keeps_its_names_and_fractions_of_a_core)
 {
     const pb_snapshot *snapshot = snapshot_of(

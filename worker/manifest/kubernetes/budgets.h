@@ -7,4 +7,7 @@
 void disruption_budget_read(struct object *object);
 void resource_quota_read(struct object *object);
 
+/* Once the roster has all pods: works out what each budget without a status allows. */
+void disruption_budgets_finish(struct draft *draft);
+
 #endif

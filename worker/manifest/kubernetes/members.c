@@ -34,9 +34,11 @@ struct member *member_read(struct object *object, const struct value *spec, uint
     return member;
 }
 
-static void read_conditions(struct object *object, const struct value *status, pb_pod *pod)
+static void read_conditions(struct object *object, const struct value *status,
+                            struct member *member)
 {
     const struct value *conditions = field_list(object, status, "conditions", VALUE_MAP);
+    pb_pod *pod = member->pod;
 
     for (uint32_t i = 0; i < conditions->count; i++) {
         const struct value *condition = &conditions->items[i];
@@ -44,6 +46,8 @@ static void read_conditions(struct object *object, const struct value *status, p
         bool holds = false;
 
         value_to_bool(value_get(condition, "status"), &holds);
+        if (text_equal(type, "Ready"))
+            member->is_unready = !holds;
         if (holds && text_equal(type, "PodScheduled"))
             pod->scheduled_ms = field_time_ms(object, condition, "lastTransitionTime");
         if (holds && text_equal(type, "DisruptionTarget"))
@@ -53,7 +57,7 @@ static void read_conditions(struct object *object, const struct value *status, p
     }
 }
 
-static void read_status(struct object *object, pb_pod *pod)
+static void read_status(struct object *object, struct member *member)
 {
     static const struct choice phases[] = {
         {"Pending", PB_ENUM(POD_PHASE, UNSPECIFIED)},
@@ -65,13 +69,14 @@ static void read_status(struct object *object, pb_pod *pod)
     };
     const struct value *status = field_map(object, object->root, "status");
     const char *nominated = field_name(object, status, "nominatedNodeName");
+    pb_pod *pod = member->pod;
 
     spelling_check_some(object, status, "phase nominatedNodeName startTime");
     pod->phase = field_choice(object, status, "phase", phases);
     pod->started_ms = field_time_ms(object, status, "startTime");
     if (*nominated != '\0' && !PB_HAS(pod, node))
         PB_SET(pod, nominated_node, draft_node(object->draft, nominated));
-    read_conditions(object, status, pod);
+    read_conditions(object, status, member);
 }
 
 /* Returns the number of its entry in draft->listed_pods, or NO_NAME for a duplicate. */
@@ -113,7 +118,7 @@ struct member *member_read_pod(struct object *object)
         PB_SET(pod, node, draft_node(draft, node));
         member->node_line = value_get(spec, "nodeName")->line;
     }
-    read_status(object, pod);
+    read_status(object, member);
     member->is_stored = *node != '\0' || value_get(object->metadata, "resourceVersion") != NULL;
     return list_pod(draft, number, member);
 }

@@ -4,6 +4,7 @@
 #include "manifest/godel/godel.h"
 #include "manifest/kai/kai.h"
 #include "manifest/kinds.h"
+#include "manifest/kubernetes/budgets.h"
 #include "manifest/kubernetes/nodes.h"
 #include "manifest/kubernetes/placement.h"
 #include "manifest/kubernetes/templates.h"
@@ -137,6 +138,7 @@ void roster_finish(struct draft *draft)
         check_node(draft, member);
         arena_rewind(draft->scratch, mark);
     }
+    disruption_budgets_finish(draft);
     gangs_sort(draft);
     volcano_finish(draft);
     kai_finish(draft);

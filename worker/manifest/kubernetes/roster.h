@@ -15,6 +15,7 @@ struct member {
     bool is_stored;      /* the API server has completed it */
     bool has_priority;   /* pod->class_priority is known */
     bool has_rank;       /* pod->priority is known */
+    bool is_unready;     /* its condition Ready is there, and not true */
     bool is_best_effort; /* to Gödel */
     const char *priority_class;
     int packing; /* as in PodShape, like the next */
@@ -60,7 +61,8 @@ struct roster {
     bool has_nodes;
     struct table node_notes; /* nodes.c */
     struct names image_names;
-    struct table makers; /* templates.c */
+    struct table makers;                         /* templates.c */
+    VECTOR(struct fresh_budget *) fresh_budgets; /* budgets.c */
 
     bool has_volcano;
     struct table volcano_owners; /* volcano/pods.c */
