@@ -125,9 +125,11 @@ static int first_run(struct session *session, void *context, struct berth_error 
         explain_job(session, workload, explanation);
         return BERTH_OK;
     }
-    if (progress_of(session, workload)->stage == STAGE_IN_LINE)
+    if (progress_of(session, workload)->stage == STAGE_IN_LINE) {
+        BERTH_ASSERT(workload->queue != NULL);
         explanation->place =
             explain_place(session->arena, &session->lineups[workload->queue->index].line, workload);
+    }
 
     engine_act(session);
     if (workload->spec->admission != NULL)
