@@ -85,6 +85,7 @@ const struct command command_explain = {
     .summary = "tell why one workload starts, waits or is evicted",
     .description = "Tells one workload's story in numbers: its place in line, each flavor and the\n"
                    "limit that stops it, who holds that quota, and which victims were considered.\n"
+                   "NAME is the workload's, or that of its job.\n"
                    "With files it needs no server. Without, it asks about a pool's latest answer.",
     .example = "berth explain serving/launch examples/story/{queues,3-reclaim}.yaml\n"
                "berth explain serving/launch --pool lab",

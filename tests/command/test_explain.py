@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from job_objects import job, make, owned_by, pod, template
 from kueue_objects import flavor, manifest, pending, queue, running
 from program import ROOT, STORY
 from random_clusters import manifests_of, random_cluster
@@ -189,6 +190,74 @@ def test_the_story_for_people_has_every_part(berth):
 
 def test_an_unknown_workload_is_bad_input_and_gets_suggestions(berth):
     assert "research/sweep" in berth.run("explain", "x/swee", *STORY_FILES, status=2).stderr
+
+
+def workload_of_job(name, job_name):
+    workload = running(name, "q", 1)
+    workload["metadata"] |= owned_by("Job", job_name)
+    return workload
+
+
+@pytest.mark.parametrize(
+    ("name", "objects", "found"),
+    [
+        ("ns/train", [job("train"), job("train-2")], "ns/job-train"),
+        ("train", [job("train")], "ns/job-train"),
+        (
+            "ns/train",
+            [job("train"), workload_of_job("job-train-5f3a1", "train")],
+            "ns/job-train-5f3a1",
+        ),
+        ("ns/train", [job("train"), pending("train", "q", 1)], "ns/train"),
+        ("train", [job("train"), pending("train", "q", 1)], "ns/train"),
+    ],
+)
+def test_a_workload_is_found_by_the_name_of_its_job(berth, name, objects, found):
+    assert explain(berth, [*queue("q", 9), *objects], name)["workload"] == found
+
+
+@pytest.mark.parametrize(
+    ("name", "objects", "listed"),
+    [
+        ("ns/x", [job(), pod()], "there are ns/job-x, ns/pod-x"),
+        ("n/x", [job()], "there is ns/job-x"),
+        ("ns/x", [job("x-2")], "there is ns/job-x-2"),
+        ("ns/", [pending("w", "q", 1)], "there is ns/w"),
+        (
+            "ns/x",
+            [make("apps/v1", "Deployment", {"replicas": 2, "template": template()})],
+            "there are ns/deployment-x-1, ns/deployment-x-2",
+        ),
+    ],
+)
+def test_a_name_that_is_not_one_jobs_is_not_guessed_at(berth, name, objects, listed):
+    given = berth.write("in.json", [flavor(), *queue("q", 9), *objects])
+
+    assert listed in berth.run("explain", name, given, status=2).stderr
+
+
+SPREAD = {"maxSkew": 1, "topologyKey": "zone", "whenUnsatisfiable": "ScheduleAnyway"}
+PREFERENCE = {"weight": 1, "preference": {"matchExpressions": [{"key": "a", "operator": "Exists"}]}}
+PREFERS = {"nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [PREFERENCE]}}
+
+
+@pytest.mark.parametrize("kind", [job, pod])
+@pytest.mark.parametrize(
+    ("in_pod", "in_container", "is_twin"),
+    [
+        ({}, {}, True),
+        ({"schedulerName": "volcano"}, {"name": "other", "image": "other"}, True),
+        ({}, {"ports": [{"containerPort": 80}]}, False),
+        ({"topologySpreadConstraints": [SPREAD]}, {}, False),
+        ({"affinity": PREFERS}, {}, False),
+    ],
+)
+def test_a_twin_is_parked_without_a_turn(berth, kind, in_pod, in_container, is_twin):
+    pods = template(2, **in_pod)
+    pods["spec"]["containers"][0] |= in_container
+    objects = [*queue("q", 1), kind("a", template(2)), kind("b", pods)]
+
+    assert explain(berth, objects, "ns/b").get("hadTurn", False) != is_twin
 
 
 def test_the_manual_lists_every_fate():

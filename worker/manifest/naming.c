@@ -39,6 +39,7 @@ static uint64_t digest_of(const struct draft *draft, const pb_workload *workload
     hash = fingerprint_number(hash, (uint64_t)workload->requeued_ms);
     hash = fingerprint_string(hash, workload->uid);
     hash = fingerprint_string(hash, workload->job_uid);
+    hash = fingerprint_string(hash, workload->job_name);
     hash = fingerprint_string(hash, workload->problem);
     if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_LOCAL_QUEUE)
         hash = add_entry(hash, &draft->local_queues, workload->local_queue);

@@ -219,6 +219,7 @@ static void add_job(struct census *census, const struct job *job)
     pb_workload *workload = new_workload(draft, job, NULL);
     if (job->refused)
         return;
+    workload->job_name = arena_strdup(draft->arena, job->self.name);
     if (job->kind->form == FORM_REPLICAS)
         add_replicas(census, job, workload);
     else

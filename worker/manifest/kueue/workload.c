@@ -234,9 +234,12 @@ static void read_metadata(struct object *object, pb_workload *workload)
 {
     const struct value *metadata = object->metadata;
     const struct value *labels = field_map(object, metadata, "labels");
+    const struct value *owners = field_list(object, metadata, "ownerReferences", VALUE_MAP);
+    const struct value *job = owners->count == 1 ? owners->items : object_controller(object);
 
     workload->uid = object_keep(object, field_string(object, metadata, "uid"));
     workload->job_uid = object_keep(object, field_string(object, labels, MARK_JOB_UID));
+    workload->job_name = object_keep(object, field_string(object, job, "name"));
     workload->created_ms = field_time_ms(object, metadata, "creationTimestamp");
     object_warn_of(object, value_get(metadata, "annotations"),
                    "kueue.x-k8s.io/workload-slice-replacement-for", WARN_ELASTIC_WORKLOADS);
