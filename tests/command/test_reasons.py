@@ -148,6 +148,29 @@ def test_reason_and_message(berth, reason, words, objects):
     assert words in decision["message"]
 
 
+@pytest.mark.parametrize(
+    ("key", "reason"), [("matchFields", "WithinQuota"), ("matchExpressions", "NoFlavorSuits")]
+)
+def test_a_flavor_is_judged_by_labels_and_never_by_fields(berth, key, reason):
+    term = {key: [{"key": "metadata.name", "operator": "In", "values": ["node-1"]}]}
+    required = {"requiredDuringSchedulingIgnoredDuringExecution": {"nodeSelectorTerms": [term]}}
+    pods = pod_set({"cpu": 1}, pod={"affinity": {"nodeAffinity": required}})
+    labelled = flavor(nodeLabels={"metadata.name": "other"})
+
+    decisions = berth.decide([labelled, *queue("a", 1), pending("w", "a", pod_sets=[pods])])
+
+    assert decisions["ns/w"]["reason"] == reason
+
+
+def test_a_queue_that_is_being_deleted_admits_nothing(berth):
+    cluster_queue, local_queue = queue("a", 4)
+    cluster_queue["metadata"]["deletionTimestamp"] = "2026-01-01T00:00:00Z"
+
+    decisions = berth.decide([flavor(), cluster_queue, local_queue, pending("w", "a", 1)])
+
+    assert decisions["ns/w"]["reason"] == "QueueStopped"
+
+
 def test_a_displaced_admission_makes_room_without_an_eviction(berth):
     objects = next(objects for reason, _, objects in CASES if reason == "Displaced")
 

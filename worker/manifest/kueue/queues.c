@@ -203,7 +203,9 @@ void kueue_read_cluster_queue(struct object *object)
         read_tree_node(object, spec, draft_queue(object->draft, object->name), cohort_key);
     if (queue == NULL)
         return;
-    queue->stopped = is_stopped(object, spec);
+    /* A deleted queue lingers until its last workload ends, and admits nothing meanwhile. */
+    queue->stopped = is_stopped(object, spec) ||
+                     field_time_ms(object, object->metadata, "deletionTimestamp") != 0;
     queue->strict_fifo = field_choice(object, spec, "queueingStrategy", strict_fifo);
     queue->namespace_selector = field_label_selector(object, spec, "namespaceSelector");
     if (value_get(spec, "namespaceSelector") == NULL)

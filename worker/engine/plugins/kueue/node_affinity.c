@@ -1,5 +1,5 @@
 /* A flavor says only some things about its nodes. So, as in Kueue, a condition on a label that the
- * flavor does not have holds, whatever its operator. */
+ * flavor does not have holds, whatever its operator, and so does one on the node's name. */
 #include "engine/frame.h"
 #include "model/labels.h"
 
@@ -11,9 +11,10 @@ static const char *flavor_label(const pb_flavor *flavor, const char *key)
 static bool term_holds(const pb_selector *term, const pb_flavor *flavor)
 {
     for (size_t i = 0; i < term->n_requirements; i++) {
-        const char *value = flavor_label(flavor, term->requirements[i]->key);
+        const pb_requirement *requirement = term->requirements[i];
+        const char *value = flavor_label(flavor, requirement->key);
 
-        if (value != NULL && !requirement_holds(term->requirements[i], value))
+        if (value != NULL && !requirement->on_name && !requirement_holds(requirement, value))
             return false;
     }
     return true;
