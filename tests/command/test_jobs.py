@@ -139,6 +139,17 @@ WHO_COUNTS = {
         [],
     ),
     "finished": ([job(status=DONE), pod(status={"phase": "Succeeded"})], []),
+    "invalid ray job": (
+        [
+            make(
+                "ray.io/v1",
+                "RayJob",
+                {"rayClusterSpec": RAY},
+                status={"jobDeploymentStatus": "ValidationFailed"},
+            )
+        ],
+        [],
+    ),
     "suspended cron job": ([cron_job(suspend=True)], []),
     "cron job with a run": ([cron_job(), job("r", **owned_by("CronJob", "x"))], ["job-r"]),
     "cron job with a run's workload": ([cron_job(), workload_of("Job", "x-29000000")], ["w"]),
@@ -168,6 +179,26 @@ def test_who_counts(berth, case):
     decisions = berth.decide(QUEUES + objects)
     assert sorted(decisions) == [f"ns/{name}" for name in expected]
     assert berth.decide(objects[::-1] + QUEUES) == decisions
+
+
+@pytest.mark.parametrize(
+    ("api_version", "kind", "codes"),
+    [
+        ("trainer.kubeflow.org/v1alpha1", "TrainJob", ["JobsIgnored"]),
+        ("leaderworkerset.x-k8s.io/v1", "LeaderWorkerSet", ["JobsIgnored"]),
+        ("sparkoperator.k8s.io/v1beta2", "SparkApplication", ["JobsIgnored"]),
+        ("networking.k8s.io/v1", "Ingress", []),
+    ],
+)
+def test_a_queued_job_that_is_not_read_needs_its_workload(berth, api_version, kind, codes):
+    def warnings(*objects):
+        answer = berth.json("schedule", berth.write("in.json", [*QUEUES, *objects]))
+        return [warning["code"] for warning in answer.get("warnings", [])]
+
+    given = make(api_version, kind, {"replicas": 1})
+
+    assert warnings(given) == codes
+    assert warnings(given, workload_of(kind, "x")) == []
 
 
 LIMITED = template(resources={"limits": {"cpu": 3}})

@@ -209,9 +209,12 @@ static bool notice_unknown_kind(struct object *object, const struct api_group *g
     return group->complete;
 }
 
-/* Tools such as kustomize put a job's labels on its Services and the like too. */
+/* Tools such as kustomize put a job's labels on its Services and the like too. Of the groups
+ * under k8s.io, only Spark's has jobs. */
 static bool may_be_a_job(const char *api_version)
 {
+    if (text_starts_with(api_version, "sparkoperator.k8s.io/"))
+        return true;
     return !text_equal(api_version, "v1") && !text_starts_with(api_version, "policy/") &&
            !text_starts_with(api_version, "autoscaling/") &&
            strstr(api_version, ".k8s.io/") == NULL;

@@ -168,7 +168,7 @@ const struct job_kind job_kinds[] = {
             {"spec", .name = "submitter", .template = "submitterPodTemplate",
              .adjust = adjust_ray_submitter, .only_unwrapped = true},
         },
-        .ending = {"Complete Failed", "status.jobDeploymentStatus"},
+        .ending = {"Complete Failed ValidationFailed", "status.jobDeploymentStatus"},
         .suspend = "spec.suspend",
         .not_managed_if = "spec.clusterSelector",
         .wrappable = true,
