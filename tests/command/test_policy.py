@@ -109,6 +109,17 @@ def test_kueues_configuration_sets_the_strategies(berth):
             {"a": 4, "cpu": 2},
             {"cpu": 6000, "credits": 24},
         ),
+        (
+            "transformations: [{input: credits, multiplyBy: cpu, outputs: {cpu: 100m}}]",
+            {"credits": 4, "cpu": 2},
+            {"cpu": 8400, "credits": 12},
+        ),
+        (
+            "transformations: [{input: a, strategy: Replace, outputs: {credits: 5, cpu: 1}},"
+            " {input: b, strategy: Replace, outputs: {credits: -2, cpu: -9}}]",
+            {"a": 1, "b": 1, "cpu": 2},
+            {"cpu": 6000, "credits": 9},
+        ),
     ],
 )
 def test_resource_rules_change_what_three_pods_are_charged(berth, rules, requests, usage):
@@ -121,12 +132,20 @@ def test_resource_rules_change_what_three_pods_are_charged(berth, rules, request
     assert {entry["resource"]: int(entry["amount"]) for entry in decision["usage"]} == usage
 
 
-def test_settings_that_are_not_honoured_are_warned_of(berth):
-    config = berth.write("c.yaml", kueue_config("admissionFairSharing: {usageHalfLifeTime: 1h}"))
+@pytest.mark.parametrize(
+    ("setting", "codes"),
+    [
+        ("admissionFairSharing: {usageHalfLifeTime: 1h}", ["AdmissionFairSharingIgnored"]),
+        ("manageJobsWithoutQueueName: true", ["ManageJobsWithoutQueueNameIgnored"]),
+        ("manageJobsWithoutQueueName: false", []),
+    ],
+)
+def test_settings_that_are_not_honoured_are_warned_of(berth, setting, codes):
+    config = berth.write("c.yaml", kueue_config(setting))
 
     answer = berth.json("schedule", berth.write("in.json", [flavor()]), "--config", config)
 
-    assert [warning["code"] for warning in answer["warnings"]] == ["AdmissionFairSharingIgnored"]
+    assert [warning["code"] for warning in answer.get("warnings", [])] == codes
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ static const struct warning_wording wording[WARNING_COUNT] = {
     [WARN_CONCURRENT_ADMISSION] = {"ConcurrentAdmissionIgnored",
                                    "a workload is admitted to one flavor, and is not moved"},
     [WARN_CONFIGURATION] = {"ConfigurationIgnored",
-                            "a scheduler's configuration has no effect among the manifests"},
+                            "a scheduler's configuration has no effect among the manifests; "
+                            "give it with --config"},
     [WARN_DRAIN] = {"DrainIgnored", "HoldAndDrain stops admissions, but evicts nobody"},
     [WARN_DYNAMIC_RESOURCES] = {"DynamicResourcesIgnored", "resource claims take no quota"},
     [WARN_ELASTIC_WORKLOADS] = {"ElasticWorkloadsIgnored",

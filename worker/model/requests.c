@@ -74,10 +74,30 @@ static const struct transformation *transformation_of(const struct request_rules
     return NULL;
 }
 
+/* The two signs are summed apart, so that saturation does not make the order count. */
+struct outputs {
+    struct exact_requests charges;
+    struct exact_requests offsets; /* as magnitudes */
+};
+
+static void add_outputs(struct arena *arena, struct outputs *outputs,
+                        const struct transformation *rule, struct quantity input)
+{
+    VECTOR_EACH (output, &rule->outputs) {
+        const __int128 factor = output->factor.nanos;
+
+        accumulate(arena, factor < 0 ? &outputs->offsets : &outputs->charges, output->resource,
+                   product(input, (struct quantity){factor < 0 ? -factor : factor}));
+    }
+}
+
+/* As in Kueue, multiplyBy scales the outputs and not a retained input, and a negative output takes
+ * from other outputs, down to 0, but never from what the pod itself asks for. */
 static struct exact_requests transform(struct arena *arena, const struct exact_requests *asked,
                                        const struct request_rules *rules)
 {
     struct exact_requests result = {0};
+    struct outputs outputs = {0};
 
     VECTOR_EACH (request, asked) {
         const struct transformation *rule = transformation_of(rules, request->resource);
@@ -92,8 +112,13 @@ static struct exact_requests transform(struct arena *arena, const struct exact_r
         const struct quantity input = multiplier != NULL
                                           ? product(request->quantity, multiplier->quantity)
                                           : request->quantity;
-        VECTOR_EACH (output, &rule->outputs)
-            accumulate(arena, &result, output->resource, product(input, output->factor));
+        add_outputs(arena, &outputs, rule, input);
+    }
+    VECTOR_EACH (charge, &outputs.charges) {
+        const struct exact_request *offset = find(&outputs.offsets, charge->resource);
+        const __int128 net = charge->quantity.nanos - (offset != NULL ? offset->quantity.nanos : 0);
+
+        accumulate(arena, &result, charge->resource, (struct quantity){net > 0 ? net : 0});
     }
     return result;
 }

@@ -18,7 +18,8 @@ struct requests {
 
 struct transformation_output {
     const char *resource;
-    struct quantity factor; /* for each whole unit of the input; not negative */
+    struct quantity
+        factor; /* for each whole unit of the input; if negative, it offsets other outputs */
 };
 
 /* Turns a request for one resource into requests for others, as in Kueue's Configuration. */

@@ -13,6 +13,8 @@ static const struct {
      "admissionFairSharing is not honoured: past usage does not change the order in a queue"},
     {NULL, "waitForPodsReady", "WaitForPodsReadyIgnored",
      "waitForPodsReady is not honoured: admissions do not wait for earlier pods to be ready"},
+    {NULL, "manageJobsWithoutQueueName", "ManageJobsWithoutQueueNameIgnored",
+     "manageJobsWithoutQueueName is not honoured: a job with no queue gets no decision"},
     {NULL, "featureGates", "FeatureGatesIgnored",
      "featureGates are not honoured: berth decides as Kueue does with every gate at its default"},
     {"resources", "deviceClassMappings", "DeviceClassMappingsIgnored",
@@ -39,6 +41,7 @@ static void warn_of_unhonoured(const struct config *config, struct policy *polic
             section != NULL ? value_get(config->root, section) : config->root, unhonoured[i].key);
         bool enabled = true;
 
+        value_to_bool(setting, &enabled);
         value_to_bool(value_get(setting, "enable"), &enabled);
         if (setting != NULL && enabled)
             config_warn(config->arena, policy, unhonoured[i].code, unhonoured[i].message);

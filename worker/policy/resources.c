@@ -24,9 +24,8 @@ static int read_outputs(const struct config *config, const struct value *outputs
         struct transformation_output output = {.resource = factor->key};
 
         TRY(config_expect(config, factor, VALUE_SCALAR, err));
-        if (!quantity_parse(factor->text, &output.factor) || output.factor.nanos < 0)
-            return config_fail(config, factor, err, "\"%s\" is not a quantity of 0 or more",
-                               factor->text);
+        if (!quantity_parse(factor->text, &output.factor))
+            return config_fail(config, factor, err, "\"%s\" is not a quantity", factor->text);
         VECTOR_PUSH(config->arena, &rule->outputs, output);
     }
     return BERTH_OK;
