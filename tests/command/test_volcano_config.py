@@ -133,6 +133,7 @@ def test_each_switch_is_read_by_its_exact_spelling(berth, switch):
         ("predicates", "predicate.NodePortsEnable", '"off"', True),
         ("sla", "sla-waiting-time", "1h2m3.5s", "1h2m3.5s"),
         ("usage", "thresholds", "{cpu: 50}", {"cpu": 50, "mem": 80}),
+        ("usage", "thresholds", "{cpu: '50', memory: 9}", {"cpu": 80, "mem": 80}),
         ("extender", "extender.ignorable", '"true"', "true"),
     ],
 )
@@ -298,6 +299,7 @@ MISTAKES = [
     (with_arguments("binpack", "binpack.wieght: 2"), "3 MisspeltField", "mean binpack.weight?"),
     (with_arguments("binpack", "binpack.cpu: '2'"), "3 WrongType", '"2", so the default 1 holds'),
     (with_arguments("sla", "sla-waiting-time: 1d"), "3 WrongType", "expected a duration"),
+    (with_arguments("usage", "thresholds: {cpu: '50'}"), "3 WrongType", "the default 80 holds"),
     (conf("predicate"), "3 MisspeltPlugin", "mean predicates?"),
     (conf("{enableJobOrder: no}"), "3 MissingName", "without a name"),
     (conf("proportion", "capacity"), "4 ConflictingPlugins", "proportion (line 3)"),
@@ -314,6 +316,7 @@ DOUBTS = [
     (conf("{name: drf, disableJobOrder: true}"), "3 UnknownField", "switch is enableJobOrder"),
     (conf(more="colour: red"), "3 UnknownField", "no effect"),
     (with_arguments("gang", "size: 2"), "3 UnknownArgument", "no effect"),
+    (with_arguments("usage", "thresholds: {memory: 50}"), "3 UnknownArgument", "no effect"),
     (conf("deviceshare"), "3 UnknownPlugin", "Volcano has it"),
     (conf("homemade"), "3 UnknownPlugin", "neither Volcano nor berth"),
     (conf("{name: proportion, enableHierarchy: true}"), "3 IdleSwitch", "no effect"),

@@ -74,18 +74,24 @@ static void report_wrong_type(const struct review *review, struct finding findin
                       : "it counts as not given");
 }
 
-static void review_arguments(const struct review *review, const struct policy_entry *entry,
+static void review_arguments(const struct review *review, const struct value *arguments,
                              const char *object, const struct parameter *parameters)
 {
-    for (uint32_t i = 0; entry->arguments != NULL && i < entry->arguments->count; i++) {
-        const struct value *given = &entry->arguments->items[i];
+    for (uint32_t i = 0; arguments != NULL && i < arguments->count; i++) {
+        const struct value *given = &arguments->items[i];
         const struct parameter *parameter = parameter_find(parameters, given->key);
         const struct finding finding = {.line = given->line, .object = object, .field = given->key};
 
-        if (parameter == NULL)
+        if (parameter == NULL) {
             report_unknown_argument(review, finding, parameters);
-        else if (given->kind != VALUE_NULL && !parameter_accepts(parameter, given))
+            continue;
+        }
+
+        const struct parameter *settings = parameter_settings(review->arena, parameter);
+        if (given->kind != VALUE_NULL && !parameter_accepts(parameter, given))
             report_wrong_type(review, finding, parameter, given);
+        else if (settings != NULL)
+            review_arguments(review, given, object, settings);
     }
 }
 
@@ -121,7 +127,7 @@ static void review_plugin(const struct review *review, const struct policy_entry
         report_unknown_plugin(review, plugin, finding);
         return;
     }
-    review_arguments(review, plugin, finding.object, description.parameters);
+    review_arguments(review, plugin->arguments, finding.object, description.parameters);
 
     /* Other switches are on unless turned off, and to silence a silent plugin does no harm. */
     if (switch_is_on(plugin->switches, SWITCH_HIERARCHY) &&
@@ -169,7 +175,8 @@ void review_policy(struct arena *arena, const struct policy *policy, struct find
         struct description description;
 
         if (catalog_describe(policy->dialect, ENTRY_ACTION, action->name, &description))
-            review_arguments(&review, action, arena_printf(arena, "action %s", action->name),
+            review_arguments(&review, action->arguments,
+                             arena_printf(arena, "action %s", action->name),
                              description.parameters);
     }
     VECTOR_EACH (tier, &policy->tiers) {

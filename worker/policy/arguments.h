@@ -46,6 +46,10 @@ bool argument_bool(const struct arguments *arguments, const char *name);
 const char *argument_text(const struct arguments *arguments, const char *name);
 int64_t argument_duration_ms(const struct arguments *arguments, const char *name);
 
+/* For a map whose default has only numbers, such as usage's `thresholds`: a table with a parameter
+ * for each of them. Otherwise NULL. */
+const struct parameter *parameter_settings(struct arena *arena, const struct parameter *parameter);
+
 /* A map with a member for each parameter, in the order of the table: the argument in its usual
  * spelling, or the default, or null. Of a family it has those that are given. */
 const struct value *arguments_in_effect(struct arena *arena, const struct arguments *arguments);

@@ -31,20 +31,22 @@ static struct value default_of(struct arena *arena, const struct parameter *para
     return status == BERTH_OK ? documents->items[0].items[0] : (struct value){.kind = VALUE_NULL};
 }
 
-/* A map of plain settings, such as usage's `thresholds`, has a default for each. */
-static struct value completed(struct arena *arena, const struct value *given, struct value defaults)
+const struct parameter *parameter_settings(struct arena *arena, const struct parameter *parameter)
 {
-    struct members members = {0};
+    const struct value defaults = default_of(arena, parameter);
 
-    for (uint32_t i = 0; i < given->count; i++)
-        VECTOR_PUSH(arena, &members, given->items[i]);
+    if (defaults.kind != VALUE_MAP)
+        return NULL;
+
+    struct parameter *settings = ARENA_ARRAY(arena, struct parameter, defaults.count + 1);
     for (uint32_t i = 0; i < defaults.count; i++) {
-        const struct value *setting = &defaults.items[i];
+        const struct value *member = &defaults.items[i];
 
-        if (setting->kind == VALUE_SCALAR && value_member(given, setting->key) == NULL)
-            VECTOR_PUSH(arena, &members, *setting);
+        settings[i] = (struct parameter){member->key, PARAMETER_NUMBER, member->text};
+        if (!parameter_accepts(&settings[i], member))
+            return NULL;
     }
-    return map_of(&members);
+    return settings;
 }
 
 static struct value effective(struct arena *arena, const struct arguments *arguments,
@@ -52,13 +54,14 @@ static struct value effective(struct arena *arena, const struct arguments *argum
 {
     const struct parameter *parameter = parameter_find(arguments->parameters, name);
     const struct value *given = argument_given(arguments, name);
+    const struct parameter *settings = parameter_settings(arena, parameter);
     struct value value = given != NULL ? *given : default_of(arena, parameter);
     const bool is_numeric =
         parameter->kind == PARAMETER_INTEGER || parameter->kind == PARAMETER_NUMBER;
     int64_t whole;
 
-    if (given != NULL && parameter->kind == PARAMETER_MAP)
-        value = completed(arena, given, default_of(arena, parameter));
+    if (settings != NULL)
+        value = *arguments_in_effect(arena, &(struct arguments){settings, given});
     if (given != NULL && parameter->kind == PARAMETER_BOOL)
         value = (struct value){.kind = VALUE_SCALAR,
                                .text = argument_bool(arguments, name) ? "true" : "false"};
