@@ -220,9 +220,23 @@ static bool may_be_a_job(const char *api_version)
            strstr(api_version, ".k8s.io/") == NULL;
 }
 
+/* Such as `list` or NodeLists. Its items have been passed over. */
+static bool notice_misspelt_list(struct object *object, const struct api_group *group)
+{
+    if (group == NULL || value_get(object->root, "items") == NULL ||
+        strcasestr(object->kind, "list") == NULL)
+        return false;
+    object_warn_at(object, value_get(object->root, "kind"), WARN_MISSPELT_KIND,
+                   "is unknown; that of a list ends in List");
+    return true;
+}
+
 static void notice_stranger(struct object *object, const struct api_group *group,
                             const char *api_version)
 {
+    if (notice_misspelt_list(object, group))
+        return;
+
     const bool explained = group != NULL ? notice_unknown_kind(object, group)
                                          : notice_misspelt_group(object, api_version);
 

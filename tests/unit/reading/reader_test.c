@@ -146,6 +146,7 @@ Test(reader, what_is_not_honoured_is_a_warning)
          "JobsIgnored"},
         {"{apiVersion: kueue.x-k8s.io/v9, kind: Cohort}", "UnsupportedVersion"},
         {KUEUE("ClusterQeue"), "MisspeltKind"},
+        {"apiVersion: v1\nkind: nodelist\nitems: [{}]\n", "MisspeltKind"},
         {KUEUE("Reservation"), "UnknownKind"},
         {"# nothing\n", "EmptyInput"},
     };

@@ -102,8 +102,9 @@ static bool wants_pods(const struct object *object, const char *api_version)
         object_controller(object) != NULL || is_queued_for_kueue(object->root) ||
         is_queued_for_kueue(value_get(spec, "template")))
         return false;
-    return names_our_scheduler(spec) || (text_starts_with(api_version, "batch.volcano.sh/") &&
-                                         text_equal(object->kind, "CronJob"));
+    if (text_starts_with(api_version, "batch.volcano.sh/"))
+        return text_equal(object->kind, "CronJob"); /* its Jobs need not name the scheduler */
+    return names_our_scheduler(spec);
 }
 
 static const struct maker_kind *find_kind(const struct object *object, const char *api_version)
