@@ -3,6 +3,8 @@
 import pytest
 from program import Program
 
+pytest.register_assert_rewrite("volcano_cases")
+
 
 @pytest.fixture
 def berth(tmp_path):

@@ -16,7 +16,7 @@ from volcano_cases import (
 
 BARE = policy("allocate", [])
 GANGS = policy("allocate", ["gang"])
-# Every job is overdue, so what a turn has done shows even if the gang is not ready.
+# Every job is overdue, so a gang that is not ready keeps the room that its turn has taken.
 KEEPING = policy("allocate", [plugin("sla", {"sla-waiting-time": "1m"})], ["gang"])
 GATED = policy("enqueue, allocate", ["overcommit"])
 FILLING = policy("allocate, backfill", ["gang", "predicates"])
@@ -138,14 +138,16 @@ test_allocate = table(
         KEEPING,
         node("a", 3),
         job("w", pods(), pods(cpu=9), pods(), minimum=3),
-        reserved={"a": "w-0"},
+        job("x", pods(3)),
+        bound={"a": "x-0 x-1"},
     ),
     case(
         "or if the failed role is below its minimum",
         KEEPING,
         node("a", 4),
         job("w", pods(), pods(cpu=9, role="ps"), pods(2), minimum=3, minTaskMember={"ps": 1}),
-        reserved={"a": "w-0"},
+        job("x", pods(4)),
+        bound={"a": "x-0 x-1 x-2"},
     ),
     case(
         "but not if that role has its minimum",
