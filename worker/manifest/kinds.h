@@ -42,6 +42,7 @@ extern const struct api_group volcano_scheduling;
 extern const struct api_group volcano_topology;
 extern const struct api_group godel_scheduling;
 extern const struct api_group kai_scheduling;
+extern const struct api_group kai_settings;
 
 /* Reads object->root, an item of `list` or else a document, into object->draft. */
 void kinds_read(struct object *object, const struct value *list);

@@ -77,6 +77,14 @@ void problems_note(struct problems *problems, struct arena *scratch, const char 
                     (struct finding){.code = code, .message = problem->what});
 }
 
+void problems_advise(struct problems *problems, struct arena *scratch, const char *code,
+                     const struct problem *problem)
+{
+    if (problems->findings != NULL)
+        add_finding(problems, scratch, problem,
+                    (struct finding){.is_warning = true, .code = code, .message = problem->what});
+}
+
 struct problem problem_copy(struct arena *arena, const struct problem *problem)
 {
     struct problem copy = *problem;

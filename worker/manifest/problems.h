@@ -46,6 +46,10 @@ void problems_report(struct problems *problems, struct arena *scratch,
 void problems_note(struct problems *problems, struct arena *scratch, const char *code,
                    const struct problem *problem);
 
+/* The same as a warning: berth honours what is written, and it may not be what was meant. */
+void problems_advise(struct problems *problems, struct arena *scratch, const char *code,
+                     const struct problem *problem);
+
 /* With strings of its own, but for the file's name. */
 struct problem problem_copy(struct arena *arena, const struct problem *problem);
 

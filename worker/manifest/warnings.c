@@ -8,6 +8,7 @@ static const struct warning_wording wording[WARNING_COUNT] = {
                                "reserved"},
     [WARN_ADMISSION_FAIR_SHARING] = {"AdmissionFairSharingIgnored",
                                      "workloads are not ordered by their LocalQueue's past usage"},
+    [WARN_BIND_REQUESTS] = {"BindRequestIgnored", "a pod that is being bound counts as pending"},
     [WARN_CONCURRENT_ADMISSION] = {"ConcurrentAdmissionIgnored",
                                    "a workload is admitted to one flavor, and is not moved"},
     [WARN_CONFIGURATION] = {"ConfigurationIgnored",
@@ -22,6 +23,7 @@ static const struct warning_wording wording[WARNING_COUNT] = {
     [WARN_JOBS] =
         {"JobsIgnored",
          "jobs of this kind or version are not read, so its Workload must be in the input"},
+    [WARN_MIG] = {"MigIgnored", "MIG devices count as plain resources, and take no GPU quota"},
     [WARN_MISPLACED_LABEL] =
         {"MisplacedLabel",
          "a job with its queue label elsewhere is not queued, and gets no decision"},
@@ -33,12 +35,17 @@ static const struct warning_wording wording[WARNING_COUNT] = {
                            "a running Job whose pods are not in the input takes up no room"},
     [WARN_MISSING_QUEUE] = {"MissingQueue",
                             "what names a queue that is not in the input waits for it"},
+    [WARN_MISSING_SCHEDULER] =
+        {"MissingSchedulerName",
+         "KAI's queue label has no effect on pods whose schedulerName is not "
+         "kai-scheduler"},
     [WARN_MISSPELT_FIELD] = {"MisspeltField", "a misspelt field has no effect", .is_mistake = true},
     [WARN_MISSPELT_KIND] = {"MisspeltKind",
                             "an object with a misspelt kind or apiVersion was skipped",
                             .is_mistake = true},
     [WARN_NETWORK_TOPOLOGY] = {"NetworkTopologyIgnored",
                                "a gang's pods are not kept within a network domain"},
+    [WARN_NODE_POOLS] = {"NodePoolsIgnored", "all nodes, queues and jobs count as one pool"},
     [WARN_NOT_A_MANIFEST] = {"NotAManifest",
                              "a document in a folder has neither apiVersion nor kind, and was "
                              "skipped"},

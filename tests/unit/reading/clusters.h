@@ -20,6 +20,9 @@
 #define GODEL_POD(metadata, spec) POD(metadata, "schedulerName: godel-scheduler, " spec)
 #define GODEL_GROUP(metadata, spec) \
     OBJECT("scheduling.godel.kubewharf.io/v1alpha1", "PodGroup", metadata, spec)
+#define KAI_POD(metadata, spec) POD(metadata, "schedulerName: kai-scheduler, " spec)
+#define KAI_QUEUE(metadata, spec) OBJECT("scheduling.run.ai/v2", "Queue", metadata, spec)
+#define KAI_GROUP(metadata, spec) OBJECT("scheduling.run.ai/v2alpha2", "PodGroup", metadata, spec)
 #define CLASS(name, fields)                                                               \
     "---\n{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: " name \
     "}, " fields "}\n"

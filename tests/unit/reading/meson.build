@@ -2,6 +2,8 @@ unit_suites += {'reading': unit_support + fuzz_sources + files(
   'clusters.c',
   'document_test.c',
   'godel_test.c',
+  'kai_job_test.c',
+  'kai_test.c',
   'limits_test.c',
   'memory_test.c',
   'nodes_test.c',

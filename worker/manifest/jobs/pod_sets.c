@@ -1,9 +1,10 @@
-/* Follows the rows of the table to a job's pod sets. */
+/* A job's pod sets, as Kueue sees them. */
 #include <ctype.h>
 
 #include "base/amount.h"
 #include "base/text.h"
 #include "manifest/jobs/job.h"
+#include "manifest/jobs/rows.h"
 #include "manifest/paths.h"
 #include "manifest/spelling.h"
 
@@ -73,60 +74,10 @@ static void add_pod_set(struct reading *reading, const struct found_pods *pods)
     VECTOR_PUSH(object->draft->index, &job->pod_sets, set);
 }
 
-static int64_t count_pods(struct object *object, const struct value *base,
-                          const struct pods_row *row)
+static void add_pod_sets(struct reading *reading, struct found_list found)
 {
-    const int64_t count = path_count(object, base, row->count, 1);
-    const int64_t at_most = path_count(object, base, row->at_most, INT32_MAX);
-
-    return amount_min(count, at_most) * path_count(object, base, row->times, 1);
-}
-
-/* Returns whether the job has these pods. */
-static bool read_row(struct reading *reading, const struct pods_row *row, struct found_pods *pods)
-{
-    struct object *object = reading->object;
-    const enum job_form form = reading->job->kind->form;
-
-    pods->name = row->name;
-    if (row->name == NULL) {
-        field_require(object, pods->base, row->name_path);
-        pods->name = field_name(object, pods->base, row->name_path);
-    }
-    pods->count = count_pods(object, pods->base, row);
-    pods->template = path_map(object, pods->base, row->template);
-    pods->source.spec = field_map(object, pods->template, "spec");
-    pods->source.is_pod = form == FORM_POD || form == FORM_REPLICAS;
-    if (row->adjust != NULL && !reading->wrapped && !row->adjust(object, pods))
-        return false;
-    if (pods->template == NULL && pods->source.spec == NULL)
-        object_refuse(object, pods->base, NULL, "has no pod template at %s", row->template);
-    return true;
-}
-
-/* Returns whether any row led somewhere. */
-static bool read_rows(struct reading *reading, const struct job_kind *kind, const struct value *job)
-{
-    struct object *object = reading->object;
-    bool found = false;
-
-    if (kind->spec_fields != NULL)
-        spelling_check(object, value_get(job, "spec"), kind->spec_fields);
-    for (const struct pods_row *row = kind->pods; row->at != NULL; row++) {
-        const struct value *at =
-            row->is_list ? path_maps(object, job, row->at) : path_map(object, job, row->at);
-
-        if (at == NULL || (reading->wrapped && row->only_unwrapped))
-            continue;
-        for (uint32_t i = 0; i < (row->is_list ? at->count : 1); i++) {
-            struct found_pods pods = {.job = job, .base = row->is_list ? &at->items[i] : at};
-
-            if (read_row(reading, row, &pods))
-                add_pod_set(reading, &pods);
-            found |= !row->only_unwrapped;
-        }
-    }
-    return found;
+    VECTOR_EACH (pods, &found)
+        add_pod_set(reading, pods);
 }
 
 /* AppWrapper */
@@ -161,7 +112,7 @@ static void read_component(struct reading *reading, const struct value *componen
     for (uint32_t i = 0; i < declared->count && i <= MOST_POD_SETS; i++)
         read_declared(reading, component, &declared->items[i]);
     if (declared->count == 0 && kind != NULL && kind->wrappable)
-        read_rows(reading, kind, template);
+        add_pod_sets(reading, rows_read(object, kind, template, true));
 }
 
 static void read_components(struct reading *reading)
@@ -183,7 +134,6 @@ void job_read_pod_sets(struct object *object, struct job *job)
 
     if (job->kind->form == FORM_WRAPPER)
         read_components(&reading);
-    else if (!read_rows(&reading, job->kind, object->root))
-        object_refuse(object, object->root, NULL, "has no pods: %s is missing",
-                      job->kind->pods[0].at);
+    else
+        add_pod_sets(&reading, rows_require(object, job->kind));
 }

@@ -11,6 +11,7 @@
 struct found_pods {
     const struct value *job;  /* the root of the job, which may be inside an AppWrapper */
     const struct value *base; /* where the paths of its row start */
+    const struct pods_row *row;
     const char *name;
     int64_t count;
     int32_t min_count; /* 0: none */

@@ -4,6 +4,7 @@
 #include "manifest/kai/parts.h"
 #include "manifest/kinds.h"
 #include "manifest/kubernetes/classes.h"
+#include "manifest/kubernetes/templates.h"
 #include "manifest/spelling.h"
 
 #define LAST_START "kai.scheduler/last-start-timestamp"
@@ -51,6 +52,47 @@ static int64_t read_clock(struct object *object, const char *key)
     return 0;
 }
 
+/* Sub-groups are not kept apart, but the gang is no smaller than all its leaves together. */
+static int64_t sum_sub_groups(struct object *object, const struct value *spec)
+{
+    const struct value *list = field_list(object, spec, "subGroups", VALUE_MAP);
+    struct names parents = {.arena = object->draft->scratch};
+    int64_t sum = 0;
+
+    for (uint32_t i = 0; i < list->count; i++)
+        names_intern(&parents, value_text(&list->items[i], "parent"), NULL);
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (names_find(&parents, value_text(&list->items[i], "name")) == NO_NAME)
+            sum += field_int32(object, &list->items[i], "minMember", 0, 0);
+    }
+    return sum;
+}
+
+uint32_t kai_min_pods(int64_t wanted)
+{
+    return (uint32_t)amount_min(amount_max(wanted, 1), INT32_MAX);
+}
+
+/* The pod-grouper names a job as an owner, but not as the controller. */
+static void note_owners(struct object *object, struct gang *gang)
+{
+    struct draft *draft = object->draft;
+    struct table *owned = &roster_of(draft)->kai_owned;
+    const struct value *owners = field_list(object, object->metadata, "ownerReferences", VALUE_MAP);
+
+    for (uint32_t i = 0; i < owners->count; i++) {
+        const struct value *owner = &owners->items[i];
+        const char *key = owner_key(draft, value_text(owner, "kind"), value_text(owner, "name"));
+        const uint32_t number = table_enter(draft, owned, object->namespace, key);
+        const struct gang *known = owned->entries.items[number].message;
+
+        if (known == NULL || strcmp(gang->name, known->name) < 0)
+            owned->entries.items[number].message = gang;
+        if (i == 0)
+            gang->workload->job_uid = object_keep(object, field_string(object, owner, "uid"));
+    }
+}
+
 static void read_pod_group(struct object *object)
 {
     const struct value *spec = field_map(object, object->root, "spec");
@@ -63,15 +105,16 @@ static void read_pod_group(struct object *object)
                    "topologyConstraint markUnschedulable schedulingBackoff parallelism completions "
                    "backoffLimit");
     spelling_check_some(object, object_marks(object, "annotations"), LAST_START " " STALE_SINCE);
-    object_warn_of(object, spec, "subGroups", WARN_SUBGROUPS);
-    object_warn_of(object, spec, "subgroups", WARN_SUBGROUPS);
+    kai_warn_of_group(object, spec);
+    note_owners(object, gang);
     kai_side(object->draft, gang)->preemptibility =
         kai_read_preemptibility(object, spec, "preemptibility");
     gang_read_queue(object, gang, spec, "queue", "");
     gang->priority_class = roster_keep(object, field_name(object, spec, "priorityClassName"));
 
     pb_group *group = gang->workload->group;
-    group->min_pods = (uint32_t)amount_max(field_int32(object, spec, "minMember", 0, 1), 1);
+    const int32_t min_member = field_int32(object, spec, "minMember", 0, 1);
+    group->min_pods = kai_min_pods(amount_max(min_member, sum_sub_groups(object, spec)));
     group->last_started_ms = read_clock(object, LAST_START);
     group->stale_since_ms = read_clock(object, STALE_SINCE);
 }
@@ -132,6 +175,26 @@ static void settle(struct draft *draft, struct gang *gang)
                                        : preemptibility == PREEMPTIBLE_ALWAYS;
 }
 
+static void check_leaves(struct draft *draft)
+{
+    const char **children = kai_find_children(draft);
+
+    VECTOR_EACH (item, &roster_of(draft)->in_order) {
+        const struct gang *gang = *item;
+        const uint32_t queue = gang->workload->queue;
+        struct problem problem = gang->queue_field;
+
+        if (gang->kai == NULL || *gang->queue == '\0' || children[queue] == NULL ||
+            draft_queue_at(draft, queue)->missing)
+            continue;
+        problem.what = arena_printf(draft->scratch,
+                                    "\"%s\" has queues below it, such as \"%s\", and only jobs in "
+                                    "leaf queues are tried",
+                                    gang->queue, children[queue]);
+        problems_note(&draft->problems, draft->scratch, "InnerQueue", &problem);
+    }
+}
+
 void kai_finish(struct draft *draft)
 {
     const struct arena_mark mark = arena_mark(draft->scratch);
@@ -147,10 +210,13 @@ void kai_finish(struct draft *draft)
         arena_rewind(draft->scratch, mark);
     }
     VECTOR_EACH (gang, &roster->in_order) {
-        if ((*gang)->kai != NULL && !(*gang)->is_void)
+        if ((*gang)->kai != NULL)
             settle(draft, *gang);
         arena_rewind(draft->scratch, mark);
     }
+    if (draft->problems.findings != NULL)
+        check_leaves(draft);
+    kai_warn_of_nodes(draft);
 }
 
 /* Kinds */
@@ -158,7 +224,7 @@ void kai_finish(struct draft *draft)
 static const struct kind scheduling_kinds[] = {
     {"Queue", SCOPE_CLUSTER, kai_read_queue, .versions = "v2"},
     {"PodGroup", SCOPE_NAMESPACE, read_pod_group, .versions = "v2alpha2"},
-    {"BindRequest"},
+    {"BindRequest", .notice = kai_notice_bind_request},
     {0},
 };
 

@@ -2,6 +2,7 @@
 #ifndef BERTH_MANIFEST_KAI_KAI_H
 #define BERTH_MANIFEST_KAI_KAI_H
 
+#include "manifest/jobs/table.h"
 #include "manifest/kubernetes/roster.h"
 
 #define KAI_SCHEDULER "kai-scheduler"
@@ -11,6 +12,19 @@ bool kai_groups_pod(const struct object *pod);
 
 /* Reads the annotations of the Pod that has just been read, and puts it into its gang. */
 void kai_enlist(struct object *pod, struct member *member);
+
+/* For a Pod or job, which may be anything, that names no scheduler that berth stands in for. */
+void kai_notice_stray_label(struct object *object);
+
+/* A job that is written by hand, once it is known that its pods are not in the input. It lives in
+ * the draft's scratch. */
+struct kai_job *kai_job_read(struct object *object, const struct job_kind *kind);
+
+/* How many pods it has. */
+uint64_t kai_job_size(const struct kai_job *job);
+
+/* Enters its pods and gangs in the roster. */
+void kai_job_make(struct kai_job *job);
 
 /* Once the roster's members are complete. */
 void kai_finish(struct draft *draft);

@@ -4,6 +4,9 @@
 
 #include "manifest/kai/kai.h"
 
+#define KAI_GROUP_NAME "pod-group-name"
+#define KAI_QUEUE "kai.scheduler/queue"
+
 enum preemptibility {
     PREEMPTIBLE_BY_PRIORITY,
     PREEMPTIBLE_ALWAYS,
@@ -24,13 +27,39 @@ bool kai_parse_number(const char *text, double *number);
 void kai_read_queue(struct object *object);
 void kai_finish_queues(struct draft *draft);
 
+/* By a queue's number, the first name among its children, or NULL. */
+const char **kai_find_children(struct draft *draft);
+
 /* groups.c */
+
+/* The nearest that a group can have. */
+uint32_t kai_min_pods(int64_t wanted);
 
 struct kai_gang *kai_side(struct draft *draft, struct gang *gang);
 
 /* map may be anything. */
 enum preemptibility kai_read_preemptibility(struct object *object, const struct value *map,
                                             const char *key);
+
+/* pods.c */
+
+/* Gives the gang the queue, class and preemptibility that the pod-grouper would. metadata is the
+ * member's, which is the owner itself or a template in it. */
+void kai_read_labels(struct object *owner, const struct value *metadata,
+                     const struct member *member, struct gang *gang);
+
+void kai_check_spelling(struct object *object, const struct value *metadata);
+
+/* unhonoured.c: warnings */
+
+void kai_warn_of_marks(struct object *object, const struct value *metadata);
+void kai_warn_of_group(struct object *object, const struct value *spec);
+
+/* pod is a Pod or a template. */
+void kai_warn_of_pod(struct object *object, const struct value *pod);
+
+void kai_warn_of_nodes(struct draft *draft);
+void kai_notice_bind_request(struct object *object);
 
 /* gpus.c */
 

@@ -84,6 +84,29 @@ static pb_resource_terms *read_terms(struct object *object, const struct value *
     return terms;
 }
 
+/* One finding for the queue, however many limits it lacks. */
+static void advise_of_limits(struct object *object, const struct value *spec)
+{
+    static const char *const names[] = {"cpu", "memory", "gpu"};
+    struct draft *draft = object->draft;
+    struct text lacking = {.arena = draft->scratch};
+
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (value_get(value_get(value_get(spec, "resources"), names[i]), "limit") == NULL)
+            text_printf(&lacking, "%s%s", lacking.length > 0 ? " or " : "", names[i]);
+    }
+    if (lacking.length == 0)
+        return;
+
+    struct problem problem = spec != NULL ? object_locate(object, spec, "resources")
+                                          : object_locate(object, object->root, "spec");
+    problem.what = arena_printf(draft->scratch,
+                                "has no limit for %s; an absent limit is 0, which forbids the "
+                                "resource, and -1 allows any amount",
+                                text_string(&lacking));
+    problems_advise(&draft->problems, draft->scratch, "MissingLimit", &problem);
+}
+
 static void read_resources(struct object *object, const struct value *spec, pb_terms *terms)
 {
     const struct value *resources = field_map(object, spec, "resources");
@@ -143,6 +166,22 @@ void kai_read_queue(struct object *object)
     if (read_duration(object, spec, "reclaimMinRuntime", &ms))
         PB_SET(terms, reclaim_min_runtime_ms, ms);
     read_resources(object, spec, terms);
+    advise_of_limits(object, spec);
+    kai_warn_of_marks(object, object->metadata);
+}
+
+const char **kai_find_children(struct draft *draft)
+{
+    const char **children = ARENA_ARRAY(draft->index, const char *, draft->queues.entries.count);
+
+    VECTOR_EACH (entry, &draft->queues.entries) {
+        const pb_queue *queue = entry->message;
+
+        if (PB_HAS(queue, parent) &&
+            (children[queue->parent] == NULL || strcmp(queue->name, children[queue->parent]) < 0))
+            children[queue->parent] = queue->name;
+    }
+    return children;
 }
 
 void kai_finish_queues(struct draft *draft)

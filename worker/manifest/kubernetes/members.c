@@ -12,13 +12,20 @@ enum {
 
 struct member *member_read(struct object *object, const struct value *spec, uint32_t label_set)
 {
+    return member_read_source(object, (struct pod_source){spec}, label_set);
+}
+
+struct member *member_read_source(struct object *object, struct pod_source source,
+                                  uint32_t label_set)
+{
     struct draft *draft = object->draft;
+    const struct value *spec = source.spec;
     struct member *member = ARENA_NEW(draft->index, struct member);
     const struct problem self = object_locate_name(object);
-    const struct pod_source source = {spec, .is_pod = true,
-                                      .labels = label_set_at(draft, label_set)};
     pb_pod *pod = PB_NEW(draft->arena, pod);
 
+    source.is_pod = true;
+    source.labels = label_set_at(draft, label_set);
     pod->namespace_ = draft_namespace(draft, object->namespace);
     if (label_set != NO_NAME)
         PB_SET(pod, labels, label_set);

@@ -80,6 +80,8 @@ struct member *roster_read_pod(struct object *object)
     const bool is_on_node = !value_is_empty(value_get(spec, "nodeName"));
     const struct scheduler *scheduler = find_scheduler(object, is_on_node);
 
+    if (scheduler == NULL && !is_on_node)
+        kai_notice_stray_label(object);
     if ((scheduler == NULL && !is_on_node) || !kinds_give_name(object, SCOPE_NAMESPACE))
         return NULL;
     spelling_check_some(object, object->root, "spec status");

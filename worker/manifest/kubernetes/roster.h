@@ -4,7 +4,7 @@
 #ifndef BERTH_MANIFEST_KUBERNETES_ROSTER_H
 #define BERTH_MANIFEST_KUBERNETES_ROSTER_H
 
-#include "manifest/kubernetes/resources.h"
+#include "manifest/kubernetes/pod.h"
 
 /* A Pod, or the template of some. */
 struct member {
@@ -30,6 +30,7 @@ enum gang_kind {
     GANG_VOLCANO_JOB,
     GANG_GODEL_GROUP,
     GANG_KAI_GROUP,
+    GANG_KAI_JOB,       /* made of a job of any kind, or of a part of one */
     GANG_VOLCANO_OWNER, /* the pods of one owner that are in no PodGroup */
     GANG_VOLCANO_POD,
     GANG_GODEL_POD,
@@ -68,6 +69,7 @@ struct roster {
     struct table volcano_owners; /* volcano/pods.c */
 
     bool has_kai;
+    struct table kai_owned; /* for each KIND/NAME that owns PodGroups, the first by name */
 };
 
 struct roster *roster_of(struct draft *draft);
@@ -92,6 +94,10 @@ void roster_finish(struct draft *draft);
 
 /* Reads what a Pod and a template have in common. */
 struct member *member_read(struct object *object, const struct value *spec, uint32_t label_set);
+
+/* The same with the containers that an operator will add. */
+struct member *member_read_source(struct object *object, struct pod_source source,
+                                  uint32_t label_set);
 
 /* Gives the pod its shape and priorities. Returns why it could not be created, or NULL. */
 const char *member_complete(struct draft *draft, struct member *member);

@@ -2,6 +2,7 @@
  * a Pod and read like any other, so each scheduler groups such pods by its own rules. */
 #include "manifest/kubernetes/templates.h"
 
+#include "manifest/kai/kai.h"
 #include "manifest/kinds.h"
 #include "manifest/kueue/marks.h"
 #include "manifest/spelling.h"
@@ -21,9 +22,10 @@ static const struct maker_kind {
 };
 
 struct maker {
-    struct problem self;           /* without a file while pods only name it */
-    bool has_pods;                 /* in the input */
-    const struct maker_kind *kind; /* NULL if berth cannot make its pods */
+    struct problem self;             /* without a file while pods only name it */
+    bool has_pods;                   /* in the input */
+    const struct maker_kind *kind;   /* NULL if berth cannot make its pods */
+    const struct job_kind *kai_kind; /* in place of `kind`: KAI's pod-grouper has a rule for it */
     uint32_t count;
     struct value root;
 };
@@ -64,8 +66,11 @@ static struct maker *enter(const struct object *object, const char *key, uint32_
 void templates_note_pod(const struct object *pod)
 {
     const struct value *owner = object_controller(pod);
+    const char *set = value_text(object_marks(pod, "labels"), "jobset.sigs.k8s.io/jobset-name");
     uint32_t number;
 
+    if (*set != '\0')
+        enter(pod, owner_key(pod->draft, "JobSet", set), &number)->has_pods = true;
     if (owner == NULL)
         return;
 
@@ -75,12 +80,12 @@ void templates_note_pod(const struct object *pod)
 }
 
 /* Operators keep their templates at any depth. */
-static bool names_our_scheduler(const struct value *value)
+static bool names_scheduler(const struct value *value, bool (*is_wanted)(const char *scheduler))
 {
-    if (roster_stands_in_for(value_text(value, "schedulerName")))
+    if (is_wanted(value_text(value, "schedulerName")))
         return true;
     for (uint32_t i = 0; value != NULL && i < value->count; i++) {
-        if (names_our_scheduler(&value->items[i]))
+        if (names_scheduler(&value->items[i], is_wanted))
             return true;
     }
     return false;
@@ -91,20 +96,38 @@ static bool is_queued_for_kueue(const struct value *holder)
     return value_get(value_get(value_get(holder, "metadata"), "labels"), MARK_QUEUE) != NULL;
 }
 
-/* Its pods would be decided, and there is no sign that a cluster has made them. */
-static bool wants_pods(const struct object *object, const char *api_version)
+/* Nothing holds its pods back, and there is no sign that a cluster has made them. */
+static bool is_unstarted(const struct object *object)
 {
     const struct value *spec = value_get(object->root, "spec");
     bool is_suspended = false;
 
     value_to_bool(value_get(spec, "suspend"), &is_suspended);
-    if (is_suspended || !value_is_empty(value_get(object->root, "status")) ||
-        object_controller(object) != NULL || is_queued_for_kueue(object->root) ||
-        is_queued_for_kueue(value_get(spec, "template")))
-        return false;
+    value_to_bool(value_get(value_get(spec, "runPolicy"), "suspend"), &is_suspended);
+    return !is_suspended && value_is_empty(value_get(object->root, "status")) &&
+           object_controller(object) == NULL && !is_queued_for_kueue(object->root) &&
+           !is_queued_for_kueue(value_get(spec, "template"));
+}
+
+static bool has_our_pods(const struct object *object, const char *api_version)
+{
     if (text_starts_with(api_version, "batch.volcano.sh/"))
         return text_equal(object->kind, "CronJob"); /* its Jobs need not name the scheduler */
-    return names_our_scheduler(spec);
+    return names_scheduler(value_get(object->root, "spec"), roster_stands_in_for) &&
+           !text_starts_with(api_version, "kai.scheduler/"); /* KAI's own settings name it too */
+}
+
+static bool is_kai(const char *scheduler)
+{
+    return text_equal(scheduler, KAI_SCHEDULER);
+}
+
+static const struct job_kind *find_kai_kind(const struct object *object, const char *api_version)
+{
+    const struct job_kind *kind = job_kind_find(api_version, object->kind);
+    const bool is_read = kind != NULL && kind->form != FORM_WRAPPER;
+
+    return is_read && names_scheduler(value_get(object->root, "spec"), is_kai) ? kind : NULL;
 }
 
 static const struct maker_kind *find_kind(const struct object *object, const char *api_version)
@@ -137,23 +160,31 @@ void templates_notice(struct object *object, const char *api_version)
     struct draft *draft = object->draft;
     uint32_t number;
 
-    if (object->name == NULL || !wants_pods(object, api_version))
+    if (object->name == NULL || !is_unstarted(object))
         return;
+    if (!has_our_pods(object, api_version)) {
+        if (job_kind_find(api_version, object->kind) != NULL)
+            kai_notice_stray_label(object);
+        return;
+    }
 
-    const struct maker_kind *kind = find_kind(object, api_version);
-    if (kind != NULL && !kinds_give_name(object, SCOPE_NAMESPACE))
+    const struct job_kind *kai_kind = find_kai_kind(object, api_version);
+    const struct maker_kind *kind = kai_kind == NULL ? find_kind(object, api_version) : NULL;
+    const bool makes_pods = kind != NULL || kai_kind != NULL;
+    if (makes_pods && !kinds_give_name(object, SCOPE_NAMESPACE))
         return;
 
     struct maker *maker = enter(object, owner_key(draft, object->kind, object->name), &number);
-    if (kind != NULL) {
+    if (makes_pods) {
         if (object_define(object, &draft->roster->makers, number) == NULL)
             return;
         maker->kind = kind;
-        maker->count = read_count(object, kind);
+        maker->kai_kind = kai_kind;
+        maker->count = kind != NULL ? read_count(object, kind) : 0;
         maker->root = value_copy(draft->index, object->root);
         object_warn_of(object, value_get(object->root, "spec"), "volumeClaimTemplates",
                        WARN_VOLUMES);
-    } else if (maker->kind != NULL) {
+    } else if (maker->kind != NULL || maker->kai_kind != NULL) {
         return;
     }
 
@@ -278,29 +309,63 @@ static void make_pods(struct draft *draft, const struct maker *maker)
     }
 }
 
+/* `made` counts the pods of all templates so far. */
+static bool is_within_limit(struct draft *draft, const struct maker *maker, uint64_t count,
+                            uint64_t *made)
+{
+    struct problem problem = maker->self;
+
+    if (count <= draft->limits->replicas - *made) {
+        *made += count;
+        return true;
+    }
+    problem.what =
+        arena_printf(draft->scratch, "the templates have more than the limit of %zu replicas",
+                     draft->limits->replicas);
+    problems_report(&draft->problems, draft->scratch, &problem);
+    return false;
+}
+
+static void make_kai_job(struct draft *draft, const struct maker *maker, uint64_t *made)
+{
+    struct object object = {
+        draft,
+        maker->self.place.file,
+        &maker->root,
+        value_get(&maker->root, "metadata"),
+        maker->self.kind,
+        .namespace = maker->self.namespace,
+        .name = maker->self.name,
+    };
+    struct kai_job *job = kai_job_read(&object, maker->kai_kind);
+
+    if (!object.refused && is_within_limit(draft, maker, kai_job_size(job), made))
+        kai_job_make(job);
+}
+
+static void finish_maker(struct draft *draft, const struct maker *maker, uint64_t *made)
+{
+    struct problem ignored = maker->self;
+
+    ignored.warning = WARN_POD_TEMPLATE;
+    if (maker->kai_kind != NULL)
+        make_kai_job(draft, maker, made);
+    else if (maker->kind == NULL)
+        problems_report(&draft->problems, draft->scratch, &ignored);
+    else if (maker->count > 0 && is_within_limit(draft, maker, maker->count, made))
+        make_pods(draft, maker);
+}
+
 void templates_finish(struct draft *draft)
 {
     const struct arena_mark mark = arena_mark(draft->scratch);
-    size_t made = 0;
+    uint64_t made = 0;
 
     VECTOR_EACH (entry, &roster_of(draft)->makers.entries) {
         const struct maker *maker = entry->message;
-        struct problem problem = maker->self;
 
-        if (maker->has_pods)
-            continue;
-        if (maker->kind == NULL) {
-            problem.warning = WARN_POD_TEMPLATE;
-            problems_report(&draft->problems, draft->scratch, &problem);
-        } else if (made + maker->count > draft->limits->replicas) {
-            problem.what = arena_printf(draft->scratch,
-                                        "the templates have more than the limit of %zu replicas",
-                                        draft->limits->replicas);
-            problems_report(&draft->problems, draft->scratch, &problem);
-        } else if (maker->count > 0) {
-            made += maker->count;
-            make_pods(draft, maker);
-        }
+        if (!maker->has_pods)
+            finish_maker(draft, maker, &made);
         arena_rewind(draft->scratch, mark);
     }
 }
