@@ -109,6 +109,8 @@ static void report_unknown_plugin(const struct review *review, const struct poli
     finding.code = guess.meant == NULL ? "UnknownPlugin" : "MisspeltPlugin";
     if (guess.meant != NULL)
         review_report(review, finding, "is unknown; did you mean %s?", guess.meant);
+    else if (!text_equal(dialect, "volcano"))
+        review_report(review, finding, "berth does not have it, so it is skipped");
     else if (words_include(volcanos_own, plugin->name))
         review_report(review, finding, "Volcano has it, but berth does not, and skips it");
     else
@@ -183,6 +185,8 @@ void review_policy(struct arena *arena, const struct policy *policy, struct find
         VECTOR_EACH (plugin, tier)
             review_plugin(&review, plugin);
     }
+    if (text_equal(policy->dialect, "kai"))
+        review_kai_keys(&review);
     if (text_equal(policy->dialect, "godel"))
         review_godel_keys(&review);
     if (text_equal(policy->dialect, "volcano")) {

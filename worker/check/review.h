@@ -30,6 +30,7 @@ void guess_offer(struct guess *guess, const char *candidate);
 
 /* The keys of the system's own file. */
 void review_volcano_keys(const struct review *review);
+void review_kai_keys(const struct review *review);
 void review_godel_keys(const struct review *review);
 
 /* Plugins whose answers an earlier tier hides. */

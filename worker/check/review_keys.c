@@ -36,30 +36,33 @@ static void review_map(const struct review *review, const char *object, const st
     }
 }
 
-static const char *guess_plugin_key(const char *written)
+static const char *guess_plugin_key(const struct review *review, const char *written)
 {
     struct guess guess = {.written = written};
 
     guess_offer(&guess, "name");
     guess_offer(&guess, "arguments");
+    if (!text_equal(review->policy->dialect, "volcano"))
+        return guess.meant;
     for (enum plugin_switch which = SWITCH_FIRST; which < SWITCH_COUNT; which++)
         guess_offer(&guess, switch_name(which));
     return guess.meant;
 }
 
 /* Volcano once had `disableJobOrder` and its like, and some guides still show them. */
-static const char *guess_opposite(struct arena *arena, const char *written)
+static const char *guess_opposite(const struct review *review, const char *written)
 {
     if (!text_starts_with(written, "disable"))
         return NULL;
-    return guess_plugin_key(arena_printf(arena, "enable%s", written + strlen("disable")));
+    return guess_plugin_key(review,
+                            arena_printf(review->arena, "enable%s", written + strlen("disable")));
 }
 
 static void review_plugin_key(const struct review *review, const char *plugin,
                               const struct value *member)
 {
-    const char *meant = guess_plugin_key(member->key);
-    const char *opposite = guess_opposite(review->arena, member->key);
+    const char *meant = guess_plugin_key(review, member->key);
+    const char *opposite = guess_opposite(review, member->key);
     struct finding finding = {
         .line = member->line,
         .object = arena_printf(review->arena, "plugin %s", plugin),
@@ -103,6 +106,17 @@ static void review_plugins(const struct review *review, const struct value *plug
 
         for (uint32_t k = 0; name != NULL && k < entry->count; k++)
             review_plugin_key(review, name, &entry->items[k]);
+    }
+}
+
+static void review_tier_keys(const struct review *review)
+{
+    const struct value *tiers = value_get(review->policy->document, "tiers");
+
+    for (uint32_t i = 0; i < count_of(tiers); i++) {
+        review_map(review, arena_printf(review->arena, "tier %u", i + 1), &tiers->items[i],
+                   (const char *const[]){"plugins", NULL});
+        review_plugins(review, value_get(&tiers->items[i], "plugins"));
     }
 }
 
@@ -160,15 +174,28 @@ void review_volcano_keys(const struct review *review)
         NULL,
     };
     const struct value *root = review->policy->document;
-    const struct value *tiers = value_get(root, "tiers");
 
     review_map(review, NULL, root, top_keys);
     review_map(review, "metrics", review->policy->metrics, metrics_keys);
     review_configurations(review, value_get(root, "configurations"));
-    for (uint32_t i = 0; i < count_of(tiers); i++) {
-        review_map(review, arena_printf(review->arena, "tier %u", i + 1), &tiers->items[i],
-                   (const char *const[]){"plugins", NULL});
-        review_plugins(review, value_get(&tiers->items[i], "plugins"));
+    review_tier_keys(review);
+}
+
+void review_kai_keys(const struct review *review)
+{
+    static const char *const top_keys[] = {"actions", "tiers", "queueDepthPerAction",
+                                           "usageDBConfig", NULL};
+    const struct value *depths = value_get(review->policy->document, "queueDepthPerAction");
+
+    review_map(review, NULL, review->policy->document, top_keys);
+    review_tier_keys(review);
+    for (uint32_t i = 0; i < count_of(depths); i++) {
+        const struct value *depth = &depths->items[i];
+        const struct finding finding = {
+            .line = depth->line, .object = depths->key, .field = depth->key};
+
+        if (!policy_lists_action(review->policy, depth->key))
+            report_unlisted(review, depth->key, finding);
     }
 }
 

@@ -18,6 +18,10 @@ struct config_kind {
     const char *api_group;
     const char *kind;           /* NULL if the file has none */
     const char *config_map_key; /* under which the system keeps it in a ConfigMap, if it does */
+    bool key_is_common;         /* other programs keep their files under it too */
+
+    /* If it has no kind: keys, actions and plugins that no other such file has; then NULL. */
+    const char *const *own_names;
 
     /* Lays the document over the named profile, or over the one it implies if that is NULL. */
     int (*load)(const struct config *config, const char *profile, struct policy *policy,
@@ -26,6 +30,7 @@ struct config_kind {
 
 extern const struct config_kind config_kind_berth;
 extern const struct config_kind config_kind_godel;
+extern const struct config_kind config_kind_kai;
 extern const struct config_kind config_kind_kueue;
 extern const struct config_kind config_kind_volcano;
 

@@ -5,12 +5,14 @@ core_sources += files(
   'effective.c',
   'flow.c',
   'godel_config.c',
+  'kai_config.c',
   'kueue_config.c',
   'metrics.c',
   'policy.c',
   'profiles.c',
   'resources.c',
   'switches.c',
+  'tiered.c',
   'volcano_config.c',
 )
 core_sources += embed.process(

@@ -1,18 +1,17 @@
 /* Finds the configuration in a file, and hands it to the reader of its kind. */
 #include "base/text.h"
-#include "policy/config.h"
 #include "policy/profiles.h"
+#include "policy/tiered.h"
 
 static const struct config_kind *const kinds[] = {
-    &config_kind_berth,
-    &config_kind_godel,
-    &config_kind_kueue,
-    &config_kind_volcano,
+    &config_kind_berth, &config_kind_godel,   &config_kind_kai,
+    &config_kind_kueue, &config_kind_volcano,
 };
 
 struct finder {
-    const char *text;                    /* of the whole file */
-    const struct config_kind *bare_kind; /* whose a document with no kind is */
+    const char *text;    /* of the whole file */
+    const char *profile; /* that was named, or NULL */
+    const char *dialect; /* of the snapshot, or empty */
     const struct config_kind *found_kind;
     struct config found;
 };
@@ -24,22 +23,59 @@ static bool has_text(const struct value *map, const char *key, const char *text)
     return member != NULL && member->kind == VALUE_SCALAR && text_equal(member->text, text);
 }
 
+static const char *const bare_keys[] = {"actions", "tiers", "queueDepthPerAction"};
+
 static bool is_bare_configuration(const struct value *document)
 {
-    return value_get(document, "kind") == NULL &&
-           (value_member(document, "actions") != NULL || value_member(document, "tiers") != NULL);
+    for (size_t i = 0; i < COUNT_OF(bare_keys); i++) {
+        if (value_member(document, bare_keys[i]) != NULL)
+            return value_get(document, "kind") == NULL;
+    }
+    return false;
+}
+
+/* Another program's file need not even be YAML, so it is not parsed. */
+static bool may_be_bare_configuration(const char *text)
+{
+    for (size_t i = 0; i < COUNT_OF(bare_keys); i++) {
+        if (strstr(text, bare_keys[i]) != NULL)
+            return true;
+    }
+    return false;
+}
+
+/* Volcano's and KAI's files have one form. The profile tells them apart; or else the names in the
+ * file; or else the snapshot. */
+static const struct config_kind *bare_kind_of(const struct finder *finder,
+                                              const struct config *config)
+{
+    const struct config_kind *kai = &config_kind_kai;
+    const struct config_kind *volcano = &config_kind_volcano;
+    const size_t for_kai = tiered_count_names(config, kai->own_names);
+    const size_t for_volcano = tiered_count_names(config, volcano->own_names);
+
+    if (finder->profile != NULL && text_equal(finder->profile, kai->dialect))
+        return kai;
+    if (finder->profile != NULL && text_equal(finder->profile, volcano->dialect))
+        return volcano;
+    if (for_kai != for_volcano)
+        return for_kai > for_volcano ? kai : volcano;
+    return text_equal(finder->dialect, kai->dialect) ? kai : volcano;
 }
 
 /* keeper is the kind under whose key in a ConfigMap the document stands, or NULL. */
-static bool is_of_kind(const struct finder *finder, const struct value *document,
+static bool is_of_kind(const struct finder *finder, const struct config *config,
                        const struct config_kind *kind, const struct config_kind *keeper)
 {
+    const struct value *document = config->root;
     const struct value *version = value_get(document, "apiVersion");
 
+    if (keeper != NULL && keeper->key_is_common)
+        return kind == keeper && is_bare_configuration(document);
     if (kind->kind == NULL && keeper != NULL)
         return kind == keeper && value_get(document, "kind") == NULL;
     if (kind->kind == NULL)
-        return kind == finder->bare_kind && is_bare_configuration(document);
+        return is_bare_configuration(document) && kind == bare_kind_of(finder, config);
     return has_text(document, "kind", kind->kind) && version != NULL &&
            version->kind == VALUE_SCALAR && text_starts_with(version->text, kind->api_group);
 }
@@ -71,7 +107,8 @@ static int search_config_map(struct finder *finder, const struct config *config,
     struct text text = {.arena = config->arena};
     const char *file = config->file;
 
-    if (inner == NULL)
+    if (inner == NULL || (keeper->key_is_common &&
+                          (inner->kind != VALUE_SCALAR || !may_be_bare_configuration(inner->text))))
         return BERTH_OK;
     TRY(config_expect(config, inner, VALUE_SCALAR, err));
     if (is_literal_block(finder->text, inner)) {
@@ -92,7 +129,7 @@ static int search_document(struct finder *finder, const struct config *config,
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (is_config_map && kinds[i]->config_map_key != NULL)
             TRY(search_config_map(finder, config, kinds[i], err));
-        if (!is_of_kind(finder, config->root, kinds[i], keeper))
+        if (!is_of_kind(finder, config, kinds[i], keeper))
             continue;
         if (finder->found_kind != NULL)
             return config_fail(config, config->root, err,
@@ -125,20 +162,10 @@ static int search_text(struct finder *finder, struct arena *arena, const char *f
     return BERTH_OK;
 }
 
-/* Other systems have taken over the form of Volcano's file, so only the profile can tell. */
-static const struct config_kind *bare_kind_for(const char *profile)
-{
-    for (size_t i = 0; profile != NULL && i < COUNT_OF(kinds); i++) {
-        if (kinds[i]->kind == NULL && text_equal(kinds[i]->dialect, profile))
-            return kinds[i];
-    }
-    return &config_kind_volcano;
-}
-
-static int load_config(struct arena *arena, const char *file, const char *text, const char *profile,
+static int load_config(struct arena *arena, const char *file, struct finder finder,
                        struct policy *policy, struct berth_error *err)
 {
-    struct finder finder = {.text = text, .bare_kind = bare_kind_for(profile)};
+    const char *text = finder.text;
 
     if (strlen(text) > POLICY_CONFIG_LIMIT)
         return error_set(err, BERTH_INVALID_ARGUMENT, "%s: larger than the limit of %d MiB", file,
@@ -147,11 +174,11 @@ static int load_config(struct arena *arena, const char *file, const char *text, 
     if (finder.found_kind == NULL)
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "%s: no configuration is in it; expected a Policy (berth/v1) or, bare or "
-                         "in its ConfigMap, Kueue's Configuration, Volcano's actions and tiers, or "
-                         "a GodelSchedulerConfiguration",
+                         "in its ConfigMap, Kueue's Configuration, Volcano's or KAI's actions and "
+                         "tiers, or a GodelSchedulerConfiguration",
                          file);
     policy->file = finder.found.file;
-    return finder.found_kind->load(&finder.found, profile, policy, err);
+    return finder.found_kind->load(&finder.found, finder.profile, policy, err);
 }
 
 int policy_load(struct arena *arena, const pb_policy *source, const char *file, const char *dialect,
@@ -162,7 +189,8 @@ int policy_load(struct arena *arena, const pb_policy *source, const char *file, 
     struct policy *policy = ARENA_NEW(arena, struct policy);
 
     if (source != NULL && source->config[0] != '\0')
-        TRY(load_config(arena, file != NULL ? file : "config", source->config, named, policy, err));
+        TRY(load_config(arena, file != NULL ? file : "config",
+                        (struct finder){source->config, named, dialect}, policy, err));
     else
         TRY(config_load_profile(arena, named != NULL ? named : implied, policy, err));
     *out = policy;

@@ -40,7 +40,8 @@ struct policy {
     const struct value *metrics;
 
     const char *file; /* of the configuration, for messages; NULL if there is none */
-    /* Volcano's or Gödel's own file, with the keys that loading passed over; otherwise NULL. */
+    /* Volcano's, KAI's or Gödel's own file, with the keys that loading passed over; otherwise NULL.
+     */
     const struct value *document;
 
     VECTOR(pb_warning *) warnings; /* what the configuration asks for and berth does not do */
