@@ -51,25 +51,34 @@ bool adjust_stateful_set(struct object *object, struct found_pods *pods)
     {                                                         \
         .kind = VALUE_SCALAR, .key = (name), .text = (scalar) \
     }
-#define GROUP(type, name, ...)                                                             \
-    {                                                                                      \
-        .kind = (type), .key = (name), .count = COUNT_OF(((struct value[]){__VA_ARGS__})), \
-        .items = (struct value[]){__VA_ARGS__},                                            \
+/* Each level is an array of its own: clang-tidy takes minutes over nested initializers. */
+#define GROUP(type, name, array)                                                  \
+    {                                                                             \
+        .kind = (type), .key = (name), .count = COUNT_OF(array), .items = (array) \
     }
-#define AMOUNTS(name, cpu, memory) \
-    GROUP(VALUE_MAP, name, SCALAR("cpu", cpu), SCALAR("memory", memory))
-#define SUBMITTER_RESOURCES                                             \
-    GROUP(VALUE_MAP, "resources", AMOUNTS("requests", "500m", "200Mi"), \
-          AMOUNTS("limits", "1", "1Gi"))
 
-static const struct value autoscaler_resources =
-    GROUP(VALUE_MAP, "resources", AMOUNTS("requests", "500m", "512Mi"),
-          AMOUNTS("limits", "500m", "512Mi"));
-static const struct value submitter_resources = SUBMITTER_RESOURCES;
-static const struct value submitter_spec =
-    GROUP(VALUE_MAP, "spec",
-          GROUP(VALUE_LIST, "containers",
-                GROUP(VALUE_MAP, NULL, SCALAR("name", "ray-job-submitter"), SUBMITTER_RESOURCES)));
+static struct value autoscaler_amounts[] = {SCALAR("cpu", "500m"), SCALAR("memory", "512Mi")};
+static struct value autoscaler_lists[] = {
+    GROUP(VALUE_MAP, "requests", autoscaler_amounts),
+    GROUP(VALUE_MAP, "limits", autoscaler_amounts),
+};
+static const struct value autoscaler_resources = GROUP(VALUE_MAP, "resources", autoscaler_lists);
+
+static struct value submitter_requests[] = {SCALAR("cpu", "500m"), SCALAR("memory", "200Mi")};
+static struct value submitter_limits[] = {SCALAR("cpu", "1"), SCALAR("memory", "1Gi")};
+static struct value submitter_lists[] = {
+    GROUP(VALUE_MAP, "requests", submitter_requests),
+    GROUP(VALUE_MAP, "limits", submitter_limits),
+};
+static const struct value submitter_resources = GROUP(VALUE_MAP, "resources", submitter_lists);
+
+static struct value submitter_container[] = {
+    SCALAR("name", "ray-job-submitter"),
+    GROUP(VALUE_MAP, "resources", submitter_lists),
+};
+static struct value submitter_containers[] = {GROUP(VALUE_MAP, NULL, submitter_container)};
+static struct value submitter_fields[] = {GROUP(VALUE_LIST, "containers", submitter_containers)};
+static const struct value submitter_spec = GROUP(VALUE_MAP, "spec", submitter_fields);
 
 static const char *submission_mode(struct object *object, const struct found_pods *pods)
 {
