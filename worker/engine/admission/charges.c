@@ -38,6 +38,7 @@ void report_charges(struct session *session, struct engine_output *output)
         const struct queue *queue = *entry;
 
         for (uint32_t cell = 0; cell < queue->tree->cells.count; cell++, next++) {
+            BERTH_ASSERT(next != NULL); /* the walk above has noted this cell */
             if (queue->spec->cohort || (quota_used(queue, cell) == 0 && *next == 0))
                 continue;
 
