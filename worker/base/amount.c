@@ -38,7 +38,7 @@ static bool counts_bytes(const char *resource)
 bool amount_is_in_thousandths(const char *resource)
 {
     return text_equal(resource, "cpu") || text_equal(resource, "requests.cpu") ||
-           text_equal(resource, "limits.cpu");
+           text_equal(resource, "limits.cpu") || text_equal(resource, "GPUs");
 }
 
 struct amount_text amount_format(const char *resource, int64_t amount)

@@ -19,6 +19,12 @@ int model_build_quotas(struct model *model, struct berth_error *err);
 /* Adds the pod, as it is, to the accounts of its job and node; or with the sign -1 takes it off. */
 void pod_enter(struct cluster *cluster, const struct pod *pod, int sign);
 
+/* The part of pod_enter() for a pod that has a share and is on a node. */
+void gpus_enter(const struct pod *pod, int sign);
+
+bool resource_is_gpu(const char *name);
+void gpus_describe_node(const struct cluster *cluster, struct node *node);
+
 /* The kind keeps request. */
 struct pod_kind *cluster_add_kind(struct cluster *cluster, const pb_pod_shape *shape,
                                   double *request);

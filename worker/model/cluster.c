@@ -1,6 +1,9 @@
+#include <math.h>
+
 #include "base/golang.h"
 #include "base/text.h"
 #include "model/build.h"
+#include "model/gpus.h"
 #include "model/vectors.h"
 
 struct builder {
@@ -30,6 +33,8 @@ static void describe_resources(struct cluster *cluster, const struct cluster_rul
 
         cluster->counted[i] = rules->counts == NULL || rules->counts(names_text(resources, i));
         cluster->tolerance[i] = has_same_unit ? 0.1 : 0.0001;
+        if (resource_is_gpu(names_text(resources, i)))
+            VECTOR_PUSH(cluster->arena, &cluster->gpu_resources, i);
     }
 }
 
@@ -59,6 +64,7 @@ static void build_nodes(struct cluster *cluster)
         node->freeing = vector_new(cluster, arena);
         node->reserved = vector_new(cluster, arena);
         node->present = vector_new(cluster, arena);
+        gpus_describe_node(cluster, node);
         cluster->node_changes[node->index] = 1;
         vector_add(cluster, cluster->total, 1, node->allocatable);
     }
@@ -116,7 +122,7 @@ static void add_job(struct builder *builder, struct workload *workload)
         .spec = spec,
         .queue = builder->rules->needs_queue ? workload->queue : NULL,
         .index = (uint32_t)cluster->jobs.count,
-        .enqueued = spec->phase != PB_ENUM(GROUP_PHASE, UNSPECIFIED),
+        .enqueued = builder->rules->has_open_queues || spec->phase != PB_ENUM(GROUP_PHASE, UNSPECIFIED),
         .allocated = vector_new(cluster, cluster->arena),
         .min_resources =
             spec->min_resources != NULL ? vector_of(cluster, spec->min_resources, 0) : NULL,
@@ -153,18 +159,35 @@ static void build_jobs(struct builder *builder)
         add_job(builder, *workload);
 }
 
+static struct cost cost_of(const struct cluster *cluster, const pb_gpu_share *share,
+                           const double *request)
+{
+    struct cost cost = {{[COST_CPU] = request[cluster->cpu], request[cluster->memory]}};
+
+    VECTOR_EACH (resource, &cluster->gpu_resources)
+        cost.of[COST_GPU] += WHOLE_GPU * request[*resource];
+    /* KAI rounds a fraction to hundredths. */
+    if (share != NULL)
+        cost.of[COST_GPU] = 10 * round(100 * share->fraction) * share->gpu_count;
+    return cost;
+}
+
 struct pod_kind *cluster_add_kind(struct cluster *cluster, const pb_pod_shape *shape,
                                   double *request)
 {
     struct pod_kind *kind = ARENA_NEW(cluster->arena, struct pod_kind);
 
     request[cluster->model->pods_resource] = 1;
+    for (size_t i = 0; shape->gpu_share != NULL && i < cluster->gpu_resources.count; i++)
+        request[cluster->gpu_resources.items[i]] = 0;
     *kind = (struct pod_kind){
         .index = (uint32_t)cluster->kinds.count,
         .shape = shape,
         .shape_index = NONE,
         .request = request,
-        .best_effort = vector_is_empty(cluster, request),
+        .best_effort = shape->gpu_share == NULL && vector_is_empty(cluster, request),
+.share = shape->gpu_share,
+.cost = cost_of(cluster, shape->gpu_share, request),
     };
     for (uint32_t i = 0; i < cluster->width; i++) {
         if (request[i] > 0 || i == cluster->cpu || i == cluster->memory)
@@ -242,10 +265,14 @@ static void set_up_pod(struct builder *builder, struct pod *pod)
         VECTOR_PUSH(cluster->arena, &pod->job->pods, pod);
     }
     pod->kind = kind_of(builder, pod);
-    if (PB_HAS(spec, node) && (pod->state == POD_PLACED || pod->state == POD_LEAVING))
-        pod->node = cluster->node_at[spec->node];
-    if (pod->node != NULL)
-        VECTOR_PUSH(cluster->arena, &pod->node->pods, pod);
+
+    const bool takes_room = pod->state == POD_PLACED || pod->state == POD_LEAVING;
+    struct node *node = takes_room && PB_HAS(spec, node) ? cluster->node_at[spec->node] : NULL;
+    if (node != NULL && pod->kind->share != NULL)
+        gpus_assign_by_id(cluster, pod, node, spec->gpu_ids, spec->n_gpu_ids);
+    if (node != NULL)
+        VECTOR_PUSH(cluster->arena, &node->pods, pod);
+    pod->node = node;
     pod_enter(cluster, pod, 1);
 }
 
@@ -330,6 +357,7 @@ int cluster_build(struct model *model, const struct cluster_rules *rules,
         .arena = arena,
         .width = model->resources.list.count,
         .node_names = {.arena = arena},
+        .gpu_keys = {.arena = arena},
     };
     if (cluster->width > CLUSTER_RESOURCE_LIMIT)
         return error_set(err, BERTH_INVALID_ARGUMENT,
@@ -342,6 +370,7 @@ int cluster_build(struct model *model, const struct cluster_rules *rules,
     build_pods(&builder);
     if (view != NULL)
         cluster_apply_holds(cluster, view);
+    gpus_number(cluster);
     *out = cluster;
     return BERTH_OK;
 }

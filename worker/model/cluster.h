@@ -7,6 +7,7 @@
 #ifndef BERTH_MODEL_CLUSTER_H
 #define BERTH_MODEL_CLUSTER_H
 
+#include "model/cost.h"
 #include "model/model.h"
 
 enum {
@@ -21,10 +22,22 @@ enum pod_state {
     POD_EVICTED,  /* told to stop in this cycle */
     POD_SUCCEEDED,
     POD_FAILED,
+    POD_UNBORN, /* a successor that is not needed */
+};
+
+/* From worst to best. */
+enum room {
+    ROOM_NONE,
+    ROOM_FUTURE, /* once those that are leaving have left */
+    ROOM_IDLE,
 };
 
 struct pod_list {
     VECTOR_OF(struct pod *);
+};
+
+struct gpu_list {
+    VECTOR_OF(struct gpu *);
 };
 
 struct node {
@@ -42,6 +55,12 @@ struct node {
     double assumed_memory;
 
     struct pod_list pods; /* evicted ones too; in no order */
+
+    /* See model/gpus.h. */
+    uint32_t gpu_resource; /* NONE if it has no GPU */
+    double gpu_count;
+    int64_t gpu_size;
+    struct gpu_list shared_gpus; /* by index, and then those opened since */
 };
 
 /* All that a node's own tests and scores may know of a pod. Pods share these, and so do results. */
@@ -55,6 +74,8 @@ struct pod_kind {
     double *request;        /* with 1 of `pods` */
     VECTOR(uint32_t) asked; /* cpu, memory, and the other resources of which it requests any */
     bool best_effort;       /* it requests nothing but `pods` */
+    const pb_gpu_share *share; /* or NULL */
+    struct cost cost;          /* a share that is given in MiB counts nothing here */
 };
 
 struct pod {
@@ -68,6 +89,8 @@ struct pod {
 
     enum pod_state state;
     struct node *node;
+    struct gpu **gpus; /* if its kind has a share, and while it is on a node */
+    struct pod *successor; /* if it is evicted to be moved: itself, at its new place. Or NULL */
     bool was_pending; /* in the snapshot */
     bool bound;       /* in this cycle, for good */
 
@@ -84,6 +107,9 @@ struct tally {
     uint32_t reserved;
     uint32_t pending;
     uint32_t pending_best_effort;
+    uint32_t pending_gated;
+    uint32_t succeeded;
+    uint32_t leaving; /* evicted ones too */
 };
 
 struct role {
@@ -116,7 +142,11 @@ struct queue_account {
     struct job_list jobs;
     double *allocated;       /* to its own jobs */
     double *allocated_below; /* to those, and to the jobs of all queues below it */
-    uint64_t changes;
+    uint64_t changes;        /* to any of those */
+
+    /* Of a queue with terms: what allocated_below costs, and the part that may not be evicted. */
+    struct cost cost;
+    struct cost firm_cost;
 };
 
 struct cluster {
@@ -125,6 +155,7 @@ struct cluster {
     size_t width; /* of a vector */
     uint32_t cpu;
     uint32_t memory;
+    VECTOR(uint32_t) gpu_resources;
     bool *counted;     /* by resource; the rest are 0 in every vector */
     double *tolerance; /* below which Volcano takes an amount for nothing */
     double *total;     /* of all nodes */
@@ -138,6 +169,9 @@ struct cluster {
     struct job_list jobs;           /* those that take part */
     struct queue_account *accounts; /* by queue */
 
+    struct names gpu_keys;        /* by node and id */
+    struct gpu_list gpus_with_id; /* numbered like gpu_keys */
+
     /* For caches: how often a pod has moved, in all and by node. A node's count is never 0. */
     uint64_t changes;
     uint64_t *node_changes;
@@ -148,6 +182,7 @@ struct cluster_rules {
     bool needs_queue;                     /* a group without one takes no part */
     enum queue_sort queue_sort;           /* of the queues that it knows */
     bool (*counts)(const char *resource); /* NULL: all resources count */
+    bool has_open_queues;                 /* no job has to be let in first */
 };
 
 /* view may be NULL. */
@@ -161,6 +196,17 @@ struct pod *cluster_find_pod(const struct cluster *cluster, const char *key);
 /* For good. What may have to be taken back goes through model/undo.h. node may be NULL. */
 void pod_move(struct cluster *cluster, struct pod *pod, enum pod_state state, struct node *node);
 
+/* Made when it is first asked for. It is on no node until it is moved to one. */
+struct pod *pod_successor(struct cluster *cluster, struct pod *pod);
+
+/* What it costs its queue while it is placed, or has room reserved. */
+struct cost pod_cost(const struct pod *pod);
+
+/* Adds to the accounts of the queue and all above it. Beside pod_move(), only a caller that takes
+ * it off again may use this. */
+void queue_add_cost(struct cluster *cluster, const struct queue *queue, int sign, struct cost cost,
+                    bool is_firm);
+
 static inline struct queue_account *account_of(const struct cluster *cluster,
                                                const struct queue *queue)
 {
@@ -171,6 +217,14 @@ static inline bool pod_is_present(const struct pod *pod)
 {
     return pod->node != NULL &&
            (pod->state == POD_PLACED || pod->state == POD_RESERVED || pod->state == POD_LEAVING);
+}
+
+/* Where rules between pods see it: NULL if nowhere. */
+static inline const struct node *pod_whereabouts(const struct pod *pod)
+{
+    if (pod_is_present(pod))
+        return pod->node;
+    return pod->successor != NULL ? pod->successor->node : NULL;
 }
 
 static inline double node_idle(const struct node *node, uint32_t resource)
@@ -184,23 +238,13 @@ static inline double node_future(const struct node *node, uint32_t resource)
     return node_idle(node, resource) + node->freeing[resource] - node->reserved[resource];
 }
 
-/* The first resource of which the node will lack some for the pod, or NONE. */
-static inline uint32_t node_lacks(const struct node *node, const struct pod_kind *kind)
+/* What a pod that needs that much room can have of a resource. It may be negative. */
+static inline double node_room(const struct node *node, uint32_t resource, enum room least)
 {
-    VECTOR_EACH (resource, &kind->asked) {
-        if (kind->request[*resource] > node_future(node, *resource))
-            return *resource;
-    }
-    return NONE;
-}
+    const double future = node_future(node, resource);
+    const double idle = node_idle(node, resource);
 
-static inline bool node_has_idle_room(const struct node *node, const struct pod_kind *kind)
-{
-    VECTOR_EACH (resource, &kind->asked) {
-        if (kind->request[*resource] > node_idle(node, *resource))
-            return false;
-    }
-    return true;
+    return least == ROOM_IDLE && idle < future ? idle : future;
 }
 
 #endif

@@ -1,6 +1,7 @@
 core_sources += files(
   'cells.c',
   'cluster.c',
+  'gpus.c',
   'holds.c',
   'labels.c',
   'model.c',

@@ -1,6 +1,7 @@
 /* Earlier placements and evictions that a snapshot does not show yet; see Hold in ledger.proto. */
 #include "base/text.h"
 #include "model/build.h"
+#include "model/gpus.h"
 #include "model/vectors.h"
 
 static struct pod *find(const struct cluster *cluster, const char *key, const char *uid)
@@ -10,12 +11,22 @@ static struct pod *find(const struct cluster *cluster, const char *key, const ch
     return pod != NULL && (uid[0] == '\0' || text_equal(pod->spec->uid, uid)) ? pod : NULL;
 }
 
+static void seat(struct cluster *cluster, const pb_placement *placement, struct pod *pod,
+                 struct node *node)
+{
+    pod_move(cluster, pod, POD_PLACED, NULL);
+    if (node != NULL && pod->kind->share != NULL)
+        gpus_assign_by_id(cluster, pod, node, placement->gpu_ids, placement->n_gpu_ids);
+    pod_move(cluster, pod, POD_PLACED, node);
+}
+
 /* An overtaken read may lack the pod, or show an earlier run. Its room is still taken. */
 static void add_stand_in(struct cluster *cluster, const pb_placement *placement, const char *key,
                          struct node *node)
 {
     double *request = vector_new(cluster, cluster->arena);
     struct pod *pod = ARENA_NEW(cluster->arena, struct pod);
+    pb_pod_shape *shape = PB_NEW(cluster->arena, pod_shape);
 
     for (size_t i = 0; i < placement->n_requests; i++) {
         const uint32_t resource =
@@ -24,14 +35,16 @@ static void add_stand_in(struct cluster *cluster, const pb_placement *placement,
         if (resource != NO_NAME && cluster->counted[resource])
             request[resource] = at_least_zero((double)placement->requests[i]->amount);
     }
+    if (check_gpu_share(placement->gpu_share, &(struct berth_error){0}) == BERTH_OK)
+        shape->gpu_share = placement->gpu_share;
     *pod = (struct pod){
         .spec = PB_NEW(cluster->arena, pod),
         .key = key,
         .index = NONE,
-        .kind = cluster_add_kind(cluster, PB_NEW(cluster->arena, pod_shape), request),
+        .kind = cluster_add_kind(cluster, shape, request),
         .held = true,
     };
-    pod_move(cluster, pod, POD_PLACED, node);
+    seat(cluster, placement, pod, node);
 }
 
 /* Where holds disagree the first node by name counts, so that their order does not. */
@@ -46,7 +59,8 @@ static void apply_admission(struct cluster *cluster, const pb_placement *placeme
     if (pod != NULL)
         pod->held = true;
     if (pod != NULL && pod->was_pending) {
-        pod_move(cluster, pod, POD_PLACED, first_of(pod->node, node));
+        if (first_of(pod->node, node) == node)
+            seat(cluster, placement, pod, node);
         return;
     }
 

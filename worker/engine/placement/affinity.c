@@ -35,8 +35,8 @@ static struct census count_pods(struct session *session, const struct pod_rule *
     census.counts = ARENA_ARRAY(session->scratch, uint32_t, census.column->values.list.count);
     VECTOR_EACH (entry, pods) {
         const struct pod *pod = *entry;
-        const uint32_t domain =
-            pod_is_present(pod) ? census.column->domain_of[pod->node->index] : NONE;
+        const struct node *node = pod_whereabouts(pod);
+        const uint32_t domain = node != NULL ? census.column->domain_of[node->index] : NONE;
 
         if (domain != NONE && (also == NULL || matches_all_required(session, also, pod))) {
             census.counts[domain]++;
