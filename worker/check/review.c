@@ -56,13 +56,10 @@ static void report_wrong_type(const struct review *review, struct finding findin
                               const struct parameter *parameter, const struct value *given)
 {
     static const char *const types[] = {
-        [PARAMETER_INTEGER] = "an integer",
-        [PARAMETER_NUMBER] = "a number",
-        [PARAMETER_BOOL] = "true or false",
-        [PARAMETER_TEXT] = "a string",
-        [PARAMETER_DURATION] = "a duration such as 1h30m",
-        [PARAMETER_MAP] = "a map",
-        [PARAMETER_LIST] = "a list",
+        [PARAMETER_INTEGER] = "an integer", [PARAMETER_NUMBER] = "a number",
+        [PARAMETER_NUMERAL] = "a number",   [PARAMETER_BOOL] = "true or false",
+        [PARAMETER_TEXT] = "a string",      [PARAMETER_DURATION] = "a duration such as 1h30m",
+        [PARAMETER_MAP] = "a map",          [PARAMETER_LIST] = "a list",
     };
     const bool has_default = parameter->fallback != NULL && parameter->fallback[0] != '\0';
 

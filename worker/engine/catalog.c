@@ -11,6 +11,7 @@ enum {
     KUEUE = 1,
     VOLCANO = 2,
     GODEL = 4,
+    KAI = 8,
 };
 
 /* One of action and plugin is set. */
@@ -51,6 +52,14 @@ static const struct dialect dialects[] = {
     {
         .name = "godel",
         .cluster = &(const struct cluster_rules){"godel", .queue_sort = QUEUE_WITH_ALLOTMENT},
+        .last_resort = older_then_by_name,
+    },
+    {
+        .name = "kai",
+        .cluster = &(const struct cluster_rules){"kai", .needs_queue = true, QUEUE_WITH_TERMS,
+                                                 .has_open_queues = true},
+        .core = &plugin_kai_core,
+        .is_lenient = true,
         .last_resort = older_then_by_name,
     },
 };

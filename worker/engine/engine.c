@@ -8,6 +8,7 @@
 struct run {
     struct arena *arena;
     struct arena scratch;
+    struct arena outer_scratch;
     const struct engine_input *input;
     session_job job;
     void *context;
@@ -36,6 +37,7 @@ static int open_and_run(void *context, struct berth_error *err)
     struct session session = {
         .arena = run->arena,
         .scratch = &run->scratch,
+        .outer_scratch = &run->outer_scratch,
         .frame = &frame,
         .model = model,
         .undo = {.arena = run->arena, .cluster = cluster},
@@ -52,10 +54,12 @@ static int open_and_run(void *context, struct berth_error *err)
 int engine_run(struct arena *arena, const struct engine_input *input, session_job job,
                void *context, struct berth_error *err)
 {
-    struct run run = {arena, {.parent = arena, .limit = arena->limit}, input, job, context};
+    const struct arena empty = {.parent = arena, .limit = arena->limit};
+    struct run run = {arena, empty, empty, input, job, context};
     const int status = arena_guard(arena, open_and_run, &run, err);
 
     arena_free(&run.scratch);
+    arena_free(&run.outer_scratch);
     return status;
 }
 

@@ -91,6 +91,15 @@ static int add_plugin(struct arena *arena, const struct policy_entry *entry, siz
     return BERTH_OK;
 }
 
+static void add_core(struct arena *arena, struct frame *frame)
+{
+    struct member *member = ARENA_NEW(arena, struct member);
+
+    *member = (struct member){frame->dialect->core, .tier = frame->policy->tiers.count};
+    VECTOR_PUSH(arena, &frame->members, member);
+    seat(arena, member, frame);
+}
+
 static int locate(const struct policy_entry *entry, int status, struct berth_error *err)
 {
     if (status != BERTH_OK)
@@ -112,6 +121,8 @@ int frame_open(struct arena *arena, const struct policy *policy, struct frame *f
         VECTOR_EACH (entry, &policy->tiers.items[tier])
             TRY(locate(entry, add_plugin(arena, entry, tier, frame, &unknown, err), err));
     }
+    if (frame->dialect->core != NULL)
+        add_core(arena, frame);
 
     VECTOR_EACH (warning, &policy->warnings)
         VECTOR_PUSH(arena, &frame->warnings, *warning);

@@ -11,6 +11,8 @@
 #include "policy/arguments.h"
 #include "policy/policy.h"
 
+struct bid;
+struct loss_list;
 struct objection;
 struct option_list;
 struct plan;
@@ -19,6 +21,7 @@ struct round;
 struct search;
 struct session;
 struct sieve;
+struct standing;
 
 /* Under each heading: the member of `union answer`, and how answers are combined. */
 enum question {
@@ -28,6 +31,8 @@ enum question {
     ASK_PLAN_ORDER,     /* which of two plans is played first; then ASK_WORKLOAD_ORDER */
     ASK_QUEUE_ORDER,
     ASK_POD_ORDER,
+    ASK_BID_ORDER,    /* of two bids of one queue; see engine/turns/ */
+    ASK_BRANCH_ORDER, /* of two sibling queues, each with the bid that heads it */
 
     /* `victim_queue_order`. Likewise. */
     ASK_VICTIM_QUEUE_ORDER,
@@ -39,6 +44,15 @@ enum question {
     ASK_READY,    /* may its placed pods be bound */
     ASK_ALLOWED,  /* may the queue take this pod */
     ASK_ENTITLED, /* may the queue reclaim for this pod */
+
+    /* `cost_gate`, `victim_gate` and `loss_gate`. Likewise. */
+    ASK_AFFORDABLE,  /* may the job's queue take on this cost */
+    ASK_MAY_PREEMPT, /* may the job evict within its queue for it */
+    ASK_MAY_TAKE,    /* may that many pods of a job be evicted; with 0, is it a candidate at all */
+    ASK_FAIR_LOSSES, /* may other queues lose this much to the job */
+
+    /* `cost_gate`. Likewise, but with no plugin, no. */
+    ASK_MAY_RECLAIM,
 
     /* `job_gate`. Yes if all say so in the first tier that answers; with none, no. */
     ASK_STARVING, /* may the job evict */
@@ -65,14 +79,16 @@ enum question {
     ASK_NODE_FILTER,
     ASK_NEIGHBOUR_FILTER,
 
-    /* `node_score` and `ranking`. The sum. The former may look only at the node. */
+    /* `node_score`, `ranking` and `gpu_score`. The sum. The first may look only at the node. */
     ASK_NODE_SCORE,
     ASK_RANKING,
+    ASK_GPU_SCORE,
 
-    /* `pick`, `search` and `limits`. Only the first plugin is asked. */
+    /* `pick`, `search`, `limits` and `standing`. Only the first plugin is asked. */
     ASK_NEXT_PLAN,
     ASK_VICTIMS,
     ASK_QUEUE_LIMITS, /* for reports */
+    ASK_STANDING,     /* likewise */
 
     QUESTION_COUNT,
 };
@@ -107,6 +123,10 @@ union answer {
     bool (*flavor_gate)(const pb_pod_shape *shape, const pb_flavor *flavor, struct text *why);
     bool (*job_gate)(void *state, const struct job *job);
     bool (*pod_gate)(void *state, const struct pod *pod, struct objection *why);
+    bool (*cost_gate)(void *state, const struct job *job, struct cost cost, struct objection *why);
+    bool (*victim_gate)(void *state, enum eviction_rule rule, const struct job *claimant,
+                        const struct job *victim, uint32_t taken);
+    bool (*loss_gate)(void *state, const struct bid *claim, const struct loss_list *losses);
     bool (*queue_test)(void *state, const struct queue *queue, struct objection *why);
     enum vote (*vote)(void *state, const struct job *job, struct objection *why);
     void (*notice)(void *state, const struct job *job);
@@ -116,9 +136,11 @@ union answer {
     const uint8_t *(*neighbour_filter)(void *state, const struct pod *pod);
     double (*node_score)(void *state, const struct pod_kind *kind, const struct node *node);
     const struct ranking *ranking;
+    double (*gpu_score)(double used);
     struct plan *(*pick)(void *state, const struct round *round); /* one that is not played yet */
     const struct victim_search *search;
     void (*limits)(void *state, const struct queue *queue, struct queue_limits *out);
+    const struct standing *(*standing)(void *state, const struct queue *queue);
 };
 
 /* What a policy says of one action or plugin. */
@@ -157,7 +179,8 @@ struct action {
 struct dialect {
     const char *name;
     const struct cluster_rules *cluster; /* NULL if it places no pods */
-    bool is_lenient; /* unknown plugins and arguments are passed over, not refused */
+    const struct plugin *core; /* what no policy can leave out; it answers last. May be NULL */
+    bool is_lenient;           /* unknown plugins and arguments are passed over, not refused */
     int (*last_resort)(const struct workload *a, const struct workload *b); /* a total order */
 };
 

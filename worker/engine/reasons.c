@@ -36,6 +36,11 @@ static const char *const codes[REASON_COUNT] = {
     [REASON_QUEUE_OVERUSED] = "QueueOverused",
     [REASON_QUEUE_TREE_BROKEN] = "QueueTreeBroken",
     [REASON_NO_NODE_FITS] = "NoNodeFits",
+    [REASON_OVER_LIMIT] = "OverLimit",
+    [REASON_NON_PREEMPTIBLE_OVER_QUOTA] = "NonPreemptibleOverQuota",
+    [REASON_OVER_FAIR_SHARE] = "OverFairShare",
+    [REASON_NOT_A_LEAF] = "NotALeafQueue",
+    [REASON_BEYOND_DEPTH] = "BeyondQueueDepth",
 };
 
 static const struct {
@@ -51,6 +56,8 @@ static const struct {
     [EVICT_WITHIN_JOB] = {"InJob", "preemption within the job"},
     [EVICT_RECLAIM_POD] = {"Reclaimed", "reclaiming between queues"},
     [EVICT_SHUFFLE] = {"Shuffled", "a plugin that wants it moved"},
+    [EVICT_CONSOLIDATE] = {"Consolidated", "packing the cluster more tightly"},
+    [EVICT_STALE_GANG] = {"StaleGang", "its gang having too few pods"},
 };
 
 static const struct {
@@ -72,6 +79,9 @@ static const struct {
     [CAUSE_OVERLOADED] = {"Overloaded", "overloaded"},
     [CAUSE_NODE_GROUP] = {"NodeGroup", "outside its queue's node groups"},
     [CAUSE_KEPT_FOR_SCARCE] = {"KeptForScarceResource", "kept for a scarce resource"},
+    [CAUSE_UNREADY] = {"NotReady", "not ready"},
+    [CAUSE_GPU_MEMORY_UNKNOWN] = {"GpuMemoryUnknown", "whose GPU memory is not known"},
+    [CAUSE_TOO_COSTLY] = {"OverQueueBound", "where it would cost more than its queue may have"},
     [CAUSE_FAILED_ROLE] = {"FailedSameRole", "ruled out by a pod of the same role"},
     [CAUSE_FAILED_START] = {"FailedStart", "where its start has failed"},
 };

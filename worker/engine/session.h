@@ -62,7 +62,8 @@ struct watch {
 
 struct session {
     struct arena *arena;
-    struct arena *scratch; /* rewound by whoever marks it; for plans and searches */
+    struct arena *scratch;       /* rewound by whoever marks it; for plans and searches */
+    struct arena *outer_scratch; /* likewise, for what grows while `scratch` is under a mark */
     const struct frame *frame;
     struct model *model;
     struct undo_log undo;

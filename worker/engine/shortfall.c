@@ -12,6 +12,9 @@ const char *shortfall_limit_words(const pb_shortfall *shortfall)
         [PB_ENUM(LIMIT, CLUSTER)] = "all nodes, overcommitted",
         [PB_ENUM(LIMIT, NAMESPACE_QUOTA)] = "ResourceQuota ",
         [PB_ENUM(LIMIT, NODE)] = "node ",
+        [PB_ENUM(LIMIT, QUEUE_LIMIT)] = "limit of queue ",
+        [PB_ENUM(LIMIT, NON_PREEMPTIBLE_QUOTA)] = "for non-preemptible work, quota of queue ",
+        [PB_ENUM(LIMIT, FAIR_SHARE)] = "fair share of queue ",
     };
 
     return words[(size_t)shortfall->limit < COUNT_OF(words) ? shortfall->limit : 0];
@@ -28,7 +31,10 @@ void shortfall_describe(struct text *out, const pb_shortfall *shortfall)
     text_printf(out, "needs %s %s%s%s, %s free", amount_format(resource, shortfall->need).text,
                 resource, shortfall->flavor[0] != '\0' ? " in " : "", shortfall->flavor,
                 amount_format(resource, shortfall->free).text);
-    if (shortfall->need > shortfall->capacity && shortfall->limit != PB_ENUM(LIMIT, DESERVED))
+
+    const bool may_grow = shortfall->limit == PB_ENUM(LIMIT, DESERVED) ||
+                          shortfall->limit == PB_ENUM(LIMIT, FAIR_SHARE);
+    if (shortfall->need > shortfall->capacity && !may_grow)
         text_printf(out, " and never more than %s",
                     amount_format(resource, shortfall->capacity).text);
     text_printf(out, " (%s%s)", shortfall_limit_words(shortfall), shortfall->limit_at);

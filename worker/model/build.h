@@ -22,7 +22,6 @@ void pod_enter(struct cluster *cluster, const struct pod *pod, int sign);
 /* The part of pod_enter() for a pod that has a share and is on a node. */
 void gpus_enter(const struct pod *pod, int sign);
 
-bool resource_is_gpu(const char *name);
 void gpus_describe_node(const struct cluster *cluster, struct node *node);
 
 /* The kind keeps request. */

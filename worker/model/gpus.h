@@ -1,19 +1,26 @@
 /* GPUs that pods share. A node counts whole GPUs like any other resource, and each shared one takes
- * one of those: as used while a pod is on it, as freeing once all are leaving, and as reserved if it
- * has nothing but promises. Parts of a GPU are in the units of its node's `gpu_size`. */
+ * one of those: as used while a pod is on it, as freeing once all are leaving, and as reserved if
+ * it has nothing but promises. Parts of a GPU are in the units of its node's `gpu_size`. */
 #ifndef BERTH_MODEL_GPUS_H
 #define BERTH_MODEL_GPUS_H
 
 #include "model/cluster.h"
 
 struct gpu {
-    const char *id; /* NULL if it was opened in this cycle, until gpus_number() */
-    uint32_t index; /* NONE until gpus_number() */
+    const char *id;  /* NULL if it was opened in this cycle, until gpus_number() */
+    uint32_t index;  /* NONE until gpus_number() */
     uint32_t serial; /* in the order of opening */
     int64_t placed;
     int64_t leaving;
     int64_t reserved;
 };
+
+bool resource_is_gpu(const char *name);
+
+static inline double kind_whole_gpus(const struct pod_kind *kind)
+{
+    return kind->share == NULL ? kind->cost.of[COST_GPU] / WHOLE_GPU : 0;
+}
 
 /* What a pod of the kind, which has a share, takes of each of its GPUs there. At least 1. */
 int64_t gpu_part(const struct pod_kind *kind, const struct node *node);
@@ -32,6 +39,16 @@ static inline bool gpu_has_idle_room(const struct gpu *gpu, const struct node *n
     const int64_t taken = gpu->placed + gpu->leaving;
 
     return gpu_has_room(gpu, node, part) && taken > 0 && taken + part <= node->gpu_size;
+}
+
+/* The pod has a share, and is on a node. */
+static inline bool pod_is_on_gpu(const struct pod *pod, const struct gpu *gpu)
+{
+    for (uint32_t i = 0; i < pod->kind->share->gpu_count; i++) {
+        if (pod->gpus[i] == gpu)
+            return true;
+    }
+    return false;
 }
 
 /* Whole GPUs that will be free, and those of them that are idle already. Either may be negative. */

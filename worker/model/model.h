@@ -178,6 +178,10 @@ const struct queue *queue_meeting_point(const struct queue *a, const struct queu
 /* The child of ancestor that is, or is above, node. */
 const struct queue *queue_branch_below(const struct queue *ancestor, const struct queue *node);
 
+/* Of two leaves, in any trees: the highest queue that is, or is above, the first and not the other.
+ */
+const struct queue *queue_facing(const struct queue *leaf, const struct queue *other);
+
 static inline int64_t workload_created_ms(const struct model *model, const pb_workload *spec)
 {
     return spec->created_ms != 0 ? spec->created_ms : model->now_ms;

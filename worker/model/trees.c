@@ -119,3 +119,10 @@ const struct queue *queue_branch_below(const struct queue *ancestor, const struc
         node = node->parent;
     return node;
 }
+
+const struct queue *queue_facing(const struct queue *leaf, const struct queue *other)
+{
+    if (leaf->tree != other->tree)
+        return leaf->tree->nodes.items[0];
+    return queue_branch_below(queue_meeting_point(leaf, other), leaf);
+}

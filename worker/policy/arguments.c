@@ -71,6 +71,8 @@ bool parameter_accepts(const struct parameter *parameter, const struct value *va
                value_to_integer(value, &integer);
     case PARAMETER_NUMBER:
         return !value->quoted && to_number(value, &number);
+    case PARAMETER_NUMERAL:
+        return to_number(value, &number);
     case PARAMETER_BOOL:
         return to_bool(value, &truth);
     case PARAMETER_DURATION:

@@ -10,6 +10,7 @@
 enum parameter_kind {
     PARAMETER_INTEGER,  /* not quoted, and with no fraction */
     PARAMETER_NUMBER,   /* not quoted */
+    PARAMETER_NUMERAL,  /* a number, quoted or not */
     PARAMETER_BOOL,     /* or a string that Go reads as one */
     PARAMETER_TEXT,     /* a scalar that is neither a number nor a boolean, unless it is quoted */
     PARAMETER_DURATION, /* such as 1h2m3.5s */

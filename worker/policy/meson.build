@@ -17,6 +17,7 @@ core_sources += files(
 )
 core_sources += embed.process(
   'profiles/godel.yaml',
+  'profiles/kai.yaml',
   'profiles/kueue.yaml',
   'profiles/kueue-fair.yaml',
   'profiles/volcano.yaml',

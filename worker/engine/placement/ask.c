@@ -231,6 +231,15 @@ double ask_node_score(const struct frame *frame, const struct pod_kind *kind,
     return score;
 }
 
+double ask_gpu_score(const struct frame *frame, double used)
+{
+    double score = 0;
+
+    VECTOR_EACH (panelist, &frame->panels[ASK_GPU_SCORE])
+        score += panelist->answer.gpu_score(used);
+    return score;
+}
+
 bool ask_ranking_applies(const struct frame *frame, const struct pod *pod)
 {
     VECTOR_EACH (panelist, &frame->panels[ASK_RANKING]) {

@@ -73,6 +73,9 @@ static inline bool verdict_outweighs(struct verdict later, struct verdict earlie
 double ask_node_score(const struct frame *frame, const struct pod_kind *kind,
                       const struct node *node);
 
+/* used is the part of the GPU that is taken; it may be above 1. */
+double ask_gpu_score(const struct frame *frame, double used);
+
 struct node_option {
     struct node *node;
     double score;
@@ -80,6 +83,7 @@ struct node_option {
 
 struct option_list {
     VECTOR_OF(struct node_option);
+    const bool *among; /* by node: those that were looked at; NULL for all */
 };
 
 bool ask_ranking_applies(const struct frame *frame, const struct pod *pod);

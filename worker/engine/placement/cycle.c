@@ -2,6 +2,7 @@
 
 #include "engine/placement/ask.h"
 #include "engine/placement/fit.h"
+#include "engine/placement/gpu_choice.h"
 #include "engine/placement/wording.h"
 
 enum {
@@ -107,6 +108,10 @@ void cycle_bind(struct job *job)
 
 void cycle_place(struct session *session, struct pod *pod, enum pod_state state, struct node *node)
 {
+    if (pod->kind->share != NULL)
+        gpus_assign(
+            session->cluster, pod, node,
+            gpus_choose(session, pod->kind, node, state == POD_PLACED ? ROOM_IDLE : ROOM_FUTURE));
     undo_move(&session->undo, pod, state, node);
     VECTOR_PUSH(session->arena, &pod->job->unbound, pod);
     cycle_tell(session, pod->job, NULL, "%s %s on %s",

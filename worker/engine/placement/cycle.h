@@ -6,6 +6,7 @@
 #define BERTH_ENGINE_PLACEMENT_CYCLE_H
 
 #include "engine/session.h"
+#include "model/gpus.h"
 #include "model/node_index.h"
 #include "model/pod_index.h"
 #include "model/vectors.h"
@@ -40,14 +41,23 @@ struct job_progress {
     bool listed;
     struct objection obstacle; /* the first that it met; the reason is REASON_NONE if none */
     uint32_t placed_by_then;
+    const char *remark; /* to follow the obstacle's words, or NULL */
     bool sought_victims;
+    bool search_was_cut_short;
+    struct pod_list ordered_pods; /* read it through job_pods_in_order() */
 };
 
 /* Of a pod that is evicted in this cycle. */
 struct eviction {
-    const struct pod *claimant; /* NULL under shuffle */
+    const struct pod *claimant; /* NULL if it is on behalf of nobody */
     enum eviction_rule rule;
     const char *plugin; /* under shuffle: the one that named it */
+    bool is_on_trial;   /* it may yet be placed again */
+
+    /* With a message, the pod is a target of its own. Each of these may be NULL. */
+    const char *message;
+    pb_queue_standing *victim_side;
+    pb_queue_standing *claimant_side;
 };
 
 /* Notes for the explanation of one job. */
@@ -92,7 +102,7 @@ void cycle_tell(struct session *session, const struct job *job, const char *plug
 /* Whether the actions after enqueue see the job: it is in its queue, and valid. */
 bool cycle_admits(struct session *session, const struct job *job);
 
-/* Within a trial. state is POD_PLACED or POD_RESERVED. */
+/* Within a trial. state is POD_PLACED or POD_RESERVED, and the node has the room for that. */
 void cycle_place(struct session *session, struct pod *pod, enum pod_state state, struct node *node);
 void cycle_evict(struct session *session, struct pod *victim, struct eviction eviction);
 

@@ -1,5 +1,3 @@
-#include <math.h>
-
 #include "engine/placement/view.h"
 
 /* Kinds beyond what this much holds share their places, and are judged afresh when they meet. */
@@ -10,6 +8,8 @@ enum {
 struct kind_slot {
     const struct pod_kind *kind;
     struct judgement *judgements;
+    uint64_t changes;   /* the cluster's plus 1, when all were last up to date; else 0 */
+    size_t roomy_count; /* of nodes that will have room */
 };
 
 struct fit_cache {
@@ -30,7 +30,7 @@ struct fit_cache *fit_cache_create(const struct cluster *cluster)
     return cache;
 }
 
-static struct judgement *judgements_for(struct session *session, const struct pod_kind *kind)
+static struct kind_slot *slot_for(struct session *session, const struct pod_kind *kind)
 {
     struct fit_cache *cache = session->cycle->fits;
     const size_t node_count = session->cluster->nodes.count;
@@ -42,11 +42,11 @@ static struct judgement *judgements_for(struct session *session, const struct po
             slot->judgements = ARENA_ARRAY(session->arena, struct judgement, node_count);
         else
             memset(slot->judgements, 0, node_count * sizeof *slot->judgements);
-        slot->kind = kind;
+        *slot = (struct kind_slot){kind, slot->judgements};
         cache->slot_of[kind->index] = cache->next_free;
         cache->next_free = (cache->next_free + 1) % cache->slot_count;
     }
-    return cache->slots[cache->slot_of[kind->index]].judgements;
+    return &cache->slots[cache->slot_of[kind->index]];
 }
 
 static struct judgement judge(const struct session *session, const struct pod_kind *kind,
@@ -55,10 +55,9 @@ static struct judgement judge(const struct session *session, const struct pod_ki
     struct judgement judgement = {
         .changes = session->cluster->node_changes[node->index],
         .verdict = ask_node_filter(session->frame, kind, node),
+        .room = node_room_for(node, kind),
     };
 
-    if (node_lacks(node, kind) == NONE)
-        judgement.room = node_has_idle_room(node, kind) ? ROOM_IDLE : ROOM_FUTURE;
     if (!cause_is_incurable(judgement.verdict.cause))
         judgement.score = ask_node_score(session->frame, kind, node);
     return judgement;
@@ -79,15 +78,31 @@ static bool *failures_of(struct session *session, struct failures *failures,
     return nodes;
 }
 
-static struct view view_of(struct session *session, const struct pod *pod, bool *failed)
+static const struct kind_slot *judge_changed_nodes(struct session *session,
+                                                   const struct pod_kind *kind)
 {
     const struct cluster *cluster = session->cluster;
-    struct judgement *judgements = judgements_for(session, pod->kind);
+    struct kind_slot *slot = slot_for(session, kind);
 
+    if (slot->changes == cluster->changes + 1)
+        return slot;
     for (size_t i = 0; i < cluster->nodes.count; i++) {
-        if (judgements[i].changes != cluster->node_changes[i])
-            judgements[i] = judge(session, pod->kind, &cluster->nodes.items[i]);
+        struct judgement *judgement = &slot->judgements[i];
+        if (judgement->changes == cluster->node_changes[i])
+            continue;
+
+        slot->roomy_count -= judgement->room != ROOM_NONE;
+        *judgement = judge(session, kind, &cluster->nodes.items[i]);
+        slot->roomy_count += judgement->room != ROOM_NONE;
     }
+    slot->changes = cluster->changes + 1;
+    return slot;
+}
+
+static struct view view_of(struct session *session, const struct pod *pod, bool *failed)
+{
+    const struct judgement *judgements = judge_changed_nodes(session, pod->kind)->judgements;
+
     return (struct view){pod, judgements, ask_neighbour_filter(session, pod), failed};
 }
 
@@ -157,12 +172,26 @@ static int compare_options(const void *left, const void *right, void *unused)
                                 : COMPARE(a->node->index, b->node->index);
 }
 
+/* Adds the rankings. NULL if there is no option. */
+static struct node *best_option(struct session *session, const struct pod *pod,
+                                struct option_list *options)
+{
+    const struct node_option *best = options->items;
+
+    if (options->count > 1)
+        ask_ranking(session->frame, pod, options);
+    VECTOR_EACH (option, options) {
+        if (option->score > best->score)
+            best = option;
+    }
+    return best != NULL ? best->node : NULL;
+}
+
 /* Among the nodes that have as much room as `fit`. */
 static struct node *best_by_ranking(struct session *session, const struct view *view,
                                     enum room least, struct fit fit)
 {
     struct option_list options = {0};
-    struct node_option best = {fit.node, -HUGE_VAL};
 
     VECTOR_EACH (node, &session->cluster->nodes) {
         if (survives(view, node->index, true) &&
@@ -170,12 +199,7 @@ static struct node *best_by_ranking(struct session *session, const struct view *
             VECTOR_PUSH(session->scratch, &options,
                         (struct node_option){node, view->judgements[node->index].score});
     }
-    ask_ranking(session->frame, view->pod, &options);
-    VECTOR_EACH (option, &options) {
-        if (option->score > best.score)
-            best = *option;
-    }
-    return best.node;
+    return best_option(session, view->pod, &options);
 }
 
 struct node *fit_nominated(const struct session *session, const struct pod *pod)
@@ -197,6 +221,19 @@ static struct fit choose(struct session *session, const struct view *view, enum 
     return fit;
 }
 
+static bool failure_is_news(const struct session *session, const struct job *job)
+{
+    return job_progress_of(session, job)->obstacle.reason == REASON_NONE ||
+           job == session->cycle->watch.job;
+}
+
+static void tell_failure(struct session *session, const struct view *view, enum room least)
+{
+    cycle_hinder(
+        session, view->pod->job,
+        (struct objection){REASON_NO_NODE_FITS, .misfit = misfit_of(session, view, least)});
+}
+
 struct fit fit_best(struct session *session, const struct pod *pod, enum room least,
                     struct failures *failures)
 {
@@ -204,15 +241,46 @@ struct fit fit_best(struct session *session, const struct pod *pod, enum room le
     const struct arena_mark mark = arena_mark(session->scratch);
     const struct view view = view_of(session, pod, failed);
     const struct fit fit = choose(session, &view, least);
-    const bool is_news = job_progress_of(session, pod->job)->obstacle.reason == REASON_NONE ||
-                         pod->job == session->cycle->watch.job;
 
-    if (fit.node == NULL && is_news)
-        cycle_hinder(
-            session, pod->job,
-            (struct objection){REASON_NO_NODE_FITS, .misfit = misfit_of(session, &view, least)});
+    if (fit.node == NULL && failure_is_news(session, pod->job))
+        tell_failure(session, &view, least);
     arena_rewind(session->scratch, mark);
     return fit;
+}
+
+struct node *fit_top_score(struct session *session, const struct pod *pod, const bool *among)
+{
+    if (judge_changed_nodes(session, pod->kind)->roomy_count == 0)
+        return NULL;
+
+    const struct arena_mark mark = arena_mark(session->scratch);
+    const struct view view = view_of(session, pod, NULL);
+    struct option_list options = {.among = among};
+
+    VECTOR_EACH (node, &session->cluster->nodes) {
+        const size_t index = (size_t)(node - session->cluster->nodes.items);
+
+        if ((among == NULL || among[index]) &&
+            room_at(&view, node, index, ROOM_FUTURE) != ROOM_NONE)
+            VECTOR_PUSH(session->scratch, &options,
+                        (struct node_option){node, view.judgements[index].score});
+    }
+
+    struct node *best = best_option(session, pod, &options);
+    arena_rewind(session->scratch, mark);
+    return best;
+}
+
+void fit_tell_failure(struct session *session, const struct pod *pod)
+{
+    if (!failure_is_news(session, pod->job))
+        return;
+
+    const struct arena_mark mark = arena_mark(session->scratch);
+    const struct view view = view_of(session, pod, NULL);
+
+    tell_failure(session, &view, ROOM_FUTURE);
+    arena_rewind(session->scratch, mark);
 }
 
 struct option_list fit_curable(struct session *session, const struct pod *pod, bool scored,

@@ -32,13 +32,6 @@ static inline struct failures failures_begin(const struct arguments *arguments)
     return (struct failures){argument_bool(arguments, "predicateErrorCacheEnable")};
 }
 
-/* From worst to best. */
-enum room {
-    ROOM_NONE,
-    ROOM_FUTURE, /* once those that are leaving have left */
-    ROOM_IDLE,
-};
-
 struct fit {
     struct node *node; /* NULL if there is none */
     enum room room;
@@ -48,6 +41,13 @@ struct fit {
  * ROOM_NONE, a node with idle room beats all that have none. If there is none, the job is told. */
 struct fit fit_best(struct session *session, const struct pod *pod, enum room least,
                     struct failures *failures);
+
+/* The node with the best score among those that pass the filters and will have room, idle or not;
+ * NULL if there is none. `among` is by node, and may be NULL for all. */
+struct node *fit_top_score(struct session *session, const struct pod *pod, const bool *among);
+
+/* Tells the job that no node will have room for the pod and pass the filters. */
+void fit_tell_failure(struct session *session, const struct pod *pod);
 
 /* The nodes with no failure but such as evictions can cure, in the scratch arena: the best first if
  * `scored`, and else by name. */

@@ -1,4 +1,6 @@
 /* Why a pod fits nowhere: how many nodes fail for each cause, and how near the closest comes. */
+#include <math.h>
+
 #include "engine/placement/view.h"
 
 struct census {
@@ -29,34 +31,78 @@ static void count(struct census *census, enum cause cause, const char *resource,
     VECTOR_PUSH(census->session->arena, &census->causes, entry);
 }
 
-static double room_in(const struct node *node, uint32_t resource, enum room least)
-{
-    const double future = node_future(node, resource);
+/* What a node lacks of one resource. */
+struct lack {
+    const char *resource;
+    double need;
+    double free;
+    double capacity;
+};
 
-    return least == ROOM_IDLE ? lesser(future, node_idle(node, resource)) : future;
+struct lacks {
+    VECTOR_OF(struct lack);
+};
+
+/* In thousandths of a GPU. For one GPU, what is free is the most that any has. */
+static struct lack lack_of_shared_gpus(const struct pod_kind *kind, const struct node *node,
+                                       enum room least)
+{
+    const double unit = (double)WHOLE_GPU / (double)node->gpu_size;
+    const double part = ceil(unit * (double)gpu_part(kind, node));
+    struct lack lack = {cost_resource_name(COST_GPU), part * kind->share->gpu_count,
+                        part * gpus_with_room(node, kind, least), WHOLE_GPU * node->gpu_count};
+
+    if (kind->share->gpu_count > 1 || lack.free > 0)
+        return lack;
+    lack.capacity = lesser(lack.capacity, WHOLE_GPU);
+    lack.free = node_future_gpus(node) > 0 && part > WHOLE_GPU ? WHOLE_GPU : 0;
+    VECTOR_EACH (entry, &node->shared_gpus) {
+        const struct gpu *gpu = *entry;
+        const int64_t taken = gpu->placed + gpu->reserved + (least == ROOM_IDLE ? gpu->leaving : 0);
+
+        if (gpu->placed + gpu->reserved > 0)
+            lack.free = greater(lack.free, floor(unit * (double)(node->gpu_size - taken)));
+    }
+    lack.free = lesser(lack.free, lack.need - 1);
+    return lack;
+}
+
+/* In the scratch arena. */
+static struct lacks lacks_of(struct session *session, const struct pod_kind *kind,
+                             const struct node *node, enum room least)
+{
+    struct lacks lacks = {0};
+
+    VECTOR_EACH (resource, &kind->asked) {
+        const struct lack lack = {names_text(&session->model->resources, *resource),
+                                  kind->request[*resource], node_room(node, *resource, least),
+                                  node->allocatable[*resource]};
+
+        if (lack.need > lack.free)
+            VECTOR_PUSH(session->scratch, &lacks, lack);
+    }
+    if (kind->share != NULL && gpus_with_room(node, kind, least) < kind->share->gpu_count)
+        VECTOR_PUSH(session->scratch, &lacks, lack_of_shared_gpus(kind, node, least));
+    return lacks;
 }
 
 /* A node's gap is the sum, over the resources that it lacks, of the part of the request lacking. */
 static void count_lack_of_room(struct census *census, const struct pod_kind *kind,
                                const struct node *node, enum room least)
 {
-    uint32_t first = NONE;
+    const struct arena_mark mark = arena_mark(census->session->scratch);
+    const struct lacks lacks = lacks_of(census->session, kind, node, least);
     double gap = 0;
 
-    VECTOR_EACH (resource, &kind->asked) {
-        const double lacking = kind->request[*resource] - room_in(node, *resource, least);
-
-        if (lacking > 0 && first == NONE)
-            first = *resource;
-        if (lacking > 0)
-            gap += lacking / greater(kind->request[*resource], 1);
-    }
-    count(census, CAUSE_NO_ROOM, names_text(&census->session->model->resources, first),
-          protobuf_c_empty_string);
+    BERTH_ASSERT(lacks.count > 0);
+    VECTOR_EACH (lack, &lacks)
+        gap += (lack->need - lack->free) / greater(lack->need, 1);
+    count(census, CAUSE_NO_ROOM, lacks.items[0].resource, protobuf_c_empty_string);
     if (census->closest == NULL || gap < census->closest_gap) {
         census->closest = node;
         census->closest_gap = gap;
     }
+    arena_rewind(census->session->scratch, mark);
 }
 
 static const char *plugin_of(const struct frame *frame, enum question question,
@@ -92,20 +138,19 @@ static void describe_closest(const struct census *census, const struct pod_kind 
 {
     struct arena *arena = census->session->arena;
     const struct node *node = census->closest;
+    const struct lacks lacks = lacks_of(census->session, kind, node, least);
 
     misfit->closest_node = pb_string(node->name);
-    misfit->closest_shortfalls = ARENA_ARRAY(arena, pb_shortfall *, kind->asked.count);
-    VECTOR_EACH (resource, &kind->asked) {
-        if (kind->request[*resource] <= room_in(node, *resource, least))
-            continue;
-
+    misfit->closest_shortfalls = ARENA_ARRAY(arena, pb_shortfall *, lacks.count);
+    VECTOR_EACH (lack, &lacks) {
         pb_shortfall *shortfall = PB_NEW(arena, shortfall);
-        shortfall->resource = pb_string(names_text(&census->session->model->resources, *resource));
+
+        shortfall->resource = pb_string(lack->resource);
         shortfall->limit = PB_ENUM(LIMIT, NODE);
         shortfall->limit_at = pb_string(node->name);
-        shortfall->need = amount_of(kind->request[*resource]);
-        shortfall->free = amount_of(room_in(node, *resource, least));
-        shortfall->capacity = amount_of(node->allocatable[*resource]);
+        shortfall->need = amount_of(lack->need);
+        shortfall->free = amount_of(lack->free);
+        shortfall->capacity = amount_of(lack->capacity);
         misfit->closest_shortfalls[misfit->n_closest_shortfalls++] = shortfall;
     }
 }

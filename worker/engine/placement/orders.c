@@ -1,16 +1,24 @@
 #include "engine/placement/orders.h"
 
+static int64_t created_ms_of(const pb_queue *spec)
+{
+    return spec->terms != NULL ? spec->terms->created_ms : spec->allotment->created_ms;
+}
+
+int compare_queues_by_age(const struct queue *a, const struct queue *b)
+{
+    const int order = COMPARE(created_ms_of(a->spec), created_ms_of(b->spec));
+
+    return order != 0 ? order : COMPARE(a->index, b->index);
+}
+
 static int compare_queues(const void *left, const void *right, void *frame)
 {
     const struct queue *a = left;
     const struct queue *b = right;
     const int order = ask_order(frame, ASK_QUEUE_ORDER, a, b);
-    const int64_t a_ms = a->spec->allotment->created_ms;
-    const int64_t b_ms = b->spec->allotment->created_ms;
 
-    if (order != 0)
-        return order;
-    return a_ms != b_ms ? COMPARE(a_ms, b_ms) : COMPARE(a->index, b->index);
+    return order != 0 ? order : compare_queues_by_age(a, b);
 }
 
 static int compare_jobs(const void *left, const void *right, void *frame)
@@ -50,6 +58,25 @@ struct heap heap_of_pods(struct session *session, const struct job *job,
             heap_push(&heap, *pod);
     }
     return heap;
+}
+
+static int compare_listed_pods(const void *left, const void *right, void *frame)
+{
+    return compare_pods(*(struct pod *const *)left, *(struct pod *const *)right, frame);
+}
+
+const struct pod_list *job_pods_in_order(struct session *session, const struct job *job)
+{
+    struct pod_list *ordered = &job_progress_of(session, job)->ordered_pods;
+
+    if (job->pods.count <= 1)
+        return &job->pods;
+    if (ordered->count == 0) {
+        VECTOR_EACH (pod, &job->pods)
+            VECTOR_PUSH(session->arena, ordered, *pod);
+        VECTOR_SORT(ordered, compare_listed_pods, (void *)session->frame);
+    }
+    return ordered;
 }
 
 struct agenda agenda_of(struct session *session,

@@ -5,11 +5,17 @@
 #include "base/heap.h"
 #include "engine/placement/cycle.h"
 
+/* Older first, then by name. Both are queues for groups. */
+int compare_queues_by_age(const struct queue *a, const struct queue *b);
+
 struct heap heap_of_jobs(struct session *session);
 
 /* Those of the job's pods that `wanted` picks. */
 struct heap heap_of_pods(struct session *session, const struct job *job,
                          bool (*wanted)(const struct pod *pod));
+
+/* All of them, sorted once: only for a dialect whose order of pods is total, and never changes. */
+const struct pod_list *job_pods_in_order(struct session *session, const struct job *job);
 
 /* The jobs that an action deals with, by queue. */
 struct agenda {

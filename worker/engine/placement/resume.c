@@ -11,14 +11,15 @@ static bool has_promise(const struct pod *pod)
 static void honour_promise(struct session *session, struct pod *pod)
 {
     struct node *node = pod->promised_node;
+    const enum room room = node_room_for(node, pod->kind);
 
-    if (node_lacks(node, pod->kind) != NONE || !ask_allowed(session->frame, pod))
+    if (room == ROOM_NONE || !ask_allowed(session->frame, pod))
         return;
 
     /* A curable failure may come from a victim that is still there. */
     const enum cause cause = fit_test(session, pod, node);
     const bool has_leavers = node->freeing[session->model->pods_resource] > 0;
-    if (cause == CAUSE_NONE && node_has_idle_room(node, pod->kind))
+    if (cause == CAUSE_NONE && room == ROOM_IDLE)
         cycle_place(session, pod, POD_PLACED, node);
     else if (has_leavers && !cause_is_incurable(cause))
         cycle_place(session, pod, POD_RESERVED, node);

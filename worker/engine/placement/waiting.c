@@ -64,7 +64,11 @@ static enum reason tell_obstacle(struct session *session, const struct job *job,
     if (obstacle->reason == REASON_NOT_ENQUEUED)
         text_add(why, "is not let into its queue: ");
     text_add(why, objection_text(session->scratch, obstacle));
-    if (progress->sought_victims)
+    if (progress->remark != NULL)
+        text_printf(why, "; %s", progress->remark);
+    if (progress->search_was_cut_short)
+        text_add(why, "; the search for victims ran out of its budget");
+    else if (progress->sought_victims)
         text_add(why, "; no eviction helps");
 
     if (shortfall != NULL) {
@@ -106,6 +110,8 @@ static enum reason why_job_waits(struct session *session, const struct job *job,
 
     if (!job->enqueued)
         text_add(why, "no action of the policy lets it into its queue");
+    else if (progress->search_was_cut_short)
+        text_add(why, "the search for victims ran out of its budget");
     else if (progress->sought_victims)
         text_add(why, "no eviction helps, and no action of the policy places it without one");
     else if (pods.others == 0 && pods.best_effort > 0)

@@ -38,7 +38,7 @@ static bool affinity_passes(const struct claim *claim, const struct node *node)
 /* A filter that does not see the trial is asked once, before it. */
 static bool fits(const struct claim *claim, const struct node *node, bool filter_sees)
 {
-    return node_lacks(node, claim->pod->kind) == NONE &&
+    return node_room_for(node, claim->pod->kind) != ROOM_NONE &&
            ask_allowed(claim->session->frame, claim->pod) &&
            (!filter_sees || affinity_passes(claim, node));
 }
@@ -77,11 +77,11 @@ static struct outcome try_node(const struct claim *claim, struct node *node)
 }
 
 /* What an outcome costs; each figure counts only where those before it are equal. */
-struct cost {
+struct toll {
     int64_t figures[4];
 };
 
-static struct cost cost_of(const struct outcome *outcome, int64_t now_ms)
+static struct toll toll_of(const struct outcome *outcome, int64_t now_ms)
 {
     int64_t priority_sum = 0;
     int64_t top_priority = INT64_MIN;
@@ -98,11 +98,11 @@ static struct cost cost_of(const struct outcome *outcome, int64_t now_ms)
             earliest_ms = started_ms;
         }
     }
-    return (struct cost){{outcome->victims.items[0]->spec->class_priority, priority_sum,
+    return (struct toll){{outcome->victims.items[0]->spec->class_priority, priority_sum,
                           (int64_t)outcome->victims.count, -earliest_ms}};
 }
 
-static bool is_cheaper(struct cost a, struct cost b)
+static bool is_cheaper(struct toll a, struct toll b)
 {
     for (size_t i = 0; i < COUNT_OF(a.figures); i++) {
         if (a.figures[i] != b.figures[i])
@@ -136,7 +136,7 @@ struct node *dry_run_make_room(const struct claim *claim, const struct option_li
             continue;
 
         wanted--;
-        if (best.node == NULL || is_cheaper(cost_of(&outcome, now_ms), cost_of(&best, now_ms)))
+        if (best.node == NULL || is_cheaper(toll_of(&outcome, now_ms), toll_of(&best, now_ms)))
             best = outcome;
     }
     VECTOR_EACH (victim, &best.victims)

@@ -61,7 +61,7 @@ static const char *why_it_abstains(struct session *session, const struct pod *po
 
 static bool fits(const struct claim *claim, const struct node *node)
 {
-    return node_lacks(node, claim->pod->kind) == NONE &&
+    return node_room_for(node, claim->pod->kind) != ROOM_NONE &&
            ask_allowed(claim->session->frame, claim->pod);
 }
 

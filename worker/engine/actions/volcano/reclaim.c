@@ -17,8 +17,8 @@ static bool make_room(const struct claim *claim, const struct node *node)
     struct pod_list victims = {0};
     const bool has_room = claim_find_victims(claim, node, &victims);
 
-    for (size_t i = 0; has_room && i < victims.count && node_lacks(node, claim->pod->kind) != NONE;
-         i++)
+    for (size_t i = 0;
+         has_room && i < victims.count && node_room_for(node, claim->pod->kind) == ROOM_NONE; i++)
         claim_evict(claim, victims.items[i]);
     arena_rewind(claim->session->scratch, mark);
     return has_room;

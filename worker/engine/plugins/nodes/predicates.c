@@ -1,5 +1,6 @@
 /* kube-scheduler's tests of a node. Without this plugin only room is tested. */
 #include "engine/placement/neighbours.h"
+#include "engine/placement/ports.h"
 
 struct predicates {
     struct session *session;
@@ -41,25 +42,6 @@ static void *open_plugin(struct session *session, const struct setup *setup)
     return predicates;
 }
 
-static bool ports_clash(const pb_host_port *a, const pb_host_port *b)
-{
-    return a->port == b->port && text_equal(a->protocol, b->protocol) &&
-           (a->address[0] == '\0' || b->address[0] == '\0' || text_equal(a->address, b->address));
-}
-
-static bool is_taken(const pb_host_port *port, const struct node *node)
-{
-    VECTOR_EACH (pod, &node->pods) {
-        const pb_pod_shape *shape = (*pod)->kind->shape;
-
-        for (size_t i = 0; i < shape->n_host_ports; i++) {
-            if (pod_is_present(*pod) && ports_clash(port, shape->host_ports[i]))
-                return true;
-        }
-    }
-    return false;
-}
-
 static enum cause filter(void *state, const struct pod_kind *kind, const struct node *node)
 {
     const struct predicates *predicates = state;
@@ -74,10 +56,8 @@ static enum cause filter(void *state, const struct pod_kind *kind, const struct 
         return CAUSE_TAINT;
     if (node->present[pods] >= node->allocatable[pods])
         return CAUSE_POD_COUNT;
-    for (size_t i = 0; predicates->ports && i < kind->shape->n_host_ports; i++) {
-        if (is_taken(kind->shape->host_ports[i], node))
-            return CAUSE_HOST_PORT;
-    }
+    if (predicates->ports && !host_ports_are_free(kind, node))
+        return CAUSE_HOST_PORT;
     return CAUSE_NONE;
 }
 
