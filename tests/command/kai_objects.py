@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
 from program import NOW
-from random_nodes import GPU, manifest
+from random_nodes import GPU, gpu_labels, manifest
 
 UNBOUNDED = {"quota": -1, "limit": -1, "overQuotaWeight": 1}
 
@@ -59,12 +59,6 @@ class Pod:
     @property
     def shares(self):
         return bool(self.gpu_mib) or 0 < self.gpus < 1
-
-
-def gpu_labels(ids):
-    if len(ids) == 1:
-        return {"runai-gpu-group": ids[0]}
-    return {f"runai-gpu-group/{gpu_id}": gpu_id for gpu_id in ids}
 
 
 def pod_manifest(name, group, pod):

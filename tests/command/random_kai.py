@@ -55,6 +55,7 @@ class Maker:
         self.parts = []
         self.machines = []
         self.leaves = []
+        self.quotas = {}
 
     def sometimes(self, chance, value, otherwise=None):
         return value if self.dice.random() < chance else otherwise
@@ -73,6 +74,7 @@ class Maker:
         for i in range(count):
             name = f"{parent or 'q'}{i}"
             quota = dice.randint(0, math.ceil(1.4 * gpus / count))
+            self.quotas[name] = quota
             odd_terms = {
                 "limit": quota + dice.randint(0, 4),
                 "priority": dice.choice([50, 200]),
@@ -189,8 +191,9 @@ def crowded_cluster(seed):
         maker.add_node(dice.choice([4, 4, 8]), cpu=maker.sometimes(0.15, 10, 64), slots=110)
     gpus = sum(machine.gpus for machine in maker.machines)
     maker.add_queues(dice.randint(1, 3), gpus, oddness=dice.choice([0, 0, 0.1]))
-    home = dice.choice(maker.leaves)
-    hosts = dice.sample(maker.leaves, dice.randint(1, len(maker.leaves)))
+    home = max(maker.leaves, key=maker.quotas.get)
+    others = [leaf for leaf in maker.leaves if leaf != home]
+    hosts = maker.sometimes(0.6, others) or maker.leaves
     variety, unused = dice.choice([0, 0, 0.15, 0.4]), dice.choice([0, 0, 0, 1, 3])
     while sum(machine.gpus for machine in maker.machines) > unused:
         pod = Pod(maker.sometimes(variety, dice.choice([0, 0.5, 2, 2]), 1))
@@ -202,6 +205,6 @@ def crowded_cluster(seed):
         maker.add_job(dice.choice(hosts), pods, minimum=dice.choice([1, len(pods)]), **fields)
     for leaf in [home, dice.choice(maker.leaves)][: dice.randint(1, 2)]:
         each = dice.choice([1, 1, 2, 4])
-        size = dice.randint(2, max(2, min(9, gpus // 2 // each)))
+        size = dice.randint(2, max(2, min(12, maker.quotas[leaf] // each)))
         maker.add_job(leaf, [Pod(each)] * size, priority=dice.choice([50, 75, 75, 100]))
     return together(*maker.parts), maker.settings(oddness=dice.choice([0, 0, 0.2]))

@@ -1,8 +1,8 @@
-"""Seeded random clusters of nodes and gangs, as manifests for Volcano or for Gödel."""
+"""Seeded random clusters of nodes and gangs, as manifests for Volcano, Gödel or KAI."""
 
 import random
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 GPU = "nvidia.com/gpu"
 HOST = "kubernetes.io/hostname"
@@ -34,6 +34,8 @@ class Gang:
     near: str | None = None  # in the zone of a pod of that app
     apart: str | None = None  # on no host with a pod of that app
     spreads: bool = False  # over zones, with a skew of at most 1
+    share: int = 0  # hundredths of a GPU
+    devices: int = 0  # on each of that many
 
 
 @dataclass
@@ -42,6 +44,7 @@ class Pod:
     gang: Gang
     node: str | None
     terminating: bool = False
+    gpus: tuple = ()  # the indexes of the GPUs that it shares
 
 
 @dataclass
@@ -88,29 +91,50 @@ def random_gang(dice, name, size, apps):
     )
 
 
-def random_cluster(seed):
+def kai_gang(dice, gang):
+    """KAI knows no spread, and starts a pod that requests nothing before its slot is free."""
+    gang = replace(gang, spreads=False, requests=gang.requests or {"cpu": 1})
+    if GPU not in gang.requests and dice.random() < 0.5:
+        gang.share, gang.devices = dice.choice([25, 40, 50, 70]), dice.choice([1, 1, 2])
+    return gang
+
+
+def overfilled(nodes, pods):
+    used, shared = Counter(), Counter()
+    for pod in pods:
+        used.update({(pod.node, r): n for r, n in (pod.gang.requests | {"pods": 1}).items()})
+        shared.update({(pod.node, index): pod.gang.share for index in pod.gpus})
+    used.update((node, GPU) for node, _ in shared)
+    for (node, resource), amount in used.items():
+        if amount > nodes[node].allocatable[resource]:
+            yield f"{node} is overfilled with {resource}"
+    for (node, index), hundredths in shared.items():
+        if hundredths > 100 or index >= nodes[node].allocatable[GPU]:
+            yield f"GPU {index} of {node} is overfilled"
+
+
+def random_cluster(seed, system="volcano"):
     dice = random.Random(seed)
     cluster = Cluster({f"n{i}": random_node(dice, f"n{i}") for i in range(dice.randint(3, 9))})
     apps = [f"g{i}" for i in range(dice.randint(6, 16))]
-    used = {name: Counter() for name in cluster.nodes}
 
-    def node_with_room(gang):
-        name = dice.choice(list(cluster.nodes))
-        after = used[name] + Counter(gang.requests | {"pods": 1})
-        if any(after[r] > most for r, most in cluster.nodes[name].allocatable.items()):
-            return None
-        used[name] = after
-        return name
+    def started(pod):
+        """As it is, if the node that is drawn has no room."""
+        node, gpus = dice.choice(list(cluster.nodes)), dice.sample(range(3), pod.gang.devices)
+        running = replace(pod, node=node, gpus=tuple(gpus))
+        if any(overfilled(cluster.nodes, [running, *(p for p in cluster.pods.values() if p.node)])):
+            return pod
+        return replace(running, terminating=dice.random() < 0.1)
 
     for app in apps:
         size = dice.randint(1, 5)
         gang = random_gang(dice, app, size, apps)
+        gang = kai_gang(dice, gang) if system == "kai" else gang
         has_started = dice.random() < 0.4
         cluster.gangs.append(gang)
         for i in range(size):
-            node = node_with_room(gang) if has_started else None
-            pod = Pod(f"{app}-pod-{i}", gang, node, node is not None and dice.random() < 0.1)
-            cluster.pods[f"ns/{pod.name}"] = pod
+            pod = Pod(f"{app}-pod-{i}", gang, None)
+            cluster.pods[f"ns/{pod.name}"] = started(pod) if has_started else pod
     return cluster
 
 
@@ -161,7 +185,30 @@ SYSTEMS = {
         "godel-scheduler",
         "godel.bytedance.com/pod-group-name",
     ),
+    "kai": ("scheduling.run.ai/v2alpha2", "kai-scheduler", "pod-group-name"),
 }
+
+
+def queues_of(system):
+    if system == "godel":
+        return []
+    version, spec = SYSTEMS["volcano"][0], {}
+    if system == "kai":
+        by_weight = {"quota": 0, "limit": -1, "overQuotaWeight": 1}
+        resources = dict.fromkeys(["cpu", "memory", "gpu"], by_weight)
+        version, spec = "scheduling.run.ai/v2", {"resources": resources}
+    return [manifest(version, "Queue", name, {"spec": spec}) for name in ["one", "two"]]
+
+
+def sharing_annotations(gang):
+    fields = {"gpu-fraction": gang.share / 100, "gpu-fraction-num-devices": gang.devices}
+    return {key: str(value) for key, value in fields.items() if value}
+
+
+def gpu_labels(ids):
+    if len(ids) == 1:
+        return {"runai-gpu-group": str(ids[0])}
+    return {f"runai-gpu-group/{gpu_id}": str(gpu_id) for gpu_id in ids}
 
 
 def manifests_of(cluster, system):
@@ -169,11 +216,10 @@ def manifests_of(cluster, system):
     objects = [node_manifest(node) for node in cluster.nodes.values()]
     for name, value in [("low", 1), ("high", 9)]:
         objects.append(manifest("scheduling.k8s.io/v1", "PriorityClass", name, {"value": value}))
-    if system == "volcano":
-        objects += [manifest(version, "Queue", name, {"spec": {}}) for name in ["one", "two"]]
+    objects += queues_of(system)
     for gang in cluster.gangs:
         spec = {"minMember": gang.minimum, "priorityClassName": gang.priority}
-        spec |= {"queue": gang.queue} if system == "volcano" else {}
+        spec |= {"queue": gang.queue} if system != "godel" else {}
         objects.append(manifest(version, "PodGroup", gang.name, {"spec": spec}, namespace="ns"))
     for pod in cluster.pods.values():
         fields = {
@@ -182,8 +228,8 @@ def manifests_of(cluster, system):
         }
         metadata = {
             "namespace": "ns",
-            "labels": {"app": pod.gang.name},
-            "annotations": {group_key: pod.gang.name},
+            "labels": {"app": pod.gang.name} | gpu_labels(pod.gpus),
+            "annotations": {group_key: pod.gang.name} | sharing_annotations(pod.gang),
             "deletionTimestamp": CREATED if pod.terminating else None,
         }
         objects.append(manifest("v1", "Pod", pod.name, fields, **metadata))

@@ -95,7 +95,11 @@ def pod_order(plugin, first_labels, second_labels):
     return with_and_without(plugin, parts, {"w-1": "bound to n"}, {"w-0": "bound to n"})
 
 
-HALF_USED = [node("one", 1, cpu=2), node("shared", 4), job("r", "q", Pod(0.5, "shared", gpu_ids="0"))]
+HALF_USED = [
+    node("one", 1, cpu=2),
+    node("shared", 4),
+    job("r", "q", Pod(0.5, "shared", gpu_ids="0")),
+]
 TASK_PRIORITY = "kai.scheduler/task-priority"
 
 PLUGINS = [
@@ -111,7 +115,11 @@ PLUGINS = [
     *score("gpusharingorder", Pod(1), HALF_USED, "bound to one", "bound to one"),
     *score("resourcetype", Pod(0), [node("a", 1, cpu=4), node("b", 0)], "bound to b", "bound to a"),
     *score(
-        "nominatednode", Pod(nominated="b"), [node("a", 1), node("b", 4)], "bound to b", "bound to a"
+        "nominatednode",
+        Pod(nominated="b"),
+        [node("a", 1), node("b", 4)],
+        "bound to b",
+        "bound to a",
     ),
     *pod_order("kubeflow", {}, {"training.kubeflow.org/job-role": "master"}),
     *pod_order("kubeflow", {}, {"training.kubeflow.org/job-role": "launcher"}),
@@ -216,7 +224,11 @@ TAKES_ONE = {"r1-0": "evicted for w", "w-0": "promised n"}
 HEAVY_USER = wants_both_gpus(queue("a", weight=1), queue("b", weight=1, usage=1))
 
 FAIR_SHARES = [
-    case("a job within its fair share reclaims", wants_both_gpus(queue("a", 2), queue("b")), TAKES_BOTH),
+    case(
+        "a job within its fair share reclaims",
+        wants_both_gpus(queue("a", 2), queue("b")),
+        TAKES_BOTH,
+    ),
     case("one beyond it does not", wants_both_gpus(queue("a", 1), queue("b")), {}),
     case(
         "equal weights share what no quota claims",

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 from program import NOW
-from random_nodes import HOST, manifests_of, random_cluster
+from random_nodes import HOST, manifests_of, overfilled, random_cluster
 
 EVICTING = """
 actions: enqueue, allocate, backfill, reclaim, preempt
@@ -18,12 +18,21 @@ tiers:
 DRY_RUNS = (
     EVICTING + "configurations: [{name: preempt, arguments: {enableTopologyAwarePreemption: true}}]"
 )
+KAI_SPREAD = """
+actions: allocate, preempt, reclaim
+tiers:
+  - plugins: [{name: predicates}, {name: proportion}, {name: priority}, {name: gpuspread},
+              {name: nodeplacement, arguments: {cpu: spread, gpu: spread}}]
+"""
 POLICIES = {
     "installed": ("volcano", None),
     "evicting": ("volcano", EVICTING),
     "dry-runs": ("volcano", DRY_RUNS),
     "godel": ("godel", None),
+    "kai": ("kai", None),
+    "kai-spread": ("kai", KAI_SPREAD),
 }
+NEVER_EVICT = {"installed", "godel"}
 
 
 class Outcome:
@@ -36,28 +45,25 @@ class Outcome:
         self.bound = []
         self.planned = []
         self.evicted = []
+        self.rehomed = []
         for decision in decisions.values():
             starts = self.bound if decision["verdict"] == "VERDICT_ADMIT" else self.planned
             for pod_set in decision.get("podSets", []):
                 starts += self.moved(pod_set.get("placements", []))
                 self.planned += self.moved(pod_set.get("reservations", []))
-            self.evicted += [self.pods[p] for t in decision.get("targets", []) for p in t["pods"]]
+            targets = decision.get("targets", [])
+            self.evicted += [self.pods[p] for t in targets for p in t["pods"]]
+            self.rehomed += self.moved(t["movedTo"] for t in targets if "movedTo" in t)
 
     def moved(self, placements):
-        return [replace(self.pods[p], node=at["node"]) for at in placements for p in at["pods"]]
+        return [
+            replace(self.pods[p], node=at["node"], gpus=tuple(at.get("gpus", [])))
+            for at in placements
+            for p in at["pods"]
+        ]
 
     def label(self, pod, key):
         return self.nodes[pod.node].labels.get(key)
-
-    def overfilled(self, pods):
-        used = Counter()
-        for pod in pods:
-            used.update({(pod.node, r): n for r, n in (pod.gang.requests | {"pods": 1}).items()})
-        return [
-            f"{node} is overfilled with {resource}"
-            for (node, resource), amount in used.items()
-            if amount > self.nodes[node].allocatable[resource]
-        ]
 
     def node_suits(self, gang, node):
         return gang.disk in (None, node.labels["disk"]) and (
@@ -74,6 +80,8 @@ class Outcome:
             yield f"{pod.name} may not run on {node.name}"
         if (gang.near or gang.spreads) and "zone" not in node.labels:
             yield f"{pod.name} is in no zone"
+        if len(set(pod.gpus)) != gang.devices:
+            yield f"{pod.name} has the wrong number of GPUs"
 
     def clashes(self, pod):
         everyone = self.existing + self.bound
@@ -86,7 +94,7 @@ class Outcome:
                 yield f"{pod.name} and {other.name} must be apart"
         zones = {
             self.label(other, "zone")
-            for other in everyone + self.planned
+            for other in everyone + self.planned + self.rehomed
             if other.gang.name == pod.gang.near
         }
         if pod.gang.near and self.label(pod, "zone") not in zones:
@@ -111,10 +119,11 @@ class Outcome:
     def faults(self):
         staying = [p for p in self.existing if not p.terminating and p not in self.evicted]
         touched = [pod.name for pod in self.bound + self.planned + self.evicted]
+        placed = self.bound + self.planned + self.rehomed
         return [
-            *self.overfilled(self.existing + self.bound),
-            *self.overfilled(staying + self.bound + self.planned),
-            *(fault for pod in self.bound + self.planned for fault in self.misplaced(pod)),
+            *overfilled(self.nodes, self.existing + self.bound),
+            *overfilled(self.nodes, staying + placed),
+            *(fault for pod in placed for fault in self.misplaced(pod)),
             *(fault for pod in self.bound for fault in self.clashes(pod)),
             *self.gang_faults(),
             *(f"{name} is decided twice" for name, n in Counter(touched).items() if n > 1),
@@ -129,10 +138,11 @@ def flags_for(berth, policy):
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_no_node_is_overfilled_no_constraint_broken_and_no_gang_partly_bound(berth, policy):
+    system, _ = POLICIES[policy]
     seen = Counter()
     for seed in range(60):
-        cluster = random_cluster(seed)
-        objects = manifests_of(cluster, POLICIES[policy][0])
+        cluster = random_cluster(seed, system)
+        objects = manifests_of(cluster, system)
 
         decisions = berth.decide(objects, *flags_for(berth, policy))
 
@@ -140,10 +150,12 @@ def test_no_node_is_overfilled_no_constraint_broken_and_no_gang_partly_bound(ber
         assert outcome.faults() == [], seed
         assert set(decisions) == {f"ns/{p.gang.name}" for p in cluster.pods.values() if not p.node}
         seen.update(bound=len(outcome.bound), evicted=len(outcome.evicted))
+        seen.update(sharing=sum(bool(pod.gpus) for pod in outcome.bound))
         seen.update(c["cause"] for d in decisions.values() for c in causes_in(d))
 
     assert seen["bound"] > 300
-    assert (seen["evicted"] > 20) == (POLICIES[policy][1] is not None)
+    assert (seen["evicted"] > 20) == (policy not in NEVER_EVICT)
+    assert (seen["sharing"] > 100) == (system == "kai")
     for cause in ["InsufficientResource", "PodAntiAffinity", "PodAffinity", "HostPortTaken"]:
         assert seen[cause] > 0, cause
 
@@ -164,13 +176,26 @@ def test_the_checker_finds_the_faults_of_a_policy_without_predicates_or_gangs(be
         assert words in faults
 
 
+def test_the_checker_finds_the_faults_of_putting_every_share_on_the_first_gpu(berth):
+    faults = ""
+    for seed in range(8):
+        cluster = random_cluster(seed, "kai")
+        outcome = Outcome(cluster, berth.decide(manifests_of(cluster, "kai")))
+        outcome.bound = [replace(pod, gpus=(0,)) if pod.gpus else pod for pod in outcome.bound]
+        faults += " ".join(outcome.faults())
+
+    assert "GPU 0 of" in faults
+    assert "wrong number of GPUs" in faults
+
+
 @pytest.mark.parametrize("policy", POLICIES)
 def test_the_order_of_objects_never_changes_the_output(berth, policy):
     def answer(objects):
         flags = [*flags_for(berth, policy), "--now", NOW, "-o", "json"]
         return berth.run("schedule", *flags, berth.write("in.json", objects)).stdout
 
+    system, _ = POLICIES[policy]
     for seed in range(12):
-        objects = manifests_of(random_cluster(seed), POLICIES[policy][0])
+        objects = manifests_of(random_cluster(seed, system), system)
 
         assert answer(random.Random(seed).sample(objects, len(objects))) == answer(objects)

@@ -108,7 +108,9 @@ def read_job(metadata, spec, queues, classes):
 def read_selector(spec):
     selector = {key: (value,) for key, value in spec.get("nodeSelector", {}).items()}
     if "affinity" in spec:
-        required = spec["affinity"]["nodeAffinity"]["requiredDuringSchedulingIgnoredDuringExecution"]
+        required = spec["affinity"]["nodeAffinity"][
+            "requiredDuringSchedulingIgnoredDuringExecution"
+        ]
         (term,) = required["nodeSelectorTerms"]
         selector |= {test["key"]: tuple(test["values"]) for test in term["matchExpressions"]}
     return selector
