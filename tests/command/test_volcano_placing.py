@@ -1,9 +1,11 @@
 """Volcano's actions that evict nobody, and the orders in which they work."""
 
 from volcano_cases import (
+    SSD,
     ago,
     amounts,
     case,
+    contest,
     job,
     node,
     plugin,
@@ -20,7 +22,6 @@ GANGS = policy("allocate", ["gang"])
 KEEPING = policy("allocate", [plugin("sla", {"sla-waiting-time": "1m"})], ["gang"])
 GATED = policy("enqueue, allocate", ["overcommit"])
 FILLING = policy("allocate, backfill", ["gang", "predicates"])
-SSD = {"disk": "ssd"}
 GATES = [{"name": "hold"}]
 
 test_enqueue = table(
@@ -342,11 +343,6 @@ test_backfill = table(
 
 def named(name, uid, age=60):
     return pods(metadata={"name": name, "uid": uid, "creationTimestamp": ago(age)})
-
-
-def contest(title, configuration, *objects, winner):
-    """For the room of one pod."""
-    return case(title, configuration, node("a", 1), *objects, bound={"a": winner})
 
 
 test_orders = table(

@@ -11,6 +11,10 @@ from random_nodes import GPU, HOST, manifest
 VOLCANO = "scheduling.volcano.sh/v1beta1"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
 PREFERRED = "preferredDuringSchedulingIgnoredDuringExecution"
+SSD = {"disk": "ssd"}
+PORT = {"ports": [{"containerPort": 80, "hostPort": 80}]}
+STEADY = {"volcano.sh/preemptable": "false"}
+WEB = {"app": "web"}
 DAY = 24 * 60
 CLASSES = [
     manifest("scheduling.k8s.io/v1", "PriorityClass", name, {"value": value})
@@ -98,6 +102,17 @@ def stranger(name, on, *requests, **fields):
     return {"apiVersion": "v1", "kind": "Pod", **pod, "metadata": metadata}
 
 
+def running(name, count=1, cpu=1, rank=None, minimum=1, queue=None, **pod_fields):
+    """A job whose pods all run on the node a."""
+    members = pods(count, cpu, on="a", **pod_fields)
+    return job(name, members, rank=rank, minimum=minimum, queue=queue)
+
+
+def budget(allowed, selector, ns="ns", **status):
+    fields = {"spec": {"selector": selector}, "status": {"disruptionsAllowed": allowed, **status}}
+    return manifest("policy/v1", "PodDisruptionBudget", f"allows-{allowed}", fields, namespace=ns)
+
+
 def pod_term(app, key=HOST):
     return {"labelSelector": {"matchLabels": {"app": app}}, "topologyKey": key}
 
@@ -175,6 +190,17 @@ def play(berth, configuration, objects, now=NOW):
 def case(title, configuration, *objects, now=NOW, **outcome):
     """A row for table(). With no outcome, nothing is to happen."""
     return pytest.param((configuration, objects, now), Outcome(**outcome), id=title)
+
+
+def contest(title, configuration, *objects, winner):
+    """A case in which pods compete for the one cpu of the node a."""
+    return case(title, configuration, node("a", 1), *objects, bound={"a": winner})
+
+
+def eviction(title, configuration, cpu, *objects, victims, **options):
+    """A case in which w-0 gets room on the node a by these victims; with none, it gets nothing."""
+    outcome = {"reserved": {"a": "w-0"}, "evicted": victims} if victims else {}
+    return case(title, configuration, node("a", cpu), *objects, **outcome, **options)
 
 
 def table(*cases):
