@@ -272,6 +272,30 @@ test_preempt = table(
     ),
 )
 
+# The node a fails the first pod of the role, and would take the second.
+test_error_cache = table(
+    *(
+        case(
+            f"{action}, {cached}",
+            policy(
+                f"enqueue, {action}",
+                ["priority", "conformance", "predicates"],
+                **{action: {"predicateErrorCacheEnable": cached}},
+            ),
+            [node("a", 1), node("b", 2, labels=SSD), queue("q")],
+            job("r", pods(on="a"), pods(2, on="b"), queue=theirs),
+            job("w", pods(role="r", nodeSelector=SSD), pods(role="r"), rank="high"),
+            reserved=reserved,
+            evicted=evicted,
+        )
+        for action, theirs in [("preempt", "default"), ("reclaim", "q")]
+        for cached, reserved, evicted in [
+            (True, {"b": "w-0 w-1"}, "r-1 r-2"),
+            (False, {"a": "w-1", "b": "w-0"}, "r-0 r-2"),
+        ]
+    )
+)
+
 test_victim_order = table(
     eviction(
         "within a job it is the reverse of pod order",

@@ -63,8 +63,7 @@ static struct judgement judge(const struct session *session, const struct pod_ki
     return judgement;
 }
 
-static bool *failures_of(struct session *session, struct failures *failures,
-                         const struct role *role)
+bool *failures_of(struct session *session, struct failures *failures, const struct role *role)
 {
     if (!failures->enabled || role->name[0] == '\0')
         return NULL;

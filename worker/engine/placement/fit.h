@@ -32,6 +32,9 @@ static inline struct failures failures_begin(const struct arguments *arguments)
     return (struct failures){argument_bool(arguments, "predicateErrorCacheEnable")};
 }
 
+/* By node, or NULL if none are remembered. The first call for a role allocates them. */
+bool *failures_of(struct session *session, struct failures *failures, const struct role *role);
+
 struct fit {
     struct node *node; /* NULL if there is none */
     enum room room;

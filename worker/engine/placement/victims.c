@@ -65,9 +65,19 @@ static bool fare_alike(const struct pod *a, const struct pod *b)
            first->labels == second->labels;
 }
 
+bool claim_for_pod(struct session *session, struct pod *pod, const struct arguments *arguments,
+                   struct failures *failures, claim_attempt *attempt)
+{
+    failures_of(session, failures, pod->role); /* before the mark: they outlast the attempt */
+
+    const struct arena_mark mark = arena_mark(session->scratch);
+    const bool has_room = attempt(session, pod, arguments, failures);
+    arena_rewind(session->scratch, mark);
+    return has_room;
+}
+
 void claim_for_job(struct session *session, struct job *job, const struct arguments *arguments,
-                   bool (*attempt)(struct session *session, struct pod *pod,
-                                   const struct arguments *arguments, struct failures *failures))
+                   claim_attempt *attempt)
 {
     const struct arena_mark scratch_mark = arena_mark(session->scratch);
     const size_t trial = undo_mark(&session->undo);
@@ -82,7 +92,7 @@ void claim_for_job(struct session *session, struct job *job, const struct argume
             continue;
         cycle_list(session, job);
         job_progress_of(session, job)->sought_victims = true;
-        last_failed = attempt(session, pod, arguments, &failures) ? NULL : pod;
+        last_failed = claim_for_pod(session, pod, arguments, &failures, attempt) ? NULL : pod;
     }
 
     if (undo_mark(&session->undo) == trial || ask_vote(session->frame, ASK_VIABLE, job, &why)) {

@@ -122,6 +122,15 @@ static bool attempt_between_jobs(struct session *session, struct pod *pod,
                    arguments, failures);
 }
 
+static bool attempt_within_job(struct session *session, struct pod *pod,
+                               const struct arguments *arguments, struct failures *failures)
+{
+    const struct claim claim = {session, pod, ASK_PREEMPTABLE, EVICT_WITHIN_JOB,
+                                is_of_the_same_job};
+
+    return attempt(&claim, arguments, failures);
+}
+
 static void preempt_within_job(struct session *session, struct job *job,
                                const struct arguments *arguments)
 {
@@ -129,9 +138,10 @@ static void preempt_within_job(struct session *session, struct job *job,
     const size_t trial = undo_mark(&session->undo);
     struct heap pods = heap_of_pods(session, job, pod_awaits_node);
     struct failures failures = failures_begin(arguments);
-    struct claim claim = {session, NULL, ASK_PREEMPTABLE, EVICT_WITHIN_JOB, is_of_the_same_job};
+    struct pod *pod;
 
-    while ((claim.pod = heap_pop(&pods)) != NULL && attempt(&claim, arguments, &failures))
+    while ((pod = heap_pop(&pods)) != NULL &&
+           claim_for_pod(session, pod, arguments, &failures, attempt_within_job))
         ;
     cycle_keep(session, trial);
     arena_rewind(session->scratch, mark);
