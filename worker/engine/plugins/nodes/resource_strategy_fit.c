@@ -141,10 +141,12 @@ static void read_escorts(struct strategies *strategies, const struct arguments *
 static void *open_plugin(struct session *session, const struct setup *setup)
 {
     const struct arguments *arguments = &setup->arguments;
+    const double weight = argument_number(arguments, "resourceStrategyFitWeight");
+    const double usual_weight = 10;
     struct strategies *strategies = ARENA_NEW(session->arena, struct strategies);
 
     strategies->cluster = session->cluster;
-    strategies->weight = argument_number(arguments, "resourceStrategyFitWeight");
+    strategies->weight = weight >= 0 ? weight : usual_weight;
     read_strategies(strategies, argument_given(arguments, "resources"));
     read_scarcity(strategies,
                   &(struct arguments){inner_parameters, argument_given(arguments, "sra")});
