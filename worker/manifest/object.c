@@ -1,6 +1,7 @@
 /* An object's problems, warnings and definitions. fields.c has the rest of object.h. */
 #include "manifest/object.h"
 
+#include "base/golang.h"
 #include "base/text.h"
 #include "manifest/references.h"
 
@@ -209,4 +210,13 @@ const struct value *object_controller(const struct object *object)
 const char *object_annotation(struct object *object, const char *key)
 {
     return field_string(object, field_map(object, object->metadata, "annotations"), key);
+}
+
+int64_t object_debug_priority(struct object *object)
+{
+    const char *key = "godel.bytedance.com/customized-priority-for-debug";
+    int64_t priority = 0;
+
+    go_parse_integer(object_annotation(object, key), &priority);
+    return priority;
 }

@@ -78,6 +78,9 @@ const struct value *object_controller(const struct object *object);
 /* Default: "". */
 const char *object_annotation(struct object *object, const char *key);
 
+/* Gödel's annotation. It is read for every system's workloads, as any policy can order by it. */
+int64_t object_debug_priority(struct object *object);
+
 /* Reports a member that is absent, null, or an empty string or list. Returns whether it is given.
  */
 bool field_require(struct object *object, const struct value *map, const char *key);

@@ -1,11 +1,9 @@
-#include "base/golang.h"
 #include "manifest/godel/godel.h"
 #include "manifest/kinds.h"
 #include "manifest/kubernetes/classes.h"
 #include "manifest/spelling.h"
 
 #define GROUP_NAME "godel.bytedance.com/pod-group-name"
-#define DEBUG_PRIORITY "godel.bytedance.com/customized-priority-for-debug"
 #define RESOURCE_TYPE "godel.bytedance.com/pod-resource-type"
 #define QOS_LEVEL "katalyst.kubewharf.io/qos_level"
 
@@ -13,14 +11,6 @@ enum {
     DEFAULT_PRIORITY = 100,
     BEST_EFFORT_PRIORITY = 40,
 };
-
-static int64_t read_debug_priority(struct object *object)
-{
-    int64_t priority = 0;
-
-    go_parse_integer(object_annotation(object, DEBUG_PRIORITY), &priority);
-    return priority;
-}
 
 static void read_pod_group(struct object *object)
 {
@@ -34,7 +24,6 @@ static void read_pod_group(struct object *object)
                    "minMember priorityClassName scheduleTimeoutSeconds application affinity");
     object_warn_of(object, spec, "affinity", WARN_NETWORK_TOPOLOGY);
     gang->priority_class = roster_keep(object, field_name(object, spec, "priorityClassName"));
-    gang->workload->debug_priority = read_debug_priority(object);
 
     pb_group *group = gang->workload->group;
     group->min_pods = (uint32_t)field_int32(object, spec, "minMember", 0, 0);
@@ -108,7 +97,6 @@ void godel_enlist(struct object *pod, struct member *member)
     pb_workload *workload = gang->workload;
     gang_add(pod->draft, gang, member);
     workload->priority = member->has_priority ? member->pod->class_priority : DEFAULT_PRIORITY;
-    workload->debug_priority = read_debug_priority(pod);
     workload->group->min_pods = 1;
     workload->group->lone_pod = true;
     workload->group->size_cpu = read_size(pod, "cpu");

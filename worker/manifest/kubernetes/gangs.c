@@ -44,6 +44,7 @@ struct gang *gang_define(struct object *object, enum gang_kind kind)
     gang->self = problem_copy(object->draft->index, &self);
     gang->workload->uid = object_keep(object, field_string(object, object->metadata, "uid"));
     gang->workload->created_ms = field_time_ms(object, object->metadata, "creationTimestamp");
+    gang->workload->debug_priority = object_debug_priority(object);
     return gang;
 }
 

@@ -241,6 +241,7 @@ static void read_metadata(struct object *object, pb_workload *workload)
     workload->job_uid = object_keep(object, field_string(object, labels, MARK_JOB_UID));
     workload->job_name = object_keep(object, field_string(object, job, "name"));
     workload->created_ms = field_time_ms(object, metadata, "creationTimestamp");
+    workload->debug_priority = object_debug_priority(object);
     object_warn_of(object, value_get(metadata, "annotations"),
                    "kueue.x-k8s.io/workload-slice-replacement-for", WARN_ELASTIC_WORKLOADS);
 }
