@@ -89,7 +89,8 @@ static void add_entry(struct text *out, const char *dialect, enum entry_kind kin
     struct description description = {.summary = "skipped: berth does not have it"};
     const bool is_known = catalog_describe(dialect, kind, entry->name, &description);
     const struct arguments arguments = {description.parameters, entry->arguments};
-    const uint32_t notable = description.switches | entry->switches.flipped;
+    const uint32_t usual = text_equal(dialect, "kai") ? 0 : description.switches; /* KAI has none */
+    const uint32_t notable = usual | entry->switches.flipped;
 
     text_printf(
         out, "%-*s # %s\n", COMMENT_COLUMN - 1,
