@@ -1,4 +1,4 @@
-/* The keys in Redis; docs/service.md describes their contents.
+/* The keys in Redis; docs/redis.md describes their contents.
  *
  * All have one hash tag, so that a script may use any of them together. A name that a user chose
  * comes only last, after a prefix that begins no other key, so it cannot reach another's key. */
