@@ -2,15 +2,17 @@
  *
  * A function that can fail returns an enum berth_status, and writes to its `out` only on BERTH_OK.
  * Whatever comes back through an `out` is the caller's, until its _destroy(), which accepts NULL.
- * No object keeps a pointer to another, or to a caller's string. All but a reader are read-only,
- * so any number of threads may use them at once. */
+ * No object but an order of jobs keeps a pointer to another, and none to a caller's string. All but
+ * readers, sessions and orders are read-only, so any number of threads may use them at once. */
 #ifndef BERTH_BERTH_H
 #define BERTH_BERTH_H
 
 #include <berth/decisions.h>
 #include <berth/error.h>
+#include <berth/jobs_order.h>
 #include <berth/policy.h>
 #include <berth/preemption.h>
+#include <berth/session.h>
 #include <berth/snapshot.h>
 #include <berth/units.h>
 

@@ -1,7 +1,7 @@
 /* Deciding, and reading the answer. berth.h has the conventions.
  *
- * Decisions, targets and their strings belong to the berth_decisions that they came from. Strings
- * are never NULL, unless a function says so. An index past the end yields NULL. */
+ * Decisions, targets, placements and their strings belong to the berth_decisions that they came
+ * from. Strings are never NULL, unless a function says so. An index past the end yields NULL. */
 #ifndef BERTH_DECISIONS_H
 #define BERTH_DECISIONS_H
 
@@ -16,6 +16,7 @@ BERTH_BEGIN_DECLARATIONS
 struct berth_decisions;
 struct berth_decision;
 struct berth_target;
+struct berth_placement; /* pods of one shape on one node */
 
 enum berth_verdict {
     BERTH_ADMIT = 1,   /* start it now */
@@ -46,6 +47,10 @@ BERTH_EXPORT size_t berth_decisions_count(const struct berth_decisions *decision
 BERTH_EXPORT const struct berth_decision *
 berth_decisions_at(const struct berth_decisions *decisions, size_t index);
 
+/* Evictions on behalf of no workload, such as those of a stale gang. */
+BERTH_EXPORT const struct berth_target *
+berth_decisions_eviction(const struct berth_decisions *decisions, size_t index);
+
 /* "namespace/name" */
 BERTH_EXPORT const char *berth_decision_workload(const struct berth_decision *decision);
 BERTH_EXPORT const char *berth_decision_queue(const struct berth_decision *decision);
@@ -62,7 +67,15 @@ BERTH_EXPORT uint32_t berth_decision_pod_count(const struct berth_decision *deci
 BERTH_EXPORT const char *berth_decision_flavor(const struct berth_decision *decision,
                                                const char *pod_set, const char *resource);
 
-/* The running workloads that a BERTH_PREEMPT evicts. */
+/* From profiles that place pods: where they start or, in a BERTH_PREEMPT, are planned to. */
+BERTH_EXPORT const struct berth_placement *
+berth_decision_placement(const struct berth_decision *decision, size_t index);
+/* In a BERTH_ADMIT: room that is kept for further pods, which must not be started yet. */
+BERTH_EXPORT const struct berth_placement *
+berth_decision_reservation(const struct berth_decision *decision, size_t index);
+
+/* The running workloads to evict: for a BERTH_PREEMPT, or for reservations. Where pods are placed,
+ * several targets may be of one workload. */
 BERTH_EXPORT size_t berth_decision_target_count(const struct berth_decision *decision);
 BERTH_EXPORT const struct berth_target *berth_decision_target(const struct berth_decision *decision,
                                                               size_t index);
@@ -77,6 +90,24 @@ BERTH_EXPORT const char *berth_target_reason(const struct berth_target *target);
 BERTH_EXPORT const char *berth_target_message(const struct berth_target *target);
 /* It has been told to stop already. */
 BERTH_EXPORT bool berth_target_is_evicted(const struct berth_target *target);
+/* Evict only these of its pods, as "namespace/name"; with none, all of it. A UID may be empty. */
+BERTH_EXPORT const char *berth_target_pod(const struct berth_target *target, size_t index);
+BERTH_EXPORT const char *berth_target_pod_uid(const struct berth_target *target, size_t index);
+/* Where there is room for the pod that replaces its one pod; NULL if it is not moved. */
+BERTH_EXPORT const struct berth_placement *berth_target_moved_to(const struct berth_target *target);
+
+BERTH_EXPORT const char *berth_placement_node(const struct berth_placement *placement);
+/* "namespace/name"; a UID may be empty. */
+BERTH_EXPORT const char *berth_placement_pod(const struct berth_placement *placement, size_t index);
+BERTH_EXPORT const char *berth_placement_pod_uid(const struct berth_placement *placement,
+                                                 size_t index);
+/* A pod that shares GPUs has a placement of its own, with their indexes on the node. For any other
+ * *count is 0. */
+BERTH_EXPORT const uint32_t *berth_placement_gpus(const struct berth_placement *placement,
+                                                  size_t *count);
+/* For each of those, the id under which later snapshots must show the pod there. */
+BERTH_EXPORT const char *berth_placement_gpu_id(const struct berth_placement *placement,
+                                                size_t index);
 
 BERTH_END_DECLARATIONS
 

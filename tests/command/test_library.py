@@ -5,6 +5,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from kai_objects import Pod, job, node, queue, together
 from program import ROOT, STORY
 
 BUILD = Path(os.environ["BERTH"]).resolve().parent
@@ -67,6 +68,24 @@ def test_the_preemption_example_builds_and_evicts(installed):
     assert installed.run_example("preempt", "serving/launch", *inputs).splitlines() == [
         "research/sweep gives way to serving/launch: reclamation within the cohort",
         "issued 1 of 1",
+    ]
+
+
+def test_the_example_of_turns_builds_and_interleaves_queues(installed, berth):
+    objects = together(
+        node("n", 3),
+        queue("a", 2, age=1),
+        queue("b", 2),
+        job("x", "a", Pod(), Pod(), minimum=1),
+        job("y", "b", Pod(), Pod(), minimum=1),
+    )
+    cluster = berth.folder / berth.write("cluster.json", objects)
+
+    assert installed.run_example("turns", cluster).splitlines() == [
+        "ns/x of a gets room",
+        "ns/y of b gets room",
+        "ns/x of a gets room",
+        "ns/y of b finds no room",
     ]
 
 

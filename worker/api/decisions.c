@@ -70,6 +70,14 @@ const struct berth_decision *berth_decisions_at(const struct berth_decisions *de
     return index < set->n_decisions ? (const struct berth_decision *)set->decisions[index] : NULL;
 }
 
+const struct berth_target *berth_decisions_eviction(const struct berth_decisions *decisions,
+                                                    size_t index)
+{
+    const pb_decision_set *set = as_set(decisions);
+
+    return index < set->n_evictions ? (const struct berth_target *)set->evictions[index] : NULL;
+}
+
 const char *berth_decision_workload(const struct berth_decision *decision)
 {
     return as_decision(decision)->workload;
@@ -164,4 +172,19 @@ const char *berth_target_message(const struct berth_target *target)
 bool berth_target_is_evicted(const struct berth_target *target)
 {
     return as_target(target)->already_evicted;
+}
+
+const char *berth_target_pod(const struct berth_target *target, size_t index)
+{
+    return index < as_target(target)->n_pods ? as_target(target)->pods[index] : NULL;
+}
+
+const char *berth_target_pod_uid(const struct berth_target *target, size_t index)
+{
+    return index < as_target(target)->n_pod_uids ? as_target(target)->pod_uids[index] : NULL;
+}
+
+const struct berth_placement *berth_target_moved_to(const struct berth_target *target)
+{
+    return (const struct berth_placement *)as_target(target)->moved_to;
 }

@@ -1,6 +1,7 @@
 # libberth: the core behind the headers of include/berth.
 api_archive = static_library('api',
-  files('decisions.c', 'handle.c', 'policy.c', 'preemption.c', 'snapshot.c', 'units.c'),
+  files('decisions.c', 'handle.c', 'jobs_order.c', 'placements.c', 'policy.c', 'preemption.c',
+    'session.c', 'snapshot.c', 'steps.c', 'units.c'),
   proto_headers,
   include_directories: core_includes, dependencies: core_libraries, pic: true)
 

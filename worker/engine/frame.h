@@ -191,6 +191,12 @@ static inline bool dialect_decides(const struct dialect *dialect, const struct w
     return group != NULL ? text_equal(group->dialect, dialect->name) : dialect->cluster == NULL;
 }
 
+/* Whether its queues share out the nodes by their Terms. */
+static inline bool dialect_has_terms(const struct dialect *dialect)
+{
+    return dialect->cluster != NULL && dialect->cluster->queue_sort == QUEUE_WITH_TERMS;
+}
+
 struct step {
     const struct action *action;
     struct arguments arguments;

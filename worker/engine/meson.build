@@ -100,6 +100,7 @@ core_sources += files(
   'plugins/volcano/tdm.c',
   'plugins/volcano/totals.c',
   'reasons.c',
+  'run.c',
   'scenario/candidates.c',
   'scenario/forecast.c',
   'scenario/hunt.c',

@@ -1,5 +1,7 @@
 /* Gives jobs one step at a time: first a gang's minimum, whole or not at all, and then a pod a
  * turn. A job whose step fails is done with, and holds up no other. */
+#include "engine/actions/kai/allocate.h"
+
 #include "engine/placement/fit.h"
 #include "engine/placement/gpu_choice.h"
 #include "engine/turns/ask.h"
@@ -44,7 +46,7 @@ static void bind_or_promise(struct session *session, const struct bid *bid)
         pod_move(session->cluster, *pod, POD_RESERVED, (*pod)->node);
 }
 
-static bool take_step(struct session *session, const struct bid *bid)
+bool allocate_step(struct session *session, const struct bid *bid)
 {
     const size_t trial = undo_mark(&session->undo);
     struct objection why = {0};
@@ -72,7 +74,7 @@ static void run(struct session *session, const struct arguments *arguments)
         const struct arena_mark mark = arena_mark(session->scratch);
 
         cycle_list(session, bid->job);
-        const bool has_grown = take_step(session, bid);
+        const bool has_grown = allocate_step(session, bid);
         arena_rewind(session->scratch, mark);
         if (has_grown && job_waiting(bid->job) > 0)
             jobs_order_push_job(order, bid->job);

@@ -1,0 +1,117 @@
+#include "engine/run.h"
+
+#include "engine/placement/cycle.h"
+#include "model/holds.h"
+
+struct opening {
+    struct run *run;
+    const struct engine_input *input;
+};
+
+/* All that can find fault with the input. */
+static int build_model(void *context, struct berth_error *err)
+{
+    const struct opening *opening = context;
+    const struct engine_input *input = opening->input;
+    struct session *session = &opening->run->session;
+    struct frame *frame = &opening->run->frame;
+    const struct policy *policy;
+
+    TRY(policy_load(session->arena, input->policy, NULL, input->snapshot->dialect, &policy, err));
+    TRY(frame_open(session->arena, policy, frame, err));
+    TRY(model_build(session->arena, input->snapshot, &policy->request_rules, input->now_ms,
+                    &session->model, err));
+    if (input->view != NULL)
+        TRY(holds_apply(session->model, input->view, err));
+    if (frame->dialect->cluster != NULL)
+        TRY(cluster_build(session->model, frame->dialect->cluster, input->view, &session->cluster,
+                          err));
+    return BERTH_OK;
+}
+
+static int prepare(struct run *run, struct arena *arena, const struct engine_input *input,
+                   struct berth_error *err)
+{
+    const struct arena empty = {.parent = arena, .limit = arena->limit};
+
+    *run = (struct run){
+        .session = {arena, &run->scratch, &run->outer_scratch, &run->frame},
+        .scratch = empty,
+        .outer_scratch = empty,
+    };
+    return arena_guard(arena, build_model, &(struct opening){run, input}, err);
+}
+
+static int begin(void *context, struct berth_error *err)
+{
+    struct run *run = context;
+    struct session *session = &run->session;
+
+    (void)err;
+    session->undo = (struct undo_log){.arena = session->arena, .cluster = session->cluster};
+    if (session->cluster != NULL)
+        session->cycle = cycle_create(session);
+    frame_begin(&run->frame, session);
+    if (session->cluster == NULL)
+        session_form_lines(session);
+    return BERTH_OK;
+}
+
+int run_open(struct run *run, struct arena *arena, const struct engine_input *input,
+             struct berth_error *err)
+{
+    TRY(prepare(run, arena, input, err));
+    return arena_guard(arena, begin, run, err);
+}
+
+void run_close(struct run *run)
+{
+    arena_free(&run->scratch);
+    arena_free(&run->outer_scratch);
+}
+
+struct errand {
+    struct session *session;
+    session_job job;
+    void *context;
+};
+
+static int do_errand(void *context, struct berth_error *err)
+{
+    const struct errand *errand = context;
+
+    return errand->job(errand->session, errand->context, err);
+}
+
+int run_job(struct run *run, session_job job, void *context, struct berth_error *err)
+{
+    const struct arena_mark inner = arena_mark(&run->scratch);
+    const struct arena_mark outer = arena_mark(&run->outer_scratch);
+    struct errand errand = {&run->session, job, context};
+    const int status = arena_guard(run->session.arena, do_errand, &errand, err);
+
+    arena_rewind(&run->outer_scratch, outer);
+    arena_rewind(&run->scratch, inner);
+    return status;
+}
+
+int engine_run(struct arena *arena, const struct engine_input *input, session_job job,
+               void *context, struct berth_error *err)
+{
+    struct run run;
+    int status = run_open(&run, arena, input, err);
+
+    if (status == BERTH_OK)
+        status = run_job(&run, job, context, err);
+    run_close(&run);
+    return status;
+}
+
+int engine_validate(struct arena *arena, const struct engine_input *input, struct berth_error *err)
+{
+    struct run run;
+    const int status = prepare(&run, arena, input, err);
+
+    run_close(&run);
+    return status;
+}
