@@ -1,5 +1,6 @@
 /* A DecisionSet as people read it. */
 #include "base/text.h"
+#include "gpus.h"
 #include "output.h"
 #include "table.h"
 
@@ -10,30 +11,64 @@ struct totals {
     size_t waiting;
 };
 
-static void add_target_rows(struct table *table, pb_target *const *targets, size_t count,
-                            const char *beneficiary)
+/* Whether the next target only names further pods, and so can share the row. */
+static bool is_continued(const pb_target *target, const pb_target *next)
+{
+    return text_equal(target->workload, next->workload) &&
+           text_equal(target->reason, next->reason) && target->moved_to == NULL &&
+           next->moved_to == NULL;
+}
+
+static const char *target_words(struct arena *arena, const pb_target *target,
+                                const char *beneficiary)
+{
+    if (beneficiary == NULL)
+        return target->message;
+    if (target->moved_to != NULL && target->n_pods > 0)
+        return arena_printf(arena, "makes room for %s: %s goes to %s", beneficiary, target->pods[0],
+                            placement_words(arena, target->moved_to));
+    return arena_printf(arena, "%s room for %s",
+                        target->already_evicted ? "is already leaving, which makes" : "makes",
+                        beneficiary);
+}
+
+static void add_target_rows(struct arena *arena, struct table *table, pb_target *const *targets,
+                            size_t count, const char *beneficiary)
 {
     for (size_t i = 0; i < count; i++) {
         const pb_target *target = targets[i];
+        size_t pods = target->n_pods;
 
+        while (beneficiary != NULL && i + 1 < count && is_continued(target, targets[i + 1]))
+            pods += targets[++i]->n_pods;
         table_cell(table, COLOUR_NONE, "%s%s", beneficiary != NULL ? "  " : "", target->workload);
         table_cell(table, COLOUR_NONE, "%s", target->queue);
-        if (target->n_pods > 0)
-            table_cell(table, COLOUR_RED, "evict %zu pod%s", target->n_pods,
-                       plural(target->n_pods));
+        if (pods > 0)
+            table_cell(table, COLOUR_RED, "%s %zu pod%s",
+                       target->moved_to != NULL ? "move" : "evict", pods, plural(pods));
         else
             table_cell(table, COLOUR_RED, "evict");
         table_cell(table, COLOUR_NONE, "%s", target->reason);
-        if (beneficiary == NULL)
-            table_cell(table, COLOUR_DIM, "%s", target->message);
-        else
-            table_cell(table, COLOUR_DIM, "%s room for %s",
-                       target->already_evicted ? "is already leaving, which makes" : "makes",
-                       beneficiary);
+        table_cell(table, COLOUR_DIM, "%s", target_words(arena, target, beneficiary));
     }
 }
 
-static void add_decision_rows(struct table *table, const pb_decision *decision)
+/* A row for each pod that shares GPUs. */
+static void add_sharing_rows(struct arena *arena, struct table *table,
+                             pb_placement *const *placements, size_t count, bool starts)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (placements[i]->n_gpus == 0 || placements[i]->n_pods == 0)
+            continue;
+        table_cell(table, COLOUR_NONE, "  %s", placements[i]->pods[0]);
+        table_cell(table, COLOUR_NONE, "%s", "");
+        table_cell(table, COLOUR_DIM, "%s", starts ? "start" : "reserve");
+        table_cell(table, COLOUR_NONE, "%s", "");
+        table_cell(table, COLOUR_DIM, "on %s", placement_words(arena, placements[i]));
+    }
+}
+
+static void add_decision_rows(struct arena *arena, struct table *table, const pb_decision *decision)
 {
     table_cell(table, COLOUR_NONE, "%s", decision->workload);
     table_cell(table, COLOUR_NONE, "%s", decision->queue[0] != '\0' ? decision->queue : "-");
@@ -48,7 +83,14 @@ static void add_decision_rows(struct table *table, const pb_decision *decision)
         table_cell(table, COLOUR_NONE, "%s [%s]", decision->message, decision->plugin);
     else
         table_cell(table, COLOUR_NONE, "%s", decision->message);
-    add_target_rows(table, decision->targets, decision->n_targets, decision->workload);
+    for (size_t i = 0; i < decision->n_pod_sets; i++) {
+        const pb_pod_set_grant *grant = decision->pod_sets[i];
+
+        add_sharing_rows(arena, table, grant->placements, grant->n_placements,
+                         decision->verdict == PB_ENUM(VERDICT, ADMIT));
+        add_sharing_rows(arena, table, grant->reservations, grant->n_reservations, false);
+    }
+    add_target_rows(arena, table, decision->targets, decision->n_targets, decision->workload);
 }
 
 void output_decision_table(const pb_decision_set *decisions)
@@ -61,15 +103,26 @@ void output_decision_table(const pb_decision_set *decisions)
     struct arena arena = {0};
     struct table *table = table_create(&arena, headings);
     for (size_t i = 0; i < decisions->n_decisions; i++)
-        add_decision_rows(table, decisions->decisions[i]);
-    add_target_rows(table, decisions->evictions, decisions->n_evictions, NULL);
+        add_decision_rows(&arena, table, decisions->decisions[i]);
+    add_target_rows(&arena, table, decisions->evictions, decisions->n_evictions, NULL);
     table_print(table);
     arena_free(&arena);
 }
 
+/* The targets of one workload are neighbours. */
+static size_t count_workloads(pb_target *const *targets, size_t count)
+{
+    size_t workloads = 0;
+
+    for (size_t i = 0; i < count; i++)
+        workloads += i == 0 || !text_equal(targets[i]->workload, targets[i - 1]->workload);
+    return workloads;
+}
+
 static struct totals totals_of(const pb_decision_set *decisions)
 {
-    struct totals totals = {.victims = decisions->n_evictions};
+    struct totals totals = {.victims =
+                                count_workloads(decisions->evictions, decisions->n_evictions)};
 
     for (size_t i = 0; i < decisions->n_decisions; i++) {
         const pb_decision *decision = decisions->decisions[i];
@@ -77,7 +130,7 @@ static struct totals totals_of(const pb_decision_set *decisions)
         totals.admitted += decision->verdict == PB_ENUM(VERDICT, ADMIT);
         totals.preempting += decision->verdict == PB_ENUM(VERDICT, PREEMPT);
         totals.waiting += decision->verdict == PB_ENUM(VERDICT, WAIT);
-        totals.victims += decision->n_targets;
+        totals.victims += count_workloads(decision->targets, decision->n_targets);
     }
     return totals;
 }

@@ -4,13 +4,9 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "engine/shortfall.h"
+#include "gpus.h"
+#include "standings.h"
 #include "table.h"
-
-static void print_heading(const char *heading)
-{
-    print_line(COLOUR_NONE, "%s", "");
-    print_line(COLOUR_BOLD, "%s", heading);
-}
 
 static void amount_cell(struct table *table, const char *resource, int64_t amount)
 {
@@ -120,7 +116,8 @@ static void print_fates(struct arena *arena, const pb_explanation *explanation)
 
     for (size_t i = 0; i < explanation->n_fates; i++) {
         const pb_fate *fate = explanation->fates[i];
-        const bool is_chosen = text_equal(fate->reason, "Chosen");
+        const bool is_chosen =
+            text_equal(fate->reason, "Chosen") || text_equal(fate->reason, "Moved");
 
         for (size_t k = 0; k < fate->n_candidates; k++) {
             const pb_candidate *candidate = fate->candidates[k];
@@ -182,6 +179,34 @@ static void print_misfit(struct arena *arena, const pb_node_misfit *misfit)
     table_print(table);
 }
 
+static void print_standings(struct arena *arena, const pb_explanation *explanation)
+{
+    struct table *table =
+        table_create(arena, (const char *const[]){"QUEUE", STANDING_HEADINGS, NULL});
+
+    for (size_t i = 0; i < explanation->n_standings; i++) {
+        const pb_queue_standing *standing = explanation->standings[i];
+
+        for (size_t k = 0; k < standing->n_resources; k++) {
+            table_cell(table, COLOUR_NONE, "%s", k == 0 ? standing->queue : "");
+            standing_cells(table, standing->resources[k]);
+        }
+    }
+    print_heading("Its queue and those above, before any decision");
+    table_print(table);
+}
+
+static void print_moves(struct arena *arena, const pb_explanation *explanation)
+{
+    for (size_t i = 0; i < explanation->n_evictions; i++) {
+        const pb_target *target = explanation->evictions[i];
+
+        if (target->moved_to != NULL && target->n_pods > 0)
+            print_line(COLOUR_NONE, "%s moves to %s.", target->pods[0],
+                       placement_words(arena, target->moved_to));
+    }
+}
+
 static void print_running(const pb_explanation *explanation)
 {
     for (size_t i = 0; i < explanation->n_usage; i++) {
@@ -207,6 +232,7 @@ void explanation_print(struct arena *arena, const pb_explanation *explanation)
                explanation->decision != NULL ? explanation->decision->reason : "");
     if (explanation->running)
         print_running(explanation);
+    print_moves(arena, explanation);
     if (explanation->place != NULL)
         print_place(arena, explanation->place);
     if (explanation->n_flavors > 0)
@@ -220,4 +246,8 @@ void explanation_print(struct arena *arena, const pb_explanation *explanation)
         print_holders(arena, explanation);
     if (explanation->n_fates > 0)
         print_fates(arena, explanation);
+    if (explanation->n_standings > 0)
+        print_standings(arena, explanation);
+    gpus_print(arena, "GPUs of the nodes in question, before any decision", explanation->gpus,
+               explanation->n_gpus);
 }

@@ -4,8 +4,10 @@
 #include "base/text.h"
 #include "commands.h"
 #include "engine/explain.h"
+#include "gpus.h"
 #include "inputs.h"
 #include "output.h"
+#include "standings.h"
 #include "table.h"
 
 enum {
@@ -95,8 +97,16 @@ static void add_blanks(struct table *table, int count)
         table_cell(table, COLOUR_NONE, "%s", "");
 }
 
-static void add_node(struct arena *arena, struct table *table, const pb_queue_state *node,
-                     const bool *continues)
+/* Up to the columns of a resource. */
+static void begin_further_row(struct arena *arena, struct table *table, const pb_queue_state *node,
+                              const bool *continues)
+{
+    table_cell(table, COLOUR_NONE, "%s", branches(arena, node, continues, false));
+    add_blanks(table, 3);
+}
+
+static void add_name_and_counts(struct arena *arena, struct table *table,
+                                const pb_queue_state *node, const bool *continues)
 {
     const bool is_inactive = node->inactive[0] != '\0';
 
@@ -105,6 +115,26 @@ static void add_node(struct arena *arena, struct table *table, const pb_queue_st
                is_inactive ? arena_printf(arena, " (%s)", node->inactive) : "");
     table_cell(table, COLOUR_NONE, "%u", node->running);
     table_cell(table, node->pending > 0 ? COLOUR_YELLOW : COLOUR_NONE, "%u", node->pending);
+}
+
+static void add_standing_rows(struct arena *arena, struct table *table, const pb_queue_state *node,
+                              const bool *continues)
+{
+    if (node->standing == NULL) {
+        add_blanks(table, 1 + STANDING_COLUMNS);
+        return;
+    }
+    table_cell(table, COLOUR_NONE, "%d", node->standing->priority);
+    for (size_t i = 0; i < node->standing->n_resources; i++) {
+        if (i > 0)
+            begin_further_row(arena, table, node, continues);
+        standing_cells(table, node->standing->resources[i]);
+    }
+}
+
+static void add_quota_rows(struct arena *arena, struct table *table, const pb_queue_state *node,
+                           const bool *continues)
+{
     if (node->depth > 0)
         table_cell(table, COLOUR_NONE, "%.0f%s", ceil(node->share),
                    node->weight != 1 ? arena_printf(arena, " (weight %g)", node->weight) : "");
@@ -114,15 +144,22 @@ static void add_node(struct arena *arena, struct table *table, const pb_queue_st
     if (node->n_quotas == 0)
         add_blanks(table, node->on_nodes ? 7 : 8);
     for (size_t i = 0; i < node->n_quotas; i++) {
-        if (i > 0) {
-            table_cell(table, COLOUR_NONE, "%s", branches(arena, node, continues, false));
-            add_blanks(table, 3);
-        }
+        if (i > 0)
+            begin_further_row(arena, table, node, continues);
         add_quota_cells(arena, table, node->quotas[i], node->on_nodes);
     }
 }
 
-static void print_report(struct arena *arena, const pb_queue_report *report)
+static bool has_standings(const pb_queue_report *report)
+{
+    for (size_t i = 0; i < report->n_nodes; i++) {
+        if (report->nodes[i]->standing != NULL)
+            return true;
+    }
+    return false;
+}
+
+static void print_queues(struct arena *arena, const pb_queue_report *report)
 {
     static const char *const headings[] = {"QUEUE",    "RUNNING", "PENDING", "SHARE", "FLAVOR",
                                            "RESOURCE", "",        "USED",    "QUOTA", "BORROWED",
@@ -130,20 +167,36 @@ static void print_report(struct arena *arena, const pb_queue_report *report)
     static const char *const headings_on_nodes[] = {"QUEUE",    "RUNNING", "PENDING", "SHARE",
                                                     "RESOURCE", "",        "USED",    "DESERVED",
                                                     "BORROWED", "CEILING", "FREE",    NULL};
-    const bool on_nodes = report->n_nodes > 0 && report->nodes[0]->on_nodes;
-    struct table *table = table_create(arena, on_nodes ? headings_on_nodes : headings);
+    static const char *const headings_by_terms[] = {"QUEUE",    "RUNNING",         "PENDING",
+                                                    "PRIORITY", STANDING_HEADINGS, NULL};
+    const bool on_nodes = report->nodes[0]->on_nodes;
+    const bool by_terms = has_standings(report);
+    struct table *table = table_create(arena, by_terms ? headings_by_terms
+                                                       : (on_nodes ? headings_on_nodes : headings));
     bool *continues = ARENA_ARRAY(arena, bool, report->n_nodes); /* no depth is greater */
 
     for (size_t i = 0; i < report->n_nodes; i++) {
-        continues[report->nodes[i]->depth] = has_later_sibling(report, i, report->nodes[i]->depth);
-        add_node(arena, table, report->nodes[i], continues);
+        const pb_queue_state *node = report->nodes[i];
+
+        continues[node->depth] = has_later_sibling(report, i, node->depth);
+        add_name_and_counts(arena, table, node, continues);
+        if (by_terms)
+            add_standing_rows(arena, table, node, continues);
+        else
+            add_quota_rows(arena, table, node, continues);
     }
-    if (report->n_nodes > 0) {
-        table_print(table);
+    table_print(table);
+    if (!by_terms)
         print_line(COLOUR_DIM, "█ used  %s· idle  + borrowed", on_nodes ? "" : "▒ lent  ");
-    } else {
+}
+
+static void print_report(struct arena *arena, const pb_queue_report *report)
+{
+    if (report->n_nodes > 0)
+        print_queues(arena, report);
+    else
         print_line(COLOUR_DIM, "There is no queue.");
-    }
+    gpus_print(arena, "GPUs of each node", report->gpus, report->n_gpus);
     for (size_t i = 0; i < report->n_warnings; i++)
         say("warning: %s", report->warnings[i]->message);
 }
@@ -179,7 +232,8 @@ const struct command command_queues = {
     .summary = "draw the quota tree, with usage, loans and shares",
     .description =
         "Draws cohorts and queues as the manifests have them, before any decision: what\n"
-        "each uses, borrows and lends, its fair share, and how many workloads wait.",
+        "each uses, borrows and lends, its fair share, and how many workloads wait.\n"
+        "For KAI's queues it also shows how the GPUs of each node are used.",
     .example = "berth queues examples/story/queues.yaml examples/story/3-reclaim.yaml",
     .flags = (const struct flag *const[]){INPUT_FLAGS, &flag_output, NULL},
     .run = run,

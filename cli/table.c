@@ -118,3 +118,9 @@ void print_line(enum colour colour, const char *format, ...)
     putchar('\n');
     arena_free(&arena);
 }
+
+void print_heading(const char *heading)
+{
+    putchar('\n');
+    print_line(COLOUR_BOLD, "%s", heading);
+}

@@ -28,4 +28,7 @@ void table_print(const struct table *table);
 /* Text outside a table, with the same colours and the same care; then a newline. */
 void print_line(enum colour colour, const char *format, ...) PRINTF_LIKE(2);
 
+/* In bold, after an empty line. */
+void print_heading(const char *heading);
+
 #endif

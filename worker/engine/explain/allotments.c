@@ -1,6 +1,7 @@
 /* Queues that share out nodes: what each has, deserves, and may have at most. */
 #include "engine/explain/parts.h"
 #include "engine/placement/cycle.h"
+#include "engine/turns/ask.h"
 
 /* Without a plugin that limits queues, each may have all that the nodes have. */
 static struct queue_limits limits_of(struct session *session, const struct queue *queue)
@@ -15,7 +16,7 @@ static struct queue_limits limits_of(struct session *session, const struct queue
     return limits;
 }
 
-void describe_allotment(struct session *session, const struct queue *queue, pb_queue_state *state)
+static void add_limits(struct session *session, const struct queue *queue, pb_queue_state *state)
 {
     const struct cluster *cluster = session->cluster;
     const struct queue_limits limits = limits_of(session, queue);
@@ -23,7 +24,6 @@ void describe_allotment(struct session *session, const struct queue *queue, pb_q
     const double *allocated =
         limits.covers_children ? account->allocated_below : account->allocated;
 
-    state->on_nodes = true;
     state->share = limits.share * 1000;
     state->quotas = ARENA_ARRAY(session->arena, pb_quota_state *, cluster->width);
     for (uint32_t i = 0; i < cluster->width; i++) {
@@ -39,4 +39,13 @@ void describe_allotment(struct session *session, const struct queue *queue, pb_q
         quota->ceiling = amount_of(lesser(limits.ceiling[i], cluster->total[i]));
         state->quotas[state->n_quotas++] = quota;
     }
+}
+
+void describe_allotment(struct session *session, const struct queue *queue, pb_queue_state *state)
+{
+    state->on_nodes = true;
+    if (queue->spec->terms != NULL)
+        state->standing = standing_message(session, queue);
+    else
+        add_limits(session, queue, state);
 }

@@ -3,6 +3,8 @@
 #include "engine/explain/parts.h"
 #include "engine/placement/orders.h"
 #include "engine/run.h"
+#include "engine/turns/ask.h"
+#include "engine/turns/jobs_order.h"
 
 enum {
     CANDIDATES_SHOWN = 10
@@ -51,8 +53,14 @@ static void add_fates(struct session *session, const struct job *job, pb_explana
         const struct pod *pod = *entry;
         const struct pod *claimant = session->cycle->evictions[pod->index].claimant;
         const char *spared_by = session->cycle->watch.spared_by[pod->index];
+        const bool is_victim =
+            pod->state == POD_EVICTED && claimant != NULL && claimant->job == job;
 
-        if (pod->state == POD_EVICTED && claimant != NULL && claimant->job == job)
+        if (is_victim && pod_whereabouts(pod) != NULL)
+            add_candidate(
+                arena, fate_group(arena, &fates, "Moved", "", "is a victim, with room elsewhere"),
+                pod);
+        else if (is_victim)
             add_candidate(arena, fate_group(arena, &fates, "Chosen", "", "is a victim"), pod);
         else if (spared_by != NULL && spared_by[0] != '\0')
             add_candidate(
@@ -68,31 +76,24 @@ static void add_fates(struct session *session, const struct job *job, pb_explana
     explanation->n_fates = fates.count;
 }
 
-static pb_target *target_for(pb_target *const *targets, size_t count, const char *workload)
+static pb_decision *own_decision(const pb_decision_set *answer, const char *workload)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (text_equal(targets[i]->workload, workload))
-            return targets[i];
+    for (size_t i = 0; i < answer->n_decisions; i++) {
+        if (text_equal(answer->decisions[i]->workload, workload))
+            return answer->decisions[i];
     }
     return NULL;
 }
 
-/* Its own decision, and the first that evicts pods of it. */
-static void look_up(const pb_decision_set *answer, pb_explanation *explanation)
+static void add_standings(struct session *session, const struct queue *leaf,
+                          pb_explanation *explanation)
 {
-    explanation->eviction =
-        target_for(answer->evictions, answer->n_evictions, explanation->workload);
-    for (size_t i = 0; i < answer->n_decisions; i++) {
-        pb_decision *decision = answer->decisions[i];
-        pb_target *target =
-            target_for(decision->targets, decision->n_targets, explanation->workload);
+    explanation->standings = ARENA_ARRAY(session->arena, pb_queue_standing *, leaf->depth + 1);
+    for (const struct queue *queue = leaf; queue != NULL; queue = queue->parent) {
+        pb_queue_standing *standing = standing_message(session, queue);
 
-        if (text_equal(decision->workload, explanation->workload))
-            explanation->decision = decision;
-        if (target != NULL && explanation->eviction == NULL) {
-            explanation->eviction = target;
-            explanation->preemptor = decision->workload;
-        }
+        if (standing != NULL && !queue->spec->missing)
+            explanation->standings[explanation->n_standings++] = standing;
     }
 }
 
@@ -129,12 +130,6 @@ static pb_place *place_of_job(struct session *session, const struct job *job)
 
 static char *summary_of(struct arena *arena, const pb_explanation *explanation)
 {
-    const pb_target *eviction = explanation->eviction;
-
-    if (eviction != NULL)
-        return arena_printf(
-            arena, "loses %zu pod%s%s%s", eviction->n_pods, plural(eviction->n_pods),
-            explanation->preemptor[0] != '\0' ? " to " : "", explanation->preemptor);
     if (explanation->decision != NULL)
         return explain_summary(arena, explanation->decision);
     return pb_string(explanation->running ? "runs, and nobody evicts it"
@@ -155,14 +150,22 @@ void explain_job(struct session *session, const struct workload *workload,
         if (workload->pending_pods > 0)
             explanation->place = place_of_job(session, job);
     }
+    if (job != NULL && dialect_has_terms(session->frame->dialect)) {
+        add_standings(session, job->queue, explanation);
+        explanation->gpus = describe_gpus(session, &explanation->n_gpus);
+    }
     engine_act(session);
 
-    look_up(answer_of(session), explanation);
-    explanation->summary = summary_of(session->arena, explanation);
+    const pb_decision_set *answer = answer_of(session);
+    char *losses = explain_losses(session->arena, answer, explanation);
+    explanation->decision = own_decision(answer, workload->key);
+    explanation->summary = losses != NULL ? losses : summary_of(session->arena, explanation);
     explanation->steps = watch->steps.items;
     explanation->n_steps = watch->steps.count;
     explanation->steps_left_out = (uint32_t)watch->steps_left_out;
     explanation->had_turn = watch->steps.count > 0;
-    if (job != NULL)
+    if (job != NULL) {
         add_fates(session, job, explanation);
+        explain_narrow_gpus(session, job, explanation);
+    }
 }

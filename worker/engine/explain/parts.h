@@ -29,7 +29,19 @@ char *explain_summary(struct arena *arena, const pb_decision *decision);
 void explain_job(struct session *session, const struct workload *workload,
                  pb_explanation *explanation);
 
-/* Adds the share and the quotas. */
+/* Adds what the answer takes from the group, and returns that in words; NULL if it takes nothing.
+ */
+char *explain_losses(struct arena *arena, const pb_decision_set *answer,
+                     pb_explanation *explanation);
+
+/* Every node that has GPUs. No action has run. */
+pb_node_gpus **describe_gpus(struct session *session, size_t *count);
+
+/* After the actions: leaves the explanation only the nodes that bear on the job. */
+void explain_narrow_gpus(struct session *session, const struct job *job,
+                         pb_explanation *explanation);
+
+/* Adds the share and the quotas, or the standing. */
 void describe_allotment(struct session *session, const struct queue *queue, pb_queue_state *state);
 
 #endif

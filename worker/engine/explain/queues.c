@@ -152,6 +152,8 @@ static int describe(struct session *session, void *context, struct berth_error *
         if (dialect_decides(session->frame->dialect, workload))
             count_workload(session, workload, states);
     }
+    if (dialect_has_terms(session->frame->dialect))
+        report->gpus = describe_gpus(session, &report->n_gpus);
     report->warnings = answer_warnings(session, &report->n_warnings);
     *(pb_queue_report **)context = report;
     return BERTH_OK;
