@@ -13,8 +13,9 @@ const struct flag flag_redis = {
     .name = "redis",
     .value = "URL",
     .fallback = "redis://127.0.0.1:6379",
-    .help = "redis://[[USER]:PASSWORD@]HOST[:PORT][/DB] or unix://PATH[?db=DB]; the variable keeps "
-            "a password out of the process list",
+    .help = "redis://[[USER]:PASSWORD@]HOST[:PORT][/DB], redis+sentinel://HOST,HOST/NAME or "
+            "unix://PATH, with options such as ?prefix=NAME&replicas=N; the variable keeps a "
+            "password out of the process list",
 };
 
 const struct flag flag_listen = {

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "ledger/blob.h"
 #include "ledger/redis.h"
+#include "ledger/replication.h"
 
 /* A page ends with the entry that takes its decoded size past this. */
 #define PAGE_MEMORY ((size_t)32 << 20)
@@ -149,6 +150,8 @@ int ledger_read_journal(struct ledger *ledger, struct arena *arena,
     uint64_t end;
 
     TRY(ledger_journal_end(ledger, &end, err));
+
+    const uint64_t connection = ledger->connection;
     if (reading.cursor > end)
         return error_set(err, BERTH_OUT_OF_RANGE,
                          "the cursor is at %" PRIu64 " and the journal ends at %" PRIu64
@@ -161,7 +164,7 @@ int ledger_read_journal(struct ledger *ledger, struct arena *arena,
     page->n_entries = reading.entries.count;
     page->cursor = pb_cursor_at(arena, reading.cursor);
     page->end = pb_cursor_at(arena, end);
-    return BERTH_OK;
+    return ledger_withhold_unreplicated(ledger, connection, request, page, err);
 }
 
 int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms,

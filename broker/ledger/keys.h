@@ -1,15 +1,20 @@
 /* The keys in Redis; docs/redis.md describes their contents.
  *
  * All have one hash tag, so that a script may use any of them together. A name that a user chose
- * comes only last, after a prefix that begins no other key, so it cannot reach another's key. */
+ * comes only last, after a prefix that begins no other key, so it cannot reach another's key.
+ *
+ * The tag here stands for the prefix in the URL. redis.c puts that in its place: in the format of
+ * redis_command(), though never in the arguments, and at the start of a script_key(). */
 #ifndef BERTH_LEDGER_KEYS_H
 #define BERTH_LEDGER_KEYS_H
 
-#define KEY(name) "{berth}:" name
+#define KEY_DEFAULT_PREFIX "berth"
+#define KEY(name) "{" KEY_DEFAULT_PREFIX "}:" name
 
 #define KEY_FORMAT KEY("format")
 #define KEY_JOURNAL KEY("journal")
 #define KEY_SEQUENCE KEY("sequence")
+#define KEY_REPLICATED KEY("replicated")
 #define KEY_MEMBERS KEY("members")
 #define KEY_LEASES KEY("leases")
 #define KEY_POOLS KEY("pools")

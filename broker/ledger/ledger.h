@@ -6,9 +6,11 @@
 #ifndef BERTH_LEDGER_LEDGER_H
 #define BERTH_LEDGER_LEDGER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "ledger/redis_url.h"
+#include "ledger/sentinel.h"
 
 /* Of all that is stored. Raise it when an older berth would misread something. */
 #define LEDGER_FORMAT 1
@@ -25,6 +27,11 @@ enum script {
 struct ledger {
     const struct redis_url *url;
 
+    /* These two outlast a connection. */
+    struct sentinel_watch sentinels;
+    uint64_t connection; /* its number: while that is the same, so is the server */
+
+    bool greeted;
     struct redisContext *redis;
     struct redisReply *reply; /* the last one */
     char script_ids[SCRIPT_COUNT][41];

@@ -29,7 +29,7 @@ pb_member *member_for_self(struct arena *arena, Berth__V1__Role role)
 int ledger_heartbeat(struct ledger *ledger, struct arena *arena, const pb_member *member,
                      int64_t lifetime_ms, struct berth_error *err)
 {
-    struct script_call call = {.script = SCRIPT_HEARTBEAT, .arena = arena};
+    struct script_call call = {.script = SCRIPT_HEARTBEAT, .arena = arena, .expendable = true};
 
     script_key(&call, KEY_MEMBERS);
     script_key(&call, KEY_FORMAT);
@@ -90,7 +90,7 @@ int ledger_keep_leases(struct ledger *ledger, struct arena *arena, const char *w
                        struct berth_error *err)
 {
     const struct token fresh = token_random();
-    struct script_call call = {.script = SCRIPT_LEASES, .arena = arena};
+    struct script_call call = {.script = SCRIPT_LEASES, .arena = arena, .expendable = true};
 
     script_key(&call, KEY_LEASES);
     script_key(&call, KEY_POOLS);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "ledger/blob.h"
 #include "ledger/redis.h"
+#include "ledger/replication.h"
 
 enum {
     POOL_NAME_LIMIT = 253,
@@ -168,8 +169,8 @@ int ledger_add_report(struct ledger *ledger, struct arena *arena, const char *po
     if (reply_number(length) >= REPORT_QUEUE_LIMIT)
         return error_set(err, BERTH_RESOURCE_EXHAUSTED,
                          "%d reports are waiting for the pool's next snapshot", REPORT_QUEUE_LIMIT);
-    return redis_command(ledger, NULL, err, "RPUSH " KEY_REPORTS " %b", pool, bytes.data,
-                         bytes.len);
+    TRY(redis_command(ledger, NULL, err, "RPUSH " KEY_REPORTS " %b", pool, bytes.data, bytes.len));
+    return ledger_await_replicas(ledger, err);
 }
 
 int ledger_read_reports(struct ledger *ledger, struct arena *arena, const char *pool,

@@ -11,6 +11,7 @@ struct readiness {
     const char *component;
     bool ready;
     struct berth_error cause;
+    struct redis_address primary; /* as the sentinels named it */
 };
 
 /* status and err are those of the latest try. On gaining Redis, it also warns of each setting there
@@ -18,7 +19,8 @@ struct readiness {
 void readiness_update(struct readiness *readiness, struct ledger *ledger, int status,
                       const struct berth_error *err);
 
-/* Fails unless Redis takes writes: a replica does not, nor a server whose disk has failed. */
+/* Fails unless Redis takes writes: a replica does not, nor a server whose disk has failed. The
+ * replicas that the URL asks for must take them too. */
 int ledger_check_writable(struct ledger *ledger, struct berth_error *err);
 
 #endif

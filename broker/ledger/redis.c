@@ -7,6 +7,13 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "ledger/replication.h"
+#include "ledger/server_info.h"
+
+/* A format is a literal of ours, with a few keys in it. */
+enum {
+    FORMAT_LIMIT = 2048
+};
 
 static const struct timeval connect_timeout = {.tv_sec = 1};
 static const struct timeval command_timeout = {.tv_sec = 5};
@@ -38,7 +45,11 @@ void ledger_close(struct ledger *ledger)
 {
     freeReplyObject(ledger->reply);
     redisFree(ledger->redis);
-    *ledger = (struct ledger){.url = ledger->url};
+    *ledger = (struct ledger){
+        .url = ledger->url,
+        .sentinels = ledger->sentinels,
+        .connection = ledger->connection,
+    };
 }
 
 /* After a timeout the late reply would be taken for the next command's, so every failure of the
@@ -51,6 +62,13 @@ static int hang_up(struct ledger *ledger, struct berth_error *err)
                  timed_out ? "no answer in time" : ledger->redis->errstr);
     ledger_close(ledger);
     return BERTH_UNAVAILABLE;
+}
+
+/* What a server answers once it has been made a replica. */
+static bool tells_of_demotion(const char *error)
+{
+    return text_starts_with(error, "READONLY ") || text_starts_with(error, "MASTERDOWN ") ||
+           text_starts_with(error, "UNBLOCKED ");
 }
 
 static int explain_error_reply(struct ledger *ledger, struct berth_error *err)
@@ -76,7 +94,12 @@ static int explain_error_reply(struct ledger *ledger, struct berth_error *err)
         status = BERTH_RESOURCE_EXHAUSTED;
     else if (text_starts_with(text, "WRONGTYPE "))
         status = BERTH_DATA_LOSS;
-    return error_set(err, status, "Redis at %s refuses: %s", ledger->url->shown, text);
+    error_format(err, status, "Redis at %s refuses: %s", ledger->url->shown, text);
+
+    /* By now the sentinels, or the name in the URL, may lead to its successor. */
+    if (tells_of_demotion(text))
+        ledger_close(ledger);
+    return status;
 }
 
 /* Takes over what a hiredis call returned. */
@@ -92,17 +115,17 @@ static int accept_reply(struct ledger *ledger, void *reply, struct berth_error *
 static int greet(struct ledger *ledger, struct berth_error *err)
 {
     const struct redis_url *url = ledger->url;
-    redisContext *redis = ledger->redis;
+    const redisReply *info;
 
-    if (url->password != NULL) {
-        const char *user = url->user != NULL ? url->user : "default";
-
-        TRY(accept_reply(ledger, redisCommand(redis, "AUTH %s %s", user, url->password), err));
-    }
+    if (url->login.password != NULL)
+        TRY(redis_follow_up(ledger, NULL, err, "AUTH %s %s", redis_login_user(&url->login),
+                            url->login.password));
+    TRY(redis_follow_up(ledger, &info, err, "INFO"));
+    TRY(server_info_check(info->str, url, err));
     if (url->database != 0)
-        TRY(accept_reply(ledger, redisCommand(redis, "SELECT %d", url->database), err));
+        TRY(redis_follow_up(ledger, NULL, err, "SELECT %d", url->database));
 
-    TRY(accept_reply(ledger, redisCommand(redis, "GET " KEY_FORMAT), err));
+    TRY(redis_follow_up(ledger, NULL, err, "GET " KEY_FORMAT));
     if (ledger->reply->type != REDIS_REPLY_NIL && reply_number(ledger->reply) != LEDGER_FORMAT)
         return error_set(err, BERTH_FAILED_PRECONDITION,
                          "Redis at %s holds a ledger of format %s, and this berth knows format %d",
@@ -117,25 +140,85 @@ static bool is_connected(const struct ledger *ledger)
            poll(&(struct pollfd){.fd = ledger->redis->fd, .events = POLLIN}, 1, 0) == 0;
 }
 
-static int connect_if_needed(struct ledger *ledger, struct berth_error *err)
+static int connect_to(struct ledger *ledger, const struct redis_address *address,
+                      struct berth_error *err)
 {
-    const struct redis_url *url = ledger->url;
+    const char *path = ledger->url->path;
 
-    if (is_connected(ledger))
-        return BERTH_OK;
-    ledger_close(ledger);
-    ledger->redis = url->path != NULL
-                        ? redisConnectUnixWithTimeout(url->path, connect_timeout)
-                        : redisConnectWithTimeout(url->host, url->port, connect_timeout);
+    ledger->connection++;
+    ledger->redis = path != NULL
+                        ? redisConnectUnixWithTimeout(path, connect_timeout)
+                        : redisConnectWithTimeout(address->host, address->port, connect_timeout);
     if (ledger->redis == NULL)
         return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory for a connection to Redis");
     if (ledger->redis->err != 0 || redisSetTimeout(ledger->redis, command_timeout) != REDIS_OK)
         return hang_up(ledger, err);
 
     const int status = greet(ledger, err);
+    ledger->greeted = true;
     if (status != BERTH_OK)
         ledger_close(ledger);
     return status;
+}
+
+/* A sentinel may be away, or behind the times, so each gets its turn. */
+static int connect_by_sentinels(struct ledger *ledger, struct berth_error *err)
+{
+    const struct redis_url *url = ledger->url;
+    struct sentinel_watch *watch = &ledger->sentinels;
+    int status = BERTH_UNAVAILABLE;
+    bool was_named = false; /* from then on, the error to tell is the primary's */
+
+    for (size_t i = 0; i < url->sentinels.count && status != BERTH_OK; i++) {
+        if (sentinel_find_primary(watch, url, was_named ? NULL : err) == BERTH_OK) {
+            was_named = true;
+            status = connect_to(ledger, &watch->primary, err);
+        }
+        if (status != BERTH_OK)
+            sentinel_pass_over(watch, url);
+    }
+    return status;
+}
+
+static int connect_if_needed(struct ledger *ledger, struct berth_error *err)
+{
+    const struct redis_url *url = ledger->url;
+    const bool has_sentinels = url->sentinels.count > 0;
+
+    if (is_connected(ledger) &&
+        !(has_sentinels && ledger->greeted && sentinel_sees_failover(&ledger->sentinels, url)))
+        return BERTH_OK;
+    ledger_close(ledger);
+    return has_sentinels ? connect_by_sentinels(ledger, err)
+                         : connect_to(ledger, &url->address, err);
+}
+
+static void apply_prefix(const char *prefix, const char *format, char out[static FORMAT_LIMIT])
+{
+    size_t length = 0;
+
+    for (const char *key; (key = strstr(format, KEY(""))) != NULL; format = key + strlen(KEY(""))) {
+        length += (size_t)snprintf(out + length, FORMAT_LIMIT - length,
+                                   "%.*s{%s}:", (int)(key - format), format, prefix);
+        BERTH_ASSERT(length < FORMAT_LIMIT);
+    }
+    BERTH_ASSERT(length + strlen(format) < FORMAT_LIMIT);
+    memcpy(out + length, format, strlen(format) + 1);
+}
+
+static int send_command(struct ledger *ledger, const redisReply **reply, struct berth_error *err,
+                        const char *format, va_list arguments)
+{
+    char prefixed[FORMAT_LIMIT];
+
+    if (ledger->redis == NULL)
+        return error_set(err, BERTH_UNAVAILABLE, "Redis at %s is away: the connection was lost",
+                         ledger->url->shown);
+    apply_prefix(ledger->url->prefix, format, prefixed);
+    TRY(accept_reply(ledger, redisvCommand(ledger->redis, prefixed, arguments), err));
+    if (reply != NULL)
+        *reply = ledger->reply;
+    return BERTH_OK;
 }
 
 int redis_command(struct ledger *ledger, const redisReply **reply, struct berth_error *err,
@@ -145,13 +228,19 @@ int redis_command(struct ledger *ledger, const redisReply **reply, struct berth_
 
     va_list arguments;
     va_start(arguments, format);
-    void *answer = redisvCommand(ledger->redis, format, arguments);
+    const int status = send_command(ledger, reply, err, format, arguments);
     va_end(arguments);
+    return status;
+}
 
-    TRY(accept_reply(ledger, answer, err));
-    if (reply != NULL)
-        *reply = answer;
-    return BERTH_OK;
+int redis_follow_up(struct ledger *ledger, const redisReply **reply, struct berth_error *err,
+                    const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int status = send_command(ledger, reply, err, format, arguments);
+    va_end(arguments);
+    return status;
 }
 
 void script_bytes(struct script_call *call, ProtobufCBinaryData bytes)
@@ -171,8 +260,8 @@ void script_number(struct script_call *call, int64_t number)
 
 void script_key(struct script_call *call, const char *key)
 {
-    BERTH_ASSERT(call->key_count == call->words.count);
-    script_text(call, key);
+    BERTH_ASSERT(call->key_count == call->words.count && text_starts_with(key, KEY("")));
+    script_text(call, key + strlen(KEY(""))); /* evaluate() knows the prefix */
     call->key_count++;
 }
 
@@ -207,9 +296,15 @@ static int evaluate(struct ledger *ledger, const struct script_call *call, struc
         words[at] = head[at];
         lengths[at] = strlen(head[at]);
     }
-    VECTOR_EACH (word, &call->words) {
-        words[at] = word->len > 0 ? (const char *)word->data : "";
-        lengths[at++] = word->len;
+    for (size_t i = 0; i < call->words.count; i++, at++) {
+        const ProtobufCBinaryData word = call->words.items[i];
+
+        words[at] = word.len > 0 ? (const char *)word.data : "";
+        lengths[at] = word.len;
+        if (i < call->key_count) {
+            words[at] = arena_printf(call->arena, "{%s}:%s", ledger->url->prefix, words[at]);
+            lengths[at] = strlen(words[at]);
+        }
     }
     return accept_reply(ledger, redisCommandArgv(ledger->redis, (int)count, words, lengths), err);
 }
@@ -217,13 +312,21 @@ static int evaluate(struct ledger *ledger, const struct script_call *call, struc
 int script_run(struct ledger *ledger, const struct script_call *call, const redisReply **reply,
                struct berth_error *err)
 {
-    int status = evaluate(ledger, call, err);
+    /* A script that is part of the greeting must not wait: without replicas, reading goes on. */
+    const bool is_greeting = ledger->redis != NULL && !ledger->greeted;
+    const bool awaits_replicas = !call->expendable && !is_greeting;
 
+    if (awaits_replicas)
+        TRY(ledger_count_replicas(ledger, err));
+
+    int status = evaluate(ledger, call, err);
     if (status != BERTH_OK && ledger->reply != NULL && ledger->reply->type == REDIS_REPLY_ERROR &&
         text_starts_with(ledger->reply->str, "NOSCRIPT")) {
         ledger->script_ids[call->script][0] = '\0';
         status = evaluate(ledger, call, err);
     }
+    if (status == BERTH_OK && awaits_replicas)
+        status = ledger_await_replicas(ledger, err);
     if (reply != NULL)
         *reply = ledger->reply;
     return status;

@@ -3,6 +3,7 @@
 #include "ledger/inputs.h"
 #include "ledger/journal.h"
 #include "ledger/pools.h"
+#include "ledger/replication.h"
 #include "service/methods.h"
 
 enum {
@@ -15,6 +16,8 @@ static int add_latest_answer(struct service_call *call, const char *pool,
     struct pool_state state;
 
     TRY(ledger_read_pool(call->ledger, call->arena, pool, POOL_ANSWER, &state, err));
+    if (state.sequence > response->cursor->sequence)
+        TRY(ledger_await_replicas(call->ledger, err));
     response->latest = PB_NEW(call->arena, answer);
     response->latest->sequence = state.sequence;
     response->latest->decisions = state.answer;

@@ -20,6 +20,7 @@ class Relay:
         self.commits_may_pass.set()
         self.commit_answered = threading.Event()
         self.replies_to_lose = 0
+        self.alter_reply = lambda data: data
         threading.Thread(target=self.accept, daemon=True).start()
         site.callback(self.close)
 
@@ -58,5 +59,5 @@ class Relay:
                     if self.replies_to_lose > 0:
                         self.replies_to_lose -= 1
                         break
-                worker.sendall(data)
+                worker.sendall(self.alter_reply(data))
             worker.shutdown(socket.SHUT_RDWR)

@@ -237,6 +237,31 @@ def subscribe(site, client, url, notice_type):
     return next_notice
 
 
+def test_no_name_reaches_another_pools_keys_or_topic(site, service):
+    [broker] = until(lambda: service.status().brokers, "the broker is registered")
+    next_decision = subscribe(site, service, broker.decisions_url, pb.DecisionNotice)
+    service.decide(ONE_JOB, "lab")
+    assert next_decision()[0] == "lab"
+
+    def keys_of_lab():
+        return site.redis.hgetall(key("pool:lab")), site.redis.hgetall(key("charges:lab"))
+
+    before = keys_of_lab()
+    for name in ["lab ", "lab:", "lab holds", "lab%b", "lab*", "}:pool:lab", key("charges:lab")]:
+        state = snapshot(Job("a", 2))
+        state.queues[0].name = name
+        assert verdicts(service.decide(state, name)) == {"a": "ADMIT"}
+        assert next_decision()[0] == name
+        [cell] = site.redis.hkeys(key(f"charges:{name}"))
+        assert cell.decode().split("\0")[0] == name
+
+    # A zero byte ends a topic, and parts the names of a charge.
+    assert refusal(service.publish, ONE_JOB, "lab\0x").code == contract.INVALID_ARGUMENT
+    state.queues[0].name = "research\0a100"
+    assert refusal(service.publish, state, "lab").code == contract.INVALID_ARGUMENT
+    assert keys_of_lab() == before
+
+
 def test_notices_carry_small_payloads_and_only_name_large_ones(shared_site, client, pool):
     [broker] = until(lambda: client.status().brokers, "the broker is registered")
     next_snapshot = subscribe(shared_site, client, broker.snapshots_url, pb.SnapshotNotice)

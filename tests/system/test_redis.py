@@ -1,10 +1,13 @@
 """Redis as it is deployed, and as it fails."""
 
+import re
+
 import contract
 import pytest
 from clusters import Job, manifests, snapshot, verdicts
 from contract import Refused
-from processes import berth, key, until
+from processes import PATIENCE_S, berth, free_port, key, until
+from relay import Relay
 
 STATE = snapshot(Job("a", 4))
 
@@ -63,6 +66,38 @@ def test_a_commit_that_redis_refuses_is_not_published(site, broker):
     assert verdicts(broker.await_entry(receipt)) == {"a": "ADMIT"}
 
 
+@pytest.mark.parametrize("refusal", ["OOM", "READONLY"])
+def test_a_full_or_read_only_redis_refuses_a_commit_whole(site, broker, refusal):
+    relay = Relay(site)
+    site.start_worker("--lease=1h", redis_url=relay.url)
+    broker.decide(STATE)
+    relay.commits_may_pass.clear()
+    receipt = broker.publish(snapshot(Job("a", 4), Job("b", 4)))
+    until(lambda: relay.commits == 2, "the commit is on its way")
+
+    def ledger():
+        pool = site.redis.hmget(key("pool:lab"), "holds", "answer", "sequence", "commit_id")
+        others = ("journal", "sequence", "charges:lab", "pools")
+        return pool, [site.redis.dump(key(name)) for name in others]
+
+    before = ledger()
+    relay.commit_answered.clear()
+    if refusal == "OOM":
+        site.redis.config_set("maxmemory", 1)
+    else:
+        site.redis.replicaof("127.0.0.1", free_port())
+    relay.commits_may_pass.set()
+    assert relay.commit_answered.wait(PATIENCE_S)
+    assert ledger() == before
+    with pytest.raises(Refused, match=refusal):
+        broker.publish(STATE)
+
+    site.redis.config_set("maxmemory", 0)
+    site.redis.replicaof("no", "one")
+    broker.publish(snapshot(Job("a", 4), Job("b", 4)))
+    assert verdicts(broker.await_entry(receipt)) == {"a": "Held", "b": "ADMIT"}
+
+
 def test_a_key_of_the_wrong_type_stops_a_commit_before_its_first_write(site, service):
     site.redis.set(key("charges:lab"), "in the way")
     result = site.berth("publish", "--pool=lab", "--wait", "-", stdin=manifests(), expect=1)
@@ -106,6 +141,36 @@ def test_a_ledger_of_another_format_is_left_alone(site):
     with pytest.raises(Refused, match="format 2"):
         client.publish(STATE)
     assert site.redis.keys() == [key("format").encode()]
+
+
+def test_a_redis_that_is_too_old_is_refused_with_advice(site):
+    site.start_redis()
+    relay = Relay(site)
+    version = re.compile(rb"(?<=redis_version:)\d")
+    relay.alter_reply = lambda data: version.sub(b"6", data)
+    site.start_worker(redis_url=relay.url).await_log("upgrade it to 7.0 or later")
+
+    assert "has version 6." in site.start_broker(redis_url=relay.url).status().problem
+    assert site.redis.keys() == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "warnings"),
+    [
+        ([], []),
+        (["--maxmemory-policy", "volatile-lru"], ["maxmemory-policy volatile-lru: when it is"]),
+        (["--appendonly", "no"], ["appendonly no: a restart loses"]),
+        (["--appendfsync", "everysec"], ["appendfsync everysec: a power cut"]),
+    ],
+)
+def test_each_risky_setting_is_warned_of(site, flags, warnings):
+    site.start_redis("--appendfsync", "always", *flags)
+    worker = site.start_worker()
+    worker.await_log("ready: Redis")
+    worker.stop()
+
+    assert worker.log().count("Redis has ") == len(warnings)
+    assert all(warning in worker.log() for warning in warnings)
 
 
 def test_password_and_database_come_from_the_url_and_stay_secret(site):

@@ -10,6 +10,7 @@
 #include "base/text.h"
 #include "bus/feed.h"
 #include "ledger/readiness.h"
+#include "ledger/replication.h"
 #include "process/memory.h"
 #include "process/signals.h"
 #include "replica/agenda.h"
@@ -114,7 +115,7 @@ static int run_round(struct replica *replica, struct berth_error *err)
     struct held_leases held;
     TRY(ledger_keep_leases(ledger, arena, replica->self->id, &wanted, lease_ms, &held, err));
     agenda_set_leases(&replica->agenda, &held);
-    return BERTH_OK;
+    return ledger_count_replicas(ledger, err);
 }
 
 /* Returns true if a notice is about a pool that this worker should have and has not. */
@@ -160,7 +161,7 @@ static void keep_leases(struct replica *replica)
     }
     log_info(replica->self->id, "stopping");
     agenda_close(&replica->agenda);
-    if (readiness.ready)
+    if (replica->workers.count > 0) /* so the last round reached Redis */
         hand_over(replica);
 }
 

@@ -22,6 +22,7 @@ Test(addresses, redis_urls_are_taken_apart)
         {"redis://secret@cache", "cache 6379 - secret 0"},
         {"redis://:secret@cache/1", "cache 6379 - secret 1"},
         {"redis://me:secret%3a@/:%@cache", "cache 6379 me secret:@/:% 0"},
+        {"redis://:secret?@cache?db=4", "cache 6379 - secret? 4"},
         {"unix:///run/a@b/redis.sock", "/run/a@b/redis.sock 0 - - 0"},
         {"unix://:secret@redis.sock?db=2", "redis.sock 0 - secret 2"},
     };
@@ -31,11 +32,32 @@ Test(addresses, redis_urls_are_taken_apart)
 
         cr_assert_eq(redis_url_parse(&test_arena, cases[i].url, &url, NULL), BERTH_OK);
         cr_expect_str_eq(arena_printf(&test_arena, "%s %d %s %s %d",
-                                      url.path != NULL ? url.path : url.host, url.port,
-                                      or_dash(url.user), or_dash(url.password), url.database),
+                                      url.path != NULL ? url.path : url.address.host,
+                                      url.address.port, or_dash(url.login.user),
+                                      or_dash(url.login.password), url.database),
                          cases[i].parts);
         cr_expect_null(strstr(url.shown, "secret"));
     }
+}
+
+Test(addresses, a_sentinel_url_has_two_logins)
+{
+    struct redis_url url;
+
+    cr_assert_eq(redis_url_parse(&test_arena,
+                                 "redis+sentinel://me:secret@one,[::1]:7000/my%20name/3?prefix=a:b"
+                                 "&replicas=2&sentinel_user=you&sentinel_password=secret%26",
+                                 &url, NULL),
+                 BERTH_OK);
+    cr_assert_eq(url.sentinels.count, 2);
+    cr_expect(redis_address_equal(&url.sentinels.items[0], &(struct redis_address){"one", 26379}));
+    cr_expect(redis_address_equal(&url.sentinels.items[1], &(struct redis_address){"::1", 7000}));
+    cr_expect_str_eq(arena_printf(&test_arena, "%s, %d, %s, %d, %s %s, %s %s", url.primary_name,
+                                  url.database, url.prefix, url.replicas, url.login.user,
+                                  url.login.password, url.sentinel_login.user,
+                                  url.sentinel_login.password),
+                     "my name, 3, a:b, 2, me secret, you secret&");
+    cr_expect_str_eq(url.shown, "redis+sentinel://one,[::1]:7000/my%20name");
 }
 
 Test(addresses, a_bad_redis_url_is_refused_without_its_password)
@@ -50,6 +72,17 @@ Test(addresses, a_bad_redis_url_is_refused_without_its_password)
         {"redis://cache:secret", "port"},
         {"redis://cache:65536", "port"},
         {"redis://cache/-1", "database"},
+        {"redis://one,two", "several hosts"},
+        {"redis://cache?prefix=", "no value"},
+        {"redis://cache?prefix=a%7Db", "prefix"},
+        {"redis://cache?prefix=%25s", "prefix"},
+        {arena_printf(&test_arena, "redis://cache?prefix=%s", repeated("a", 65)), "prefix"},
+        {arena_printf(&test_arena, "redis://%s", repeated("a", 256)), "255 bytes"},
+        {"redis://cache?replicas=all", "replicas"},
+        {"redis://cache?sentinel_password=secret", "option"},
+        {"redis+sentinel://one,two", "primary's name"},
+        {"redis+sentinel://one,/name", "no host"},
+        {"redis+sentinel://one/name?sentinel_password=a@secret/b", "%40"},
         {"unix://redis.sock?password=secret", "option"},
         {arena_printf(&test_arena, "unix://%s", repeated("/folder", 20)), "107 bytes"},
     };
