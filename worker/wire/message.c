@@ -42,43 +42,70 @@ static void unpack_free(void *context, void *allocated)
     (void)allocated;
 }
 
-/* The strings or submessages that a field holds: none, one or many. */
-static void *const *pointers_in(const ProtobufCMessage *message,
-                                const ProtobufCFieldDescriptor *field, size_t *count)
+/* Encoded bytes that protobuf-c has accepted, and so are well-formed. */
+struct encoding {
+    const uint8_t *next;
+    size_t left;
+};
+
+static struct encoding take_bytes(struct encoding *from, uint64_t count)
 {
-    const char *base = (const char *)message;
-    void *const *member = (void *const *)(base + field->offset);
+    const struct encoding taken = {from->next, count < from->left ? (size_t)count : from->left};
 
-    if (field->label == PROTOBUF_C_LABEL_REPEATED) {
-        *count = *(const size_t *)(base + field->quantifier_offset);
-        return *member;
-    }
-
-    const bool chosen = (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) == 0 ||
-                        *(const uint32_t *)(base + field->quantifier_offset) == field->id;
-    *count = chosen && *member != NULL ? 1 : 0;
-    return member;
+    from->next += taken.left;
+    from->left -= taken.left;
+    return taken;
 }
 
-/* protobuf-c takes any bytes for a string, and JSON and other languages do not. */
-static int check_strings(const ProtobufCMessage *message, struct berth_error *err)
+static uint64_t take_varint(struct encoding *from)
 {
-    const ProtobufCMessageDescriptor *type = message->descriptor;
+    uint64_t value = 0;
 
-    for (unsigned f = 0; f < type->n_fields; f++) {
-        const ProtobufCFieldDescriptor *field = &type->fields[f];
-        if (field->type != PROTOBUF_C_TYPE_STRING && field->type != PROTOBUF_C_TYPE_MESSAGE)
+    for (unsigned shift = 0; from->left > 0 && shift < 64; shift += 7) {
+        const uint8_t byte = *take_bytes(from, 1).next;
+
+        value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte < 0x80)
+            break;
+    }
+    return value;
+}
+
+static int check_string(const ProtobufCMessageDescriptor *type, const char *field,
+                        struct encoding string, struct berth_error *err)
+{
+    if (utf8_valid_prefix((const char *)string.next, string.left) != string.left)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s.%s is not UTF-8", type->name, field);
+    if (memchr(string.next, '\0', string.left) != NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s.%s has a NUL", type->name, field);
+    return BERTH_OK;
+}
+
+/* protobuf-c takes any bytes for a string, and JSON and other languages do not. A NUL would cut a
+ * name short and make it another's, and only the encoding still shows one. */
+static int check_strings(const ProtobufCMessageDescriptor *type, struct encoding message,
+                         struct berth_error *err)
+{
+    while (message.left > 0) {
+        const uint64_t tag = take_varint(&message);
+        const ProtobufCWireType wire_type = (ProtobufCWireType)(tag & 7);
+
+        if (wire_type == PROTOBUF_C_WIRE_TYPE_VARINT) {
+            take_varint(&message);
             continue;
-
-        size_t count;
-        void *const *values = pointers_in(message, field, &count);
-        for (size_t i = 0; i < count; i++) {
-            if (field->type == PROTOBUF_C_TYPE_MESSAGE)
-                TRY(check_strings(values[i], err));
-            else if (utf8_valid_prefix(values[i], strlen(values[i])) != strlen(values[i]))
-                return error_set(err, BERTH_INVALID_ARGUMENT, "%s.%s is not UTF-8", type->name,
-                                 field->name);
         }
+        if (wire_type != PROTOBUF_C_WIRE_TYPE_LENGTH_PREFIXED) {
+            take_bytes(&message, wire_type == PROTOBUF_C_WIRE_TYPE_64BIT ? 8 : 4);
+            continue;
+        }
+
+        const struct encoding value = take_bytes(&message, take_varint(&message));
+        const ProtobufCFieldDescriptor *field =
+            protobuf_c_message_descriptor_get_field(type, (unsigned)(tag >> 3));
+        if (field != NULL && field->type == PROTOBUF_C_TYPE_MESSAGE)
+            TRY(check_strings(field->descriptor, value, err));
+        else if (field != NULL && field->type == PROTOBUF_C_TYPE_STRING)
+            TRY(check_string(type, field->name, value, err));
     }
     return BERTH_OK;
 }
@@ -96,7 +123,7 @@ int pb_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type, const
     if (message == NULL)
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "%zu bytes are not a %s: malformed or truncated", size, type->name);
-    TRY(check_strings(message, err));
+    TRY(check_strings(type, (struct encoding){bytes, size}, err));
     memcpy(out, &message, sizeof message);
     return BERTH_OK;
 }

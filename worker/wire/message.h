@@ -89,8 +89,8 @@ static inline char *pb_string(const char *string)
 ProtobufCBinaryData pb_pack(struct arena *arena, const ProtobufCMessage *message);
 
 /* Decodes bytes from anywhere; *out, a pointer to the message's type, lives in the arena. Fails
- * with BERTH_INVALID_ARGUMENT if they are malformed or a string is not UTF-8, and with
- * BERTH_RESOURCE_EXHAUSTED at the arena's limit: set one, as a message can grow 57-fold. */
+ * with BERTH_INVALID_ARGUMENT if they are malformed or a string is not UTF-8 without NULs, and
+ * with BERTH_RESOURCE_EXHAUSTED at the arena's limit: set one, as a message can grow 57-fold. */
 int pb_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type, const void *bytes,
               size_t size, void *out, struct berth_error *err);
 
