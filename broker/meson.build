@@ -14,6 +14,7 @@ service_sources = files(
   'bus/endpoint.c',
   'bus/feed.c',
   'bus/rpc_client.c',
+  'bus/rpc_link.c',
   'bus/rpc_server.c',
   'bus/socket.c',
   'client/producer.c',

@@ -6,7 +6,7 @@ const struct flag flag_server = {
     .name = "server",
     .value = "URL",
     .fallback = ENDPOINT_DEFAULT,
-    .help = "the broker's address",
+    .help = "a broker's address, or several with commas: one that fails gives way to the next",
 };
 
 const struct flag flag_redis = {
@@ -79,13 +79,14 @@ int with_client(const struct invocation *call,
                             struct berth_error *err),
                 struct berth_error *err)
 {
-    struct endpoint server;
     struct rpc_client *client;
+    int status = rpc_client_create(&client, flag_text(call, &flag_server), err);
 
-    TRY(parse_endpoint(call, &flag_server, &server, err));
-    TRY(rpc_client_create(&client, &server, err));
-
-    const int status = body(call, client, err);
+    if (status != BERTH_OK) {
+        error_prefix(err, "--%s", flag_server.name);
+        return status;
+    }
+    status = body(call, client, err);
     rpc_client_destroy(client);
     return status;
 }

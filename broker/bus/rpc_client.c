@@ -1,40 +1,58 @@
 #include "bus/rpc_client.h"
 
 #include <nng/nng.h>
-#include <nng/protocol/reqrep0/req.h>
 #include <nng/supplemental/util/platform.h>
 #include <stdlib.h>
 
 #include "base/amount.h"
 #include "base/clock.h"
+#include "base/text.h"
+#include "bus/rpc_link.h"
 #include "bus/sizes.h"
-#include "bus/socket.h"
 
 enum {
     RETRY_PAUSE_MS = 50
 };
 
 struct rpc_client {
-    struct endpoint_url url;
-    nng_socket socket;
-    bool dialed; /* from then on NNG redials by itself */
+    size_t current; /* the broker to try first: the last that served a call */
+    size_t count;
+    struct rpc_link links[];
 };
 
-int rpc_client_create(struct rpc_client **out, const struct endpoint *server,
-                      struct berth_error *err)
+static int open_link(struct rpc_link *link, const char *url, size_t length, struct berth_error *err)
 {
-    nng_socket socket;
-    TRY(socket_open(nng_req0_open, REPLY_LIMIT, &socket, err));
+    struct arena arena = {0};
+    struct endpoint broker;
+    const int status = endpoint_parse(arena_strndup(&arena, url, length), &broker, err);
 
-    /* Only the caller knows whether a request is safe to send twice. */
-    NNG_MUST(nng_socket_set_ms(socket, NNG_OPT_REQ_RESENDTIME, NNG_DURATION_INFINITE));
+    arena_free(&arena);
+    TRY(status);
+    return rpc_link_open(link, &broker, err);
+}
 
-    struct rpc_client *client = malloc(sizeof *client);
-    if (client == NULL) {
-        nng_close(socket);
+int rpc_client_create(struct rpc_client **out, const char *urls, struct berth_error *err)
+{
+    size_t count = 1;
+    for (const char *at = urls; *at != '\0'; at++)
+        count += *at == ',';
+
+    struct rpc_client *client = calloc(1, sizeof *client + count * sizeof *client->links);
+    if (client == NULL)
         return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory for a client");
+    client->count = count;
+
+    for (size_t i = 0; i < count; i++) {
+        urls += strspn(urls, " ");
+
+        const size_t length = strcspn(urls, ",");
+        const int status = open_link(&client->links[i], urls, length, err);
+        if (status != BERTH_OK) {
+            rpc_client_destroy(client);
+            return status;
+        }
+        urls += length + 1;
     }
-    *client = (struct rpc_client){.url = endpoint_format(server), .socket = socket};
     *out = client;
     return BERTH_OK;
 }
@@ -43,7 +61,8 @@ void rpc_client_destroy(struct rpc_client *client)
 {
     if (client == NULL)
         return;
-    nng_close(client->socket);
+    for (size_t i = 0; i < client->count; i++)
+        rpc_link_close(&client->links[i]);
     free(client);
 }
 
@@ -59,55 +78,59 @@ static const ProtobufCMethodDescriptor *method_taking(const ProtobufCMessage *re
     return &service->methods[at];
 }
 
-static nng_duration time_left_ms(int64_t deadline_ms)
+struct exchange {
+    struct arena *arena;
+    const ProtobufCMethodDescriptor *method;
+    pb_call *call;
+    int64_t deadline_ms;
+    ProtobufCMessage *response; /* the last that came */
+};
+
+static int ask(struct rpc_link *link, struct exchange *exchange, bool is_last,
+               struct berth_error *err)
 {
-    return (nng_duration)amount_min(amount_max(deadline_ms - clock_steady_ms(), 1), INT32_MAX);
+    /* A broker that hangs must leave the others some time. */
+    const int64_t left_ms = exchange->deadline_ms - clock_steady_ms();
+    const int64_t share_ms = is_last ? left_ms : left_ms / 2;
+    ProtobufCBinaryData bytes;
+
+    exchange->call->timeout_ms = (uint32_t)amount_min(amount_max(share_ms, 1), INT32_MAX);
+    TRY(rpc_link_call(link, exchange->arena, exchange->call, &bytes, err));
+    return pb_unpack(exchange->arena, exchange->method->output, bytes.data, bytes.len,
+                     &exchange->response, err);
 }
 
-/* Returns NNG's error number. */
-static int send_and_receive(nng_socket socket, const pb_call *call, int64_t deadline_ms,
-                            nng_msg **answer)
+/* GetStatus succeeds on a broker that is cut off from Redis, and another may know more. */
+static bool says_not_ready(const ProtobufCMessage *response)
 {
-    nng_msg *question = socket_message("", 0, &call->base);
-    if (question == NULL)
-        return NNG_ENOMEM;
+    return response->descriptor == PB_DESCRIPTOR(get_status_response) &&
+           !((const pb_get_status_response *)response)->ready;
+}
 
-    NNG_MUST(nng_socket_set_ms(socket, NNG_OPT_SENDTIMEO, time_left_ms(deadline_ms)));
-    const int failure = nng_sendmsg(socket, question, 0);
-    if (failure != 0) {
-        nng_msg_free(question);
-        return failure;
+static int ask_each(struct rpc_client *client, struct exchange *exchange, struct berth_error *err)
+{
+    struct berth_error causes = {0};
+    int status = BERTH_OK;
+
+    for (size_t tried = 1; tried <= client->count; tried++) {
+        struct berth_error cause;
+
+        status = ask(&client->links[client->current], exchange, tried == client->count, &cause);
+        if (status == BERTH_OK && !says_not_ready(exchange->response))
+            return BERTH_OK;
+        if (status != BERTH_OK && status != BERTH_UNAVAILABLE && status != BERTH_DEADLINE_EXCEEDED)
+            return error_set(err, status, "%s", cause.message);
+
+        /* Brokers that have lost Redis all say the same. */
+        if (status != BERTH_OK && strstr(causes.message, cause.message) == NULL) {
+            const struct berth_error earlier = causes;
+
+            error_format(&causes, status, "%s%s%s", earlier.message,
+                         earlier.status != BERTH_OK ? "; " : "", cause.message);
+        }
+        client->current = (client->current + 1) % client->count;
     }
-    NNG_MUST(nng_socket_set_ms(socket, NNG_OPT_RECVTIMEO, time_left_ms(deadline_ms)));
-    return nng_recvmsg(socket, answer, 0);
-}
-
-static int attempt(struct rpc_client *client, struct arena *arena, pb_call *call,
-                   int64_t deadline_ms, pb_reply **reply, struct berth_error *err)
-{
-    int failure = client->dialed ? 0 : nng_dial(client->socket, client->url.text, NULL, 0);
-    if (failure != 0)
-        return error_set(err, BERTH_UNAVAILABLE, "no broker at %s: %s", client->url.text,
-                         nng_strerror(failure));
-    client->dialed = true;
-
-    nng_msg *answer = NULL;
-    call->timeout_ms = (uint32_t)time_left_ms(deadline_ms);
-    failure = send_and_receive(client->socket, call, deadline_ms, &answer);
-    if (failure != 0)
-        return error_set(err,
-                         failure == NNG_ETIMEDOUT ? BERTH_DEADLINE_EXCEEDED : BERTH_UNAVAILABLE,
-                         "no answer from %s: %s", client->url.text, nng_strerror(failure));
-
-    const int status = pb_unpack(arena, PB_DESCRIPTOR(reply), nng_msg_body(answer),
-                                 nng_msg_len(answer), reply, err);
-    nng_msg_free(answer);
-    if (status != BERTH_OK)
-        return error_set(err, BERTH_INTERNAL, "%s does not answer as a broker does",
-                         client->url.text);
-    if ((*reply)->code != BERTH_OK)
-        return error_set(err, (int)(*reply)->code, "%s", (*reply)->message);
-    return BERTH_OK;
+    return exchange->response != NULL ? BERTH_OK : error_set(err, status, "%s", causes.message);
 }
 
 int rpc_call(struct rpc_client *client, struct arena *arena, const ProtobufCMessage *request,
@@ -126,14 +149,14 @@ int rpc_call(struct rpc_client *client, struct arena *arena, const ProtobufCMess
                          "a request of %zu bytes is over the limit of %zu MiB", call->request.len,
                          CALL_LIMIT / MIB);
 
-    pb_reply *reply = NULL;
-    int status = attempt(client, arena, call, deadline_ms, &reply, err);
+    struct exchange exchange = {arena, method, call, deadline_ms};
+    int status = ask_each(client, &exchange, err);
     while (status == BERTH_UNAVAILABLE && options.patient &&
-           time_left_ms(deadline_ms) > 2 * RETRY_PAUSE_MS) {
+           deadline_ms - clock_steady_ms() > 2L * RETRY_PAUSE_MS) {
         nng_msleep(RETRY_PAUSE_MS);
-        status = attempt(client, arena, call, deadline_ms, &reply, err);
+        status = ask_each(client, &exchange, err);
     }
     TRY(status);
-    return pb_unpack(arena, method->output, reply->response.data, reply->response.len, response,
-                     err);
+    memcpy(response, &exchange.response, sizeof exchange.response);
+    return BERTH_OK;
 }

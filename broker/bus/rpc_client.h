@@ -1,4 +1,4 @@
-/* Calls to a broker. One thread uses a client. */
+/* Calls to any of several brokers. One thread uses a client. */
 #ifndef BERTH_BUS_RPC_CLIENT_H
 #define BERTH_BUS_RPC_CLIENT_H
 
@@ -9,19 +9,21 @@ struct rpc_client;
 
 struct rpc_options {
     int64_t timeout_ms;
-    /* While the broker is unreachable or not ready, try again until the timeout. */
+    /* While every broker is unreachable or not ready, try again until the timeout. */
     bool patient;
     const char *idempotency_key; /* optional */
 };
 
-/* It connects at the first call. */
-int rpc_client_create(struct rpc_client **out, const struct endpoint *server,
-                      struct berth_error *err);
+/* urls has one address, or several with commas between them. It connects when it needs to. */
+int rpc_client_create(struct rpc_client **out, const char *urls, struct berth_error *err);
 void rpc_client_destroy(struct rpc_client *client);
 
 /* Calls the method that takes this type of request. *response, a pointer to the method's response
  * type, lives in the arena. Returns the broker's status; or BERTH_UNAVAILABLE or
- * BERTH_DEADLINE_EXCEEDED if there was no answer. */
+ * BERTH_DEADLINE_EXCEEDED if no broker could serve it.
+ *
+ * A broker that fails so is passed over for the next, which gets the same call: a request that must
+ * not count twice needs an idempotency key. */
 int rpc_call(struct rpc_client *client, struct arena *arena, const ProtobufCMessage *request,
              struct rpc_options options, void *response, struct berth_error *err);
 

@@ -10,7 +10,9 @@ COMMIT = key("charges:").encode()  # no other command names this key
 
 
 class Relay:
-    def __init__(self, site):
+    def __init__(self, site, marker=COMMIT):
+        """With another marker, it takes the commands that have that for the commits."""
+        self.marker = marker
         self.redis_port = site.redis_port
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"redis://127.0.0.1:{self.listener.getsockname()[1]}"
@@ -42,7 +44,7 @@ class Relay:
     def pump_commands(self, worker, redis, committing):
         with suppress(OSError):
             while data := worker.recv(1 << 20):
-                if COMMIT in data:
+                if self.marker in data:
                     self.commits += 1
                     self.commit_arrived.set()
                     self.commits_may_pass.wait(PATIENCE_S)
