@@ -74,21 +74,32 @@ static const char *bar_of(struct arena *arena, const pb_quota_state *quota)
     return text_string(&bar);
 }
 
+static void add_amount(struct table *table, const pb_quota_state *quota, int64_t amount)
+{
+    table_cell(table, amount == 0 ? COLOUR_DIM : COLOUR_NONE, "%s",
+               amount_format(quota->resource, amount).text);
+}
+
+/* From the resource to what is borrowed of it. */
+static void add_usage_cells(struct arena *arena, struct table *table, const pb_quota_state *quota)
+{
+    table_cell(table, COLOUR_NONE, "%s", quota->resource);
+    table_cell(table, quota->borrowed > 0 ? COLOUR_YELLOW : COLOUR_GREEN, "%s",
+               bar_of(arena, quota));
+    add_amount(table, quota, quota->used);
+    add_amount(table, quota, quota->nominal);
+    add_amount(table, quota, quota->borrowed);
+}
+
 /* Queues that share out nodes have no flavors, and a ceiling where others have loans. */
 static void add_quota_cells(struct arena *arena, struct table *table, const pb_quota_state *quota,
                             bool on_nodes)
 {
-    const int64_t amounts[] = {quota->used, quota->nominal, quota->borrowed,
-                               on_nodes ? quota->ceiling : quota->lent, quota->free};
-
     if (!on_nodes)
         table_cell(table, COLOUR_NONE, "%s", quota->flavor);
-    table_cell(table, COLOUR_NONE, "%s", quota->resource);
-    table_cell(table, quota->borrowed > 0 ? COLOUR_YELLOW : COLOUR_GREEN, "%s",
-               bar_of(arena, quota));
-    for (size_t i = 0; i < COUNT_OF(amounts); i++)
-        table_cell(table, amounts[i] == 0 ? COLOUR_DIM : COLOUR_NONE, "%s",
-                   amount_format(quota->resource, amounts[i]).text);
+    add_usage_cells(arena, table, quota);
+    add_amount(table, quota, on_nodes ? quota->ceiling : quota->lent);
+    add_amount(table, quota, quota->free);
 }
 
 static void add_blanks(struct table *table, int count)
@@ -150,6 +161,23 @@ static void add_quota_rows(struct arena *arena, struct table *table, const pb_qu
     }
 }
 
+static void add_forest_rows(struct arena *arena, struct table *table, const pb_queue_state *node,
+                            const bool *continues)
+{
+    if (node->depth == 0)
+        table_cell(table, COLOUR_BOLD, "root of %s", node->tree);
+    else
+        table_cell(table, node->hard ? COLOUR_NONE : COLOUR_DIM, node->hard ? "hard" : "soft");
+    if (node->n_quotas == 0)
+        add_blanks(table, 6);
+    for (size_t i = 0; i < node->n_quotas; i++) {
+        if (i > 0)
+            begin_further_row(arena, table, node, continues);
+        add_usage_cells(arena, table, node->quotas[i]);
+        add_amount(table, node->quotas[i], node->quotas[i]->free);
+    }
+}
+
 static bool has_standings(const pb_queue_report *report)
 {
     for (size_t i = 0; i < report->n_nodes; i++) {
@@ -159,20 +187,50 @@ static bool has_standings(const pb_queue_report *report)
     return false;
 }
 
+/* The columns for one sort of queue. */
+struct layout {
+    const char *headings[13];
+    void (*add_rows)(struct arena *arena, struct table *table, const pb_queue_state *node,
+                     const bool *continues);
+    const char *legend; /* optional */
+};
+
+static const struct layout *layout_of(const pb_queue_report *report)
+{
+    static const struct layout of_quota = {
+        {"QUEUE", "RUNNING", "PENDING", "SHARE", "FLAVOR", "RESOURCE", "", "USED", "QUOTA",
+         "BORROWED", "LENT", "FREE"},
+        add_quota_rows,
+        "█ used  ▒ lent  · idle  + borrowed",
+    };
+    static const struct layout on_nodes = {
+        {"QUEUE", "RUNNING", "PENDING", "SHARE", "RESOURCE", "", "USED", "DESERVED", "BORROWED",
+         "CEILING", "FREE"},
+        add_quota_rows,
+        "█ used  · idle  + borrowed",
+    };
+    static const struct layout by_terms = {
+        {"QUEUE", "RUNNING", "PENDING", "PRIORITY", STANDING_HEADINGS},
+        add_standing_rows,
+    };
+    static const struct layout of_forest = {
+        {"NODE", "RUNNING", "PENDING", "LIMIT", "RESOURCE", "", "USED", "QUOTA", "BORROWED",
+         "FREE"},
+        add_forest_rows,
+        "█ used  · idle  + borrowed",
+    };
+
+    if (report->nodes[0]->tree[0] != '\0')
+        return &of_forest;
+    if (has_standings(report))
+        return &by_terms;
+    return report->nodes[0]->on_nodes ? &on_nodes : &of_quota;
+}
+
 static void print_queues(struct arena *arena, const pb_queue_report *report)
 {
-    static const char *const headings[] = {"QUEUE",    "RUNNING", "PENDING", "SHARE", "FLAVOR",
-                                           "RESOURCE", "",        "USED",    "QUOTA", "BORROWED",
-                                           "LENT",     "FREE",    NULL};
-    static const char *const headings_on_nodes[] = {"QUEUE",    "RUNNING", "PENDING", "SHARE",
-                                                    "RESOURCE", "",        "USED",    "DESERVED",
-                                                    "BORROWED", "CEILING", "FREE",    NULL};
-    static const char *const headings_by_terms[] = {"QUEUE",    "RUNNING",         "PENDING",
-                                                    "PRIORITY", STANDING_HEADINGS, NULL};
-    const bool on_nodes = report->nodes[0]->on_nodes;
-    const bool by_terms = has_standings(report);
-    struct table *table = table_create(arena, by_terms ? headings_by_terms
-                                                       : (on_nodes ? headings_on_nodes : headings));
+    const struct layout *layout = layout_of(report);
+    struct table *table = table_create(arena, layout->headings);
     bool *continues = ARENA_ARRAY(arena, bool, report->n_nodes); /* no depth is greater */
 
     for (size_t i = 0; i < report->n_nodes; i++) {
@@ -180,14 +238,11 @@ static void print_queues(struct arena *arena, const pb_queue_report *report)
 
         continues[node->depth] = has_later_sibling(report, i, node->depth);
         add_name_and_counts(arena, table, node, continues);
-        if (by_terms)
-            add_standing_rows(arena, table, node, continues);
-        else
-            add_quota_rows(arena, table, node, continues);
+        layout->add_rows(arena, table, node, continues);
     }
     table_print(table);
-    if (!by_terms)
-        print_line(COLOUR_DIM, "█ used  %s· idle  + borrowed", on_nodes ? "" : "▒ lent  ");
+    if (layout->legend != NULL)
+        print_line(COLOUR_DIM, "%s", layout->legend);
 }
 
 static void print_report(struct arena *arena, const pb_queue_report *report)

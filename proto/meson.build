@@ -1,4 +1,4 @@
-proto_names = ['snapshot', 'decision', 'explain', 'ledger', 'journal', 'service', 'storage', 'check']
+proto_names = ['snapshot', 'decision', 'explain', 'ledger', 'forest', 'journal', 'service', 'storage', 'check']
 
 proto_files = []
 proto_paths = []

@@ -3,6 +3,7 @@ core_sources = []
 subdir('base')
 subdir('document')
 subdir('wire')
+subdir('forest')
 subdir('manifest')
 subdir('model')
 subdir('policy')

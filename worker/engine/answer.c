@@ -82,7 +82,9 @@ pb_decision_set *answer_of(struct session *session)
 {
     pb_decision_set *set = PB_NEW(session->arena, decision_set);
 
-    if (session->cycle != NULL)
+    if (session->frame->dialect->procedure != NULL)
+        session->frame->dialect->procedure->report(session, set);
+    else if (session->cycle != NULL)
         placement_report(session, set);
     else
         report_decisions(session, set);

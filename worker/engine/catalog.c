@@ -1,5 +1,7 @@
 #include "engine/catalog.h"
 
+#include "engine/dispatch/dispatch.h"
+
 #define ACTION(name, dialects) extern const struct action action_##name;
 #define PLUGIN(name, dialects) extern const struct plugin plugin_##name;
 #include "engine/catalog.def"
@@ -12,6 +14,7 @@ enum {
     VOLCANO = 2,
     GODEL = 4,
     KAI = 8,
+    MCAD = 16,
 };
 
 /* One of action and plugin is set. */
@@ -62,6 +65,7 @@ static const struct dialect dialects[] = {
         .is_lenient = true,
         .last_resort = older_then_by_name,
     },
+    {.name = FOREST_DIALECT, .last_resort = older_then_by_name, .procedure = &dispatch_procedure},
 };
 
 const struct dialect *catalog_dialect(const char *name)

@@ -25,7 +25,7 @@ static int decide(struct session *session, void *context, struct berth_error *er
     (void)err;
     engine_act(session);
     *output = (struct engine_output){answer_of(session)};
-    if (session->cycle == NULL)
+    if (dialect_admits(session->frame->dialect))
         report_charges(session, output);
     return BERTH_OK;
 }

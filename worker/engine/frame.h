@@ -10,6 +10,7 @@
 #include "model/cluster.h"
 #include "policy/arguments.h"
 #include "policy/policy.h"
+#include "wire/explain.h"
 
 struct bid;
 struct loss_list;
@@ -175,6 +176,17 @@ struct action {
     void (*run)(struct session *session, const struct arguments *arguments);
 };
 
+/* The stages of a session, for a dialect that works on neither the model's queues nor its nodes. */
+struct procedure {
+    /* Sets session->own. view may be NULL. No question may be asked yet. */
+    int (*open)(struct session *session, const pb_ledger_view *view, struct berth_error *err);
+    void (*report)(struct session *session, pb_decision_set *set); /* after the actions */
+    void (*describe)(struct session *session, pb_queue_report *report);
+    /* It runs the actions itself. */
+    void (*explain)(struct session *session, const struct workload *workload,
+                    pb_explanation *explanation);
+};
+
 /* What one system's actions and plugins have in common. */
 struct dialect {
     const char *name;
@@ -182,13 +194,20 @@ struct dialect {
     const struct plugin *core; /* what no policy can leave out; it answers last. May be NULL */
     bool is_lenient;           /* unknown plugins and arguments are passed over, not refused */
     int (*last_resort)(const struct workload *a, const struct workload *b); /* a total order */
+    const struct procedure *procedure;                                      /* usually NULL */
 };
+
+/* Whether it admits whole workloads on the quota of the model's queues. */
+static inline bool dialect_admits(const struct dialect *dialect)
+{
+    return dialect->cluster == NULL && dialect->procedure == NULL;
+}
 
 static inline bool dialect_decides(const struct dialect *dialect, const struct workload *workload)
 {
     const pb_group *group = workload->spec->group;
 
-    return group != NULL ? text_equal(group->dialect, dialect->name) : dialect->cluster == NULL;
+    return group != NULL ? text_equal(group->dialect, dialect->name) : dialect_admits(dialect);
 }
 
 /* Whether its queues share out the nodes by their Terms. */

@@ -41,6 +41,7 @@ static const char *const codes[REASON_COUNT] = {
     [REASON_OVER_FAIR_SHARE] = "OverFairShare",
     [REASON_NOT_A_LEAF] = "NotALeafQueue",
     [REASON_BEYOND_DEPTH] = "BeyondQueueDepth",
+    [REASON_START_FAILED] = "StartFailed",
 };
 
 static const struct {
@@ -52,6 +53,7 @@ static const struct {
     [EVICT_RECLAIM_WHILE_BORROWING] = {BERTH_REASON_IN_COHORT_RECLAIM_WHILE_BORROWING,
                                        "reclamation within the cohort while borrowing"},
     [EVICT_FAIR_SHARING] = {BERTH_REASON_IN_COHORT_FAIR_SHARING, "Fair Sharing within the cohort"},
+    [EVICT_FROM_FOREST] = {"InQuotaTree", "preemption in a quota tree"},
     [EVICT_PREEMPT] = {"InQueue", "preemption within the queue"},
     [EVICT_WITHIN_JOB] = {"InJob", "preemption within the job"},
     [EVICT_RECLAIM_POD] = {"Reclaimed", "reclaiming between queues"},

@@ -44,6 +44,7 @@ enum reason {
     REASON_OVER_FAIR_SHARE,
     REASON_NOT_A_LEAF,
     REASON_BEYOND_DEPTH,
+    REASON_START_FAILED,
 
     REASON_COUNT,
 };
@@ -59,6 +60,7 @@ enum eviction_rule {
     EVICT_RECLAIM,
     EVICT_RECLAIM_WHILE_BORROWING,
     EVICT_FAIR_SHARING,
+    EVICT_FROM_FOREST,
 
     /* Of single pods. */
     EVICT_PREEMPT,

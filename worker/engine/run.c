@@ -26,6 +26,8 @@ static int build_model(void *context, struct berth_error *err)
     if (frame->dialect->cluster != NULL)
         TRY(cluster_build(session->model, frame->dialect->cluster, input->view, &session->cluster,
                           err));
+    if (frame->dialect->procedure != NULL)
+        TRY(frame->dialect->procedure->open(session, input->view, err));
     return BERTH_OK;
 }
 
@@ -52,7 +54,7 @@ static int begin(void *context, struct berth_error *err)
     if (session->cluster != NULL)
         session->cycle = cycle_create(session);
     frame_begin(&run->frame, session);
-    if (session->cluster == NULL)
+    if (dialect_admits(run->frame.dialect))
         session_form_lines(session);
     return BERTH_OK;
 }

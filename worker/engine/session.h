@@ -72,6 +72,8 @@ struct session {
     struct cluster *cluster;
     struct cycle *cycle;
 
+    void *own; /* in a dialect with a procedure of its own: its state */
+
     /* In a dialect that admits whole workloads. */
     struct lineup *lineups;    /* by queue */
     struct progress *progress; /* by workload */

@@ -15,6 +15,7 @@ const char *shortfall_limit_words(const pb_shortfall *shortfall)
         [PB_ENUM(LIMIT, QUEUE_LIMIT)] = "limit of queue ",
         [PB_ENUM(LIMIT, NON_PREEMPTIBLE_QUOTA)] = "for non-preemptible work, quota of queue ",
         [PB_ENUM(LIMIT, FAIR_SHARE)] = "fair share of queue ",
+        [PB_ENUM(LIMIT, FOREST_NODE)] = "quota of ",
     };
 
     return words[(size_t)shortfall->limit < COUNT_OF(words) ? shortfall->limit : 0];

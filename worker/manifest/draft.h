@@ -39,6 +39,7 @@ struct draft {
     struct table label_sets;
     struct table disruption_budgets;
     struct table namespace_quotas;
+    struct table forest;
 
     /* What waits for the end of the input. Until then, a pod set's shape is its template. */
     struct table templates; /* kubernetes/pod.h */

@@ -300,6 +300,7 @@ static pb_snapshot *assemble(struct draft *draft)
     out->disruption_budgets =
         in_order(draft, &draft->disruption_budgets, &out->n_disruption_budgets);
     out->namespace_quotas = in_order(draft, &draft->namespace_quotas, &out->n_namespace_quotas);
+    out->forest = in_order(draft, &draft->forest, &out->n_forest);
     renumber_all(out, &ranks);
     return out;
 }

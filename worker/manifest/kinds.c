@@ -15,7 +15,7 @@ static const struct api_group *const groups[] = {
     &kueue_group,         &kubernetes_core,   &kubernetes_node,    &kubernetes_scheduling,
     &kueue_configuration, &kubernetes_policy, &kubernetes_metrics, &volcano_scheduling,
     &volcano_batch,       &volcano_topology,  &godel_scheduling,   &kai_scheduling,
-    &kai_settings,
+    &kai_settings,        &mcad_quota,        &mcad_workload,
 };
 
 /* An apiVersion is "GROUP/VERSION", or only a version for the core group. */

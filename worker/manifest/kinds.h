@@ -43,6 +43,8 @@ extern const struct api_group volcano_topology;
 extern const struct api_group godel_scheduling;
 extern const struct api_group kai_scheduling;
 extern const struct api_group kai_settings;
+extern const struct api_group mcad_quota;
+extern const struct api_group mcad_workload;
 
 /* Reads object->root, an item of `list` or else a document, into object->draft. */
 void kinds_read(struct object *object, const struct value *list);

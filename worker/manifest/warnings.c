@@ -14,6 +14,9 @@ static const struct warning_wording wording[WARNING_COUNT] = {
     [WARN_CONFIGURATION] = {"ConfigurationIgnored",
                             "a scheduler's configuration has no effect among the manifests; "
                             "give it with --config"},
+    [WARN_DANGLING_NODE] = {"DanglingQuotaNode",
+                            "a node that does not lead to its tree's root is left out",
+                            .is_mistake = true},
     [WARN_DRAIN] = {"DrainIgnored", "HoldAndDrain stops admissions, but evicts nobody"},
     [WARN_DYNAMIC_RESOURCES] = {"DynamicResourcesIgnored", "resource claims take no quota"},
     [WARN_ELASTIC_WORKLOADS] = {"ElasticWorkloadsIgnored",
@@ -39,6 +42,8 @@ static const struct warning_wording wording[WARNING_COUNT] = {
         {"MissingSchedulerName",
          "KAI's queue label has no effect on pods whose schedulerName is not "
          "kai-scheduler"},
+    [WARN_MISSING_TREE] = {"MissingTreeLabel", "a QuotaSubtree without the label `tree` is skipped",
+                           .is_mistake = true},
     [WARN_MISSPELT_FIELD] = {"MisspeltField", "a misspelt field has no effect", .is_mistake = true},
     [WARN_MISSPELT_KIND] = {"MisspeltKind",
                             "an object with a misspelt kind or apiVersion was skipped",

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "forest/forest.h"
 #include "model/build.h"
 #include "model/checker.h"
 
@@ -113,6 +114,11 @@ int check_group(struct checker *checker, size_t at, struct berth_error *err)
     for (size_t i = 0; i < group->n_role_minima; i++)
         REQUIRE(checker_first_sees(checker, at, group->role_minima[i]->role),
                 "group.role_minima: the role \"%s\" is there twice", group->role_minima[i]->role);
+    REQUIRE((group->wrapper != NULL) == text_equal(group->dialect, FOREST_DIALECT),
+            "group.wrapper: it is given in the dialect " FOREST_DIALECT ", and in no other");
+    if (group->wrapper != NULL)
+        TRY(forest_check_request(checker->arena, group->wrapper->demand, group->wrapper->labels,
+                                 group->wrapper->n_labels, err));
     return check_amounts(checker, "group.min_resources", group->min_resources, err);
 }
 

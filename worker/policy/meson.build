@@ -20,5 +20,6 @@ core_sources += embed.process(
   'profiles/kai.yaml',
   'profiles/kueue.yaml',
   'profiles/kueue-fair.yaml',
+  'profiles/mcad.yaml',
   'profiles/volcano.yaml',
 )

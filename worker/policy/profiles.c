@@ -22,12 +22,17 @@ static const char kai[] = {
 #include "kai.yaml.inc"
 };
 
+static const char mcad[] = {
+#include "mcad.yaml.inc"
+};
+
 const struct profile profiles[] = {
     {"kueue", "as Kueue does, with its classic preemption", kueue},
     {"kueue-fair", "as Kueue does with fair sharing on", kueue_fair},
     {"volcano", "as Volcano does with the configuration that it is installed with", volcano},
     {"kai", "as KAI-Scheduler does with its default configuration", kai},
     {"godel", "in Gödel's order, with berth's own placement", godel},
+    {"mcad", "as MCAD does with its quota forest", mcad},
     {NULL},
 };
 

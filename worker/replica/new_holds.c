@@ -106,6 +106,8 @@ static void copy_grant(pb_hold *hold, const pb_decision *decision)
     hold->n_pod_sets = decision->n_pod_sets;
     hold->usage = decision->usage;
     hold->n_usage = decision->n_usage;
+    hold->seats = decision->seats;
+    hold->n_seats = decision->n_seats;
 }
 
 static void promise_reservations(struct arena *arena, pb_hold *hold, const pb_decision *decision)

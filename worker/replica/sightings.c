@@ -17,6 +17,19 @@ static const char *full_name(struct text *text, const pb_namespace *namespace, c
     return text_string(text);
 }
 
+/* NULL unless it runs. That of an AppWrapper has no queue and no amounts. */
+static pb_admission *admission_of(struct arena *arena, const pb_workload *workload)
+{
+    const pb_wrapper *wrapper = workload->group != NULL ? workload->group->wrapper : NULL;
+
+    if (wrapper == NULL || !wrapper->dispatched)
+        return workload->admission;
+
+    pb_admission *admission = PB_NEW(arena, admission);
+    admission->evicted = wrapper->evicted;
+    return admission;
+}
+
 struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot)
 {
     struct sightings sightings = {
@@ -30,10 +43,11 @@ struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot)
     for (size_t i = 0; i < snapshot->n_workloads; i++) {
         const pb_workload *workload = snapshot->workloads[i];
         const pb_namespace *namespace = snapshot->namespaces[workload->namespace_];
+        pb_admission *admission = admission_of(arena, workload);
 
-        if (workload->admission != NULL)
+        if (admission != NULL)
             workload_index_put(&sightings.running, full_name(&text, namespace, workload->name),
-                               workload->uid, workload->admission);
+                               workload->uid, admission);
     }
     for (size_t i = 0; i < snapshot->n_pods; i++) {
         pb_pod *pod = snapshot->pods[i];
@@ -91,7 +105,7 @@ static int64_t amount_shown(const pb_snapshot *snapshot, const pb_admission *adm
 {
     int64_t total = 0;
 
-    if (!text_equal(snapshot->queues[admission->queue]->name, queue))
+    if (admission->n_amounts == 0 || !text_equal(snapshot->queues[admission->queue]->name, queue))
         return 0;
     for (size_t i = 0; i < admission->n_amounts; i++) {
         if (text_equal(snapshot->flavors[admission->flavors[i]]->name, usage->flavor) &&

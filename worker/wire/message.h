@@ -18,6 +18,8 @@ typedef Berth__V1__Decision pb_decision;
 typedef Berth__V1__DecisionSet pb_decision_set;
 typedef Berth__V1__DisruptionBudget pb_disruption_budget;
 typedef Berth__V1__Flavor pb_flavor;
+typedef Berth__V1__ForestAmounts pb_forest_amounts;
+typedef Berth__V1__ForestNode pb_forest_node;
 typedef Berth__V1__GpuShare pb_gpu_share;
 typedef Berth__V1__Group pb_group;
 typedef Berth__V1__Hold pb_hold;
@@ -51,6 +53,7 @@ typedef Berth__V1__ResourceGroup pb_resource_group;
 typedef Berth__V1__ResourceStanding pb_resource_standing;
 typedef Berth__V1__ResourceTerms pb_resource_terms;
 typedef Berth__V1__RoleMinimum pb_role_minimum;
+typedef Berth__V1__Seat pb_seat;
 typedef Berth__V1__Selector pb_selector;
 typedef Berth__V1__Shortfall pb_shortfall;
 typedef Berth__V1__Snapshot pb_snapshot;
@@ -63,6 +66,7 @@ typedef Berth__V1__Usage pb_usage;
 typedef Berth__V1__Victim pb_victim;
 typedef Berth__V1__Warning pb_warning;
 typedef Berth__V1__Workload pb_workload;
+typedef Berth__V1__Wrapper pb_wrapper;
 
 /* An enum's value: PB_ENUM(VERDICT, ADMIT) is VERDICT_ADMIT of the enum Verdict. */
 #define PB_ENUM(type, value) BERTH__V1__##type##__##type##_##value

@@ -121,6 +121,10 @@ static int first_run(struct session *session, void *context, struct berth_error 
     explanation->uid = workload->spec->uid;
     explanation->queue = pb_string(workload->queue != NULL ? workload->queue->name : "");
     explanation->priority = workload->priority;
+    if (session->frame->dialect->procedure != NULL) {
+        session->frame->dialect->procedure->explain(session, workload, explanation);
+        return BERTH_OK;
+    }
     if (session->cycle != NULL) {
         explain_job(session, workload, explanation);
         return BERTH_OK;

@@ -124,13 +124,11 @@ static void count_workload(const struct session *session, const struct workload 
     }
 }
 
-static int describe(struct session *session, void *context, struct berth_error *err)
+static void describe_trees(struct session *session, pb_queue_report *report)
 {
     const struct model *model = session->model;
     pb_queue_state **states = ARENA_ARRAY(session->scratch, pb_queue_state *, model->queues.count);
-    pb_queue_report *report = PB_NEW(session->arena, queue_report);
 
-    (void)err;
     report->nodes = ARENA_ARRAY(session->arena, pb_queue_state *, model->queues.count);
     VECTOR_EACH (tree, &model->trees) {
         const struct cluster_rules *rules = session->frame->dialect->cluster;
@@ -154,6 +152,15 @@ static int describe(struct session *session, void *context, struct berth_error *
     }
     if (dialect_has_terms(session->frame->dialect))
         report->gpus = describe_gpus(session, &report->n_gpus);
+}
+
+static int describe(struct session *session, void *context, struct berth_error *err)
+{
+    const struct procedure *procedure = session->frame->dialect->procedure;
+    pb_queue_report *report = PB_NEW(session->arena, queue_report);
+
+    (void)err;
+    (procedure != NULL ? procedure->describe : describe_trees)(session, report);
     report->warnings = answer_warnings(session, &report->n_warnings);
     *(pb_queue_report **)context = report;
     return BERTH_OK;

@@ -1,0 +1,8 @@
+core_sources += files(
+  'allocate.c',
+  'calls.c',
+  'describe.c',
+  'seats.c',
+  'state.c',
+  'trees.c',
+)
