@@ -11,6 +11,7 @@ service_sources = files(
   '../worker/replica/rendezvous.c',
   '../worker/replica/replica.c',
   '../worker/replica/sightings.c',
+  '../worker/replica/turn.c',
   'bus/endpoint.c',
   'bus/feed.c',
   'bus/rpc_client.c',
@@ -18,6 +19,7 @@ service_sources = files(
   'bus/rpc_server.c',
   'bus/socket.c',
   'client/producer.c',
+  'ledger/attempts.c',
   'ledger/blob.c',
   'ledger/commit.c',
   'ledger/inputs.c',
@@ -47,6 +49,7 @@ service_sources = files(
 )
 
 ledger_scripts = embed.process(
+  'ledger/scripts/attempts.lua',
   'ledger/scripts/commit.lua',
   'ledger/scripts/heartbeat.lua',
   'ledger/scripts/leases.lua',

@@ -37,6 +37,13 @@ const struct flag flag_skew = {
     .help = "how far the clocks of producers and executors may be from Redis's",
 };
 
+const struct flag flag_threads = {
+    .name = "threads",
+    .value = "N",
+    .fallback = "4",
+    .help = "how many pools a worker decides for at once",
+};
+
 const struct flag flag_lease = {
     .name = "lease",
     .value = "DURATION",
@@ -122,9 +129,13 @@ int flags_tune_worker(const struct invocation *call, struct replica_settings *se
                       struct berth_error *err)
 {
     enum {
-        SHORTEST_MS = 100
+        SHORTEST_MS = 100,
+        MOST_THREADS = 256,
     };
+    int64_t threads = 0;
 
+    TRY(flag_integer(call, &flag_threads, 1, MOST_THREADS, &threads, err));
+    settings->thread_count = (size_t)threads;
     TRY(duration_at_least(call, &flag_lease, SHORTEST_MS, &settings->lease_ms, err));
     TRY(duration_at_least(call, &flag_validity, SHORTEST_MS, &settings->rules.validity_ms, err));
     return flag_duration_ms(call, &flag_termination_limit, &settings->rules.termination_limit_ms,

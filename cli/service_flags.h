@@ -8,13 +8,14 @@
 #include "replica/replica.h"
 
 #define BROKER_TUNING_FLAGS &flag_insecure, &flag_skew
-#define WORKER_TUNING_FLAGS &flag_lease, &flag_validity, &flag_termination_limit
+#define WORKER_TUNING_FLAGS &flag_threads, &flag_lease, &flag_validity, &flag_termination_limit
 
 extern const struct flag flag_server;
 extern const struct flag flag_redis;
 extern const struct flag flag_listen;
 extern const struct flag flag_insecure;
 extern const struct flag flag_skew;
+extern const struct flag flag_threads;
 extern const struct flag flag_lease;
 extern const struct flag flag_validity;
 extern const struct flag flag_termination_limit;

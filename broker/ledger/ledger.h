@@ -16,6 +16,7 @@
 #define LEDGER_FORMAT 1
 
 enum script {
+    SCRIPT_ATTEMPTS,
     SCRIPT_COMMIT,
     SCRIPT_HEARTBEAT,
     SCRIPT_LEASES,

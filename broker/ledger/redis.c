@@ -21,6 +21,9 @@ static const struct timeval command_timeout = {.tv_sec = 5};
 static const char prelude_lua[] = {
 #include "prelude.lua.inc"
 };
+static const char attempts_lua[] = {
+#include "attempts.lua.inc"
+};
 static const char commit_lua[] = {
 #include "commit.lua.inc"
 };
@@ -35,9 +38,8 @@ static const char publish_lua[] = {
 };
 
 static const char *const script_texts[SCRIPT_COUNT] = {
-    [SCRIPT_COMMIT] = commit_lua,
-    [SCRIPT_HEARTBEAT] = heartbeat_lua,
-    [SCRIPT_LEASES] = leases_lua,
+    [SCRIPT_ATTEMPTS] = attempts_lua,   [SCRIPT_COMMIT] = commit_lua,
+    [SCRIPT_HEARTBEAT] = heartbeat_lua, [SCRIPT_LEASES] = leases_lua,
     [SCRIPT_PUBLISH] = publish_lua,
 };
 

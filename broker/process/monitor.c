@@ -41,6 +41,11 @@ void monitor_notify(struct monitor *monitor)
     pthread_cond_broadcast(&monitor->changed);
 }
 
+void monitor_notify_one(struct monitor *monitor)
+{
+    pthread_cond_signal(&monitor->changed);
+}
+
 int thread_start(pthread_t *thread, void *(*body)(void *), void *argument, struct berth_error *err)
 {
     const int failure = pthread_create(thread, NULL, body, argument);

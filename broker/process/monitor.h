@@ -18,9 +18,10 @@ void monitor_destroy(struct monitor *monitor);
 void monitor_enter(struct monitor *monitor);
 void monitor_leave(struct monitor *monitor);
 
-/* Both from inside. A wait may end early; a notice wakes every waiter. */
+/* All from inside. A wait may end early; monitor_notify() wakes every waiter. */
 void monitor_wait_until(struct monitor *monitor, int64_t steady_ms);
 void monitor_notify(struct monitor *monitor);
+void monitor_notify_one(struct monitor *monitor);
 
 int thread_start(pthread_t *thread, void *(*body)(void *), void *argument, struct berth_error *err);
 

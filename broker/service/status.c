@@ -1,6 +1,7 @@
 /* GetStatus. */
 #include "base/amount.h"
 #include "base/text.h"
+#include "ledger/attempts.h"
 #include "ledger/journal.h"
 #include "ledger/members.h"
 #include "ledger/readiness.h"
@@ -22,6 +23,7 @@ static int describe_pool(struct service_call *call, const struct census *census,
     if (state.decided_generation < state.newest.generation)
         status->lag_ms = amount_max(census->now_ms - state.newest.received_ms, 1);
 
+    TRY(ledger_read_crashes(call->ledger, call->arena, status, err));
     TRY(ledger_read_lease(call->ledger, call->arena, census->now_ms, status, err));
     VECTOR_EACH (worker, &census->workers) {
         if (text_equal((*worker)->id, status->owner))

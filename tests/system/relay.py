@@ -41,13 +41,16 @@ class Relay:
                     arguments = (worker, redis, committing)
                     threading.Thread(target=pump, args=arguments, daemon=True).start()
 
+    def await_passage(self, commit):
+        self.commits_may_pass.wait(PATIENCE_S)
+
     def pump_commands(self, worker, redis, committing):
         with suppress(OSError):
             while data := worker.recv(1 << 20):
                 if self.marker in data:
                     self.commits += 1
                     self.commit_arrived.set()
-                    self.commits_may_pass.wait(PATIENCE_S)
+                    self.await_passage(data)
                     committing.set()
                 redis.sendall(data)
             redis.shutdown(socket.SHUT_WR)

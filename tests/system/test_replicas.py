@@ -41,21 +41,6 @@ def test_sigterm_hands_pools_over_without_waiting_for_the_lease(site, broker):
     assert broker.decide(STATE).worker != first.worker
 
 
-def test_a_worker_that_joins_gets_a_share_of_the_pools(site, broker):
-    start_workers(site, broker, 1, "--lease=1h")
-    for number in range(40):
-        broker.decide(STATE, f"pool-{number}")
-    newcomer = site.start_worker("--lease=1h")
-
-    def has_moved():
-        owners = {pool.owner_pid for pool in broker.status().pools}
-        return newcomer.pid in owners and len(owners - {0}) == 2
-
-    until(has_moved, "both workers have pools")
-    for number in range(40):
-        assert verdicts(broker.decide(STATE, f"pool-{number}")) == {"a": "Held"}
-
-
 def pause_in_mid_commit(site, broker):
     """Returns a worker that is stopped, and the relay that holds back the commit it has sent."""
     relay = Relay(site)

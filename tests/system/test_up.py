@@ -144,6 +144,7 @@ def test_publish_says_why_no_answer_came(site, broker):
         (["broker", "--listen-decisions=tcp://[::]:0"], "--insecure"),
         (["up", "--listen=7400"], "--listen"),
         (["up", "--workers=0"], "--workers"),
+        (["up", "--threads=0"], "--threads"),
         (["up", "--lease=1ms"], "--lease"),
         (["up", "--data=/dev/null/data"], "cannot keep data"),
         (["worker", "--redis=127.0.0.1"], "redis://"),

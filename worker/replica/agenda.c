@@ -16,6 +16,7 @@ struct agenda_item {
     struct arena arena; /* the item itself */
     const char *pool;
     struct lease lease;
+    enum standing standing;
 
     /* The pool is due if the first is the greater, or the time to retry has come. */
     uint64_t newest_generation;
@@ -31,6 +32,7 @@ void agenda_init(struct agenda *agenda, const char *worker)
     *agenda = (struct agenda){.worker = worker};
     monitor_init(&agenda->monitor);
     TAILQ_INIT(&agenda->items);
+    LIST_INIT(&agenda->in_hand);
 }
 
 void agenda_destroy(struct agenda *agenda)
@@ -112,10 +114,19 @@ bool agenda_take_notice(struct agenda *agenda, const pb_snapshot_notice *notice)
         arena_free(&item->hint_arena);
         item->hint.len = notice->snapshot.len;
         item->hint.data = arena_copy(&item->hint_arena, notice->snapshot.data, item->hint.len);
-        monitor_notify(&agenda->monitor);
+        monitor_notify_one(&agenda->monitor);
     }
     monitor_leave(&agenda->monitor);
     return item != NULL;
+}
+
+static bool is_in_hand(const struct agenda *agenda, const char *pool)
+{
+    const struct turn *turn = LIST_FIRST(&agenda->in_hand);
+
+    while (turn != NULL && !text_equal(turn->cycle.pool, pool))
+        turn = LIST_NEXT(turn, link);
+    return turn != NULL;
 }
 
 /* If none is due, *wake_ms is when to look again. */
@@ -126,17 +137,30 @@ static struct agenda_item *first_due(struct agenda *agenda, int64_t *wake_ms)
     *wake_ms = now_ms + IDLE_WAIT_MS;
     for (struct agenda_item *item = TAILQ_FIRST(&agenda->items); item != NULL;
          item = TAILQ_NEXT(item, link)) {
-        if (item->newest_generation > item->tried_generation ||
-            (item->retry_at_ms != 0 && item->retry_at_ms <= now_ms))
+        const bool is_due = item->newest_generation > item->tried_generation ||
+                            (item->retry_at_ms != 0 && item->retry_at_ms <= now_ms);
+
+        if (is_due && !is_in_hand(agenda, item->pool))
             return item;
-        if (item->retry_at_ms != 0)
+        if (item->retry_at_ms > now_ms)
             *wake_ms = amount_min(*wake_ms, item->retry_at_ms);
     }
     return NULL;
 }
 
-static void begin_turn(struct agenda *agenda, struct agenda_item *item, struct cycle *cycle)
+/* A suspect waits until all hands are free, and no pool overtakes it, or it might wait for ever. */
+static bool may_begin(const struct agenda *agenda, const struct agenda_item *item)
 {
+    const struct turn *other = LIST_FIRST(&agenda->in_hand);
+
+    return other == NULL ||
+           (item->standing != STANDING_SUSPECT && other->standing != STANDING_SUSPECT);
+}
+
+static void begin_turn(struct agenda *agenda, struct agenda_item *item, struct turn *turn)
+{
+    struct cycle *cycle = &turn->cycle;
+
     cycle->pool = arena_strdup(cycle->arena, item->pool);
     cycle->lease = item->lease;
     cycle->generation = item->newest_generation;
@@ -148,42 +172,62 @@ static void begin_turn(struct agenda *agenda, struct agenda_item *item, struct c
     item->hint = (ProtobufCBinaryData){0};
     TAILQ_REMOVE(&agenda->items, item, link);
     TAILQ_INSERT_TAIL(&agenda->items, item, link);
+    turn->standing = item->standing;
+    LIST_INSERT_HEAD(&agenda->in_hand, turn, link);
 }
 
-bool agenda_await_turn(struct agenda *agenda, struct cycle *cycle)
+bool agenda_await_turn(struct agenda *agenda, struct turn *turn)
 {
-    struct agenda_item *item = NULL;
+    bool has_begun = false;
 
     monitor_enter(&agenda->monitor);
-    while (item == NULL && !agenda->closed) {
+    while (!has_begun && !agenda->closed) {
         int64_t wake_ms;
+        struct agenda_item *item = first_due(agenda, &wake_ms);
 
-        item = first_due(agenda, &wake_ms);
-        if (item != NULL)
-            begin_turn(agenda, item, cycle);
+        has_begun = item != NULL && may_begin(agenda, item);
+        if (has_begun)
+            begin_turn(agenda, item, turn);
         else
             monitor_wait_until(&agenda->monitor, wake_ms);
     }
+    /* Threads wake one another as they are needed, rather than all for each snapshot. */
+    if (has_begun && first_due(agenda, &(int64_t){0}) != NULL)
+        monitor_notify_one(&agenda->monitor);
     monitor_leave(&agenda->monitor);
-    return item != NULL;
+    return has_begun;
 }
 
-void agenda_end_turn(struct agenda *agenda, const struct cycle *cycle, int64_t retry_ms)
+void agenda_end_turn(struct agenda *agenda, struct turn *turn, struct turn_outcome outcome)
 {
+    const struct cycle *cycle = &turn->cycle;
+
     monitor_enter(&agenda->monitor);
+    LIST_REMOVE(turn, link);
+
     struct agenda_item *item = find_item(agenda, cycle->pool);
     if (item != NULL && text_equal(item->lease.token.text, cycle->lease.token.text)) {
         if (cycle->generation > item->tried_generation)
             item->tried_generation = cycle->generation;
-        item->retry_at_ms = retry_ms != 0 ? clock_steady_ms() + retry_ms : 0;
+        item->standing = outcome.standing;
+        item->retry_at_ms = outcome.retry_ms != 0 ? clock_steady_ms() + outcome.retry_ms : 0;
     }
+    /* This thread may be busy when the time to retry comes. */
+    if (outcome.retry_ms != 0)
+        monitor_notify_one(&agenda->monitor);
     monitor_leave(&agenda->monitor);
 }
 
-void agenda_close(struct agenda *agenda)
+struct pool_names agenda_close(struct agenda *agenda, struct arena *arena)
 {
+    struct pool_names unfinished = {0};
+
     monitor_enter(&agenda->monitor);
     agenda->closed = true;
+    for (const struct turn *turn = LIST_FIRST(&agenda->in_hand); turn != NULL;
+         turn = LIST_NEXT(turn, link))
+        VECTOR_PUSH(arena, &unfinished, arena_strdup(arena, turn->cycle.pool));
     monitor_notify(&agenda->monitor);
     monitor_leave(&agenda->monitor);
+    return unfinished;
 }

@@ -1,17 +1,20 @@
 /* The pools that a worker has leases on, and which of them is to be decided next. It is all that
- * the thread that keeps the leases shares with the one that decides. */
+ * the thread that keeps the leases shares with those that decide.
+ *
+ * A pool is in one thread's hands at most, even if its lease is lost and taken again meanwhile. */
 #ifndef BERTH_REPLICA_AGENDA_H
 #define BERTH_REPLICA_AGENDA_H
 
 #include <sys/queue.h>
 
 #include "process/monitor.h"
-#include "replica/cycle.h"
+#include "replica/turn.h"
 
 struct agenda {
     const char *worker; /* for the log */
     struct monitor monitor;
     TAILQ_HEAD(, agenda_item) items; /* the pool whose turn was longest ago is first */
+    LIST_HEAD(, turn) in_hand;
     bool closed;
 };
 
@@ -24,14 +27,14 @@ void agenda_set_leases(struct agenda *agenda, const struct held_leases *held);
 /* Returns false if the notice's pool is not on the agenda. */
 bool agenda_take_notice(struct agenda *agenda, const pb_snapshot_notice *notice);
 
-/* Waits for a pool that needs deciding, and sets the cycle's pool, lease, hint and generation, in
- * its arena. Returns false once the agenda is closed. */
-bool agenda_await_turn(struct agenda *agenda, struct cycle *cycle);
+/* Waits for a pool that needs deciding, and sets the turn's standing and its cycle's pool, lease,
+ * hint and generation, in the cycle's arena. Until the turn ends, other threads read the standing
+ * and the pool. Returns false once the agenda is closed. */
+bool agenda_await_turn(struct agenda *agenda, struct turn *turn);
 
-/* Ends a turn. With a retry_ms of 0 the cycle's generation is done with; otherwise it comes up
- * again after that long, or as soon as there is a newer one. */
-void agenda_end_turn(struct agenda *agenda, const struct cycle *cycle, int64_t retry_ms);
+void agenda_end_turn(struct agenda *agenda, struct turn *turn, struct turn_outcome outcome);
 
-void agenda_close(struct agenda *agenda);
+/* No more turns begin. Returns the pools of those that have not ended, in the arena. */
+struct pool_names agenda_close(struct agenda *agenda, struct arena *arena);
 
 #endif

@@ -1,14 +1,13 @@
-/* Two threads, each with a connection of its own. The main one keeps the leases and listens for
- * notices; the other decides. So a slow decision costs no lease. */
+/* Each thread has a connection of its own. The main one keeps the leases and listens for notices;
+ * the others decide, a pool each. So a slow decision costs no lease, and delays no other pool. */
 #include "replica/replica.h"
-
-#include <inttypes.h>
 
 #include "base/amount.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "bus/feed.h"
+#include "ledger/attempts.h"
 #include "ledger/readiness.h"
 #include "ledger/replication.h"
 #include "process/memory.h"
@@ -20,8 +19,6 @@ enum {
     ROUNDS_PER_LEASE = 5,
     LONGEST_ROUND_MS = 250,
     SIGNAL_CHECK_MS = 50,
-    TRANSIENT_RETRY_MS = 100,
-    PROBLEM_RETRY_MS = 5000,
 };
 
 struct replica {
@@ -37,35 +34,15 @@ struct replica {
     struct arena round_arena;
 };
 
-/* Returns after how long to try again, or 0. */
-static int64_t take_turn(struct cycle *cycle)
-{
-    struct berth_error err;
-    const int status = cycle_run(cycle, &err);
-
-    if (status == BERTH_OK)
-        return 0;
-    /* The main thread tells the log that Redis is away. */
-    if (status == BERTH_UNAVAILABLE)
-        return TRANSIENT_RETRY_MS;
-
-    log_warn(cycle->worker, "pool %s, generation %" PRIu64 ": not committed: %s", cycle->pool,
-             cycle->generation, err.message);
-    if (status == BERTH_ABORTED)
-        return TRANSIENT_RETRY_MS;
-    ledger_note_problem(cycle->ledger, cycle->pool, cycle->generation, err.message, NULL);
-    return PROBLEM_RETRY_MS;
-}
-
 static void *decide_pools(void *argument)
 {
     struct replica *replica = argument;
     struct ledger ledger = {.url = &replica->settings->redis};
     struct arena arena = {0};
-    struct cycle cycle = {&ledger, &arena, replica->settings->rules, replica->self->id};
+    struct turn turn = {.cycle = {&ledger, &arena, replica->settings->rules, replica->self->id}};
 
-    while (agenda_await_turn(&replica->agenda, &cycle)) {
-        agenda_end_turn(&replica->agenda, &cycle, take_turn(&cycle));
+    while (agenda_await_turn(&replica->agenda, &turn)) {
+        agenda_end_turn(&replica->agenda, &turn, turn_take(&turn));
         arena_free(&arena);
     }
     ledger_close(&ledger);
@@ -131,15 +108,21 @@ static bool await_notice(struct replica *replica, int timeout_ms)
     return lacks_pool;
 }
 
-/* Leaves the list first, so that the others want the pools by the time that they are free. */
-static void hand_over(struct replica *replica)
+/* Leaves the list before it frees the pools, so that the others want them by then; and withdraws
+ * its attempts before that, so that its going is not taken for a crash. */
+static int hand_over(struct replica *replica, const struct pool_names *unfinished)
 {
     struct arena *arena = &replica->scratch;
     struct held_leases none;
 
-    if (ledger_heartbeat(&replica->ledger, arena, replica->self, 0, NULL) == BERTH_OK)
-        ledger_keep_leases(&replica->ledger, arena, replica->self->id, &(struct pool_names){0}, 0,
-                           &none, NULL);
+    VECTOR_EACH (pool, unfinished) {
+        const struct pool_attempt attempt = {*pool, replica->self->id};
+
+        TRY(ledger_end_attempt(&replica->ledger, arena, &attempt, false, NULL));
+    }
+    TRY(ledger_heartbeat(&replica->ledger, arena, replica->self, 0, NULL));
+    return ledger_keep_leases(&replica->ledger, arena, replica->self->id, &(struct pool_names){0},
+                              0, &none, NULL);
 }
 
 static void keep_leases(struct replica *replica)
@@ -160,9 +143,27 @@ static void keep_leases(struct replica *replica)
         }
     }
     log_info(replica->self->id, "stopping");
-    agenda_close(&replica->agenda);
+}
+
+static int work(struct replica *replica, struct arena *arena, struct berth_error *err)
+{
+    pthread_t *deciders = ARENA_ARRAY(arena, pthread_t, replica->settings->thread_count);
+    size_t started = 0;
+    int status = BERTH_OK;
+
+    while (status == BERTH_OK && started < replica->settings->thread_count) {
+        status = thread_start(&deciders[started], decide_pools, replica, err);
+        started += status == BERTH_OK;
+    }
+    if (status == BERTH_OK)
+        keep_leases(replica);
+
+    const struct pool_names unfinished = agenda_close(&replica->agenda, arena);
     if (replica->workers.count > 0) /* so the last round reached Redis */
-        hand_over(replica);
+        hand_over(replica, &unfinished);
+    for (size_t i = 0; i < started; i++)
+        pthread_join(deciders[i], NULL);
+    return status;
 }
 
 int replica_run(const struct replica_settings *settings, struct berth_error *err)
@@ -173,7 +174,6 @@ int replica_run(const struct replica_settings *settings, struct berth_error *err
         .self = member_for_self(&arena, PB_ENUM(ROLE, WORKER)),
         .ledger = {.url = &settings->redis},
     };
-    pthread_t decider;
 
     signals_hold();
     memory_return_promptly();
@@ -181,11 +181,7 @@ int replica_run(const struct replica_settings *settings, struct berth_error *err
 
     int status = subscription_create(&replica.notices, err);
     if (status == BERTH_OK)
-        status = thread_start(&decider, decide_pools, &replica, err);
-    if (status == BERTH_OK) {
-        keep_leases(&replica);
-        pthread_join(decider, NULL);
-    }
+        status = work(&replica, &arena, err);
 
     subscription_destroy(replica.notices);
     agenda_destroy(&replica.agenda);

@@ -7,6 +7,7 @@
 struct replica_settings {
     struct redis_url redis;
     int64_t lease_ms;
+    size_t thread_count; /* how many pools it may decide for at once */
     struct cycle_rules rules;
 };
 
