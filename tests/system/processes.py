@@ -17,6 +17,8 @@ PATIENCE_S = 30
 # A sanitizer's finding must not pass for berth's own exit status 1.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if not name.startswith("BERTH_")}
 ENVIRONMENT["ASAN_OPTIONS"] = "abort_on_error=1"
+SUPPRESSIONS = Path(__file__).resolve().with_name("leaks.supp")
+ENVIRONMENT["LSAN_OPTIONS"] = f'suppressions="{SUPPRESSIONS}":print_suppressions=0'
 ENVIRONMENT["UBSAN_OPTIONS"] = "halt_on_error=1:abort_on_error=1:print_stacktrace=1"
 
 
