@@ -54,14 +54,14 @@ class Cluster:
     pods: dict = field(default_factory=dict)
 
 
-def random_node(dice, name):
+def random_node(dice, name, gpu_counts):
     labels = {HOST: name, "disk": dice.choice(["ssd", "hdd"])}
     if dice.random() < 0.9:
         labels["zone"] = dice.choice("abc")
     allocatable = {
         "cpu": dice.randint(4, 12),
         "memory": dice.randint(8, 24),
-        GPU: dice.choice([0, 0, 4]),
+        GPU: dice.choice(gpu_counts),
         "pods": dice.randint(3, 9),
     }
     return Node(name, allocatable, labels, dice.random() < 0.2, dice.random() < 0.1)
@@ -115,7 +115,10 @@ def overfilled(nodes, pods):
 
 def random_cluster(seed, system="volcano"):
     dice = random.Random(seed)
-    cluster = Cluster({f"n{i}": random_node(dice, f"n{i}") for i in range(dice.randint(3, 9))})
+    # Half of KAI's gangs share GPUs, and need more nodes that have some.
+    gpu_counts = [0, 4, 4] if system == "kai" else [0, 0, 4]
+    names = [f"n{i}" for i in range(dice.randint(3, 9))]
+    cluster = Cluster({name: random_node(dice, name, gpu_counts) for name in names})
     apps = [f"g{i}" for i in range(dice.randint(6, 16))]
 
     def started(pod):
