@@ -284,6 +284,12 @@ DEPTHS = [
         TAKES_ONE | {"r0-0": "evicted for second", "second-0": "promised n"},
         Settings(depths={"allocate": 1, "reclaim": 1}),
     ),
+    case(
+        "a job that may not consolidate takes no place in that order",
+        [*two_halves(500, 500), job("firm", "q", Pod(2), priority=100)],
+        {"young-0": "moved to a for w", "w-0": "promised b"},
+        Settings(actions=["consolidation"], depths={"consolidation": 1}),
+    ),
 ]
 
 
@@ -378,7 +384,37 @@ EITHER_ACTION = [
     job("w", "a", Pod(), priority=75),
 ]
 
+
+def behind_a_refused_job(priority):
+    """The queue has no quota, so preempt refuses the job that goes first without a search."""
+    return [
+        node("n", 1),
+        queue("q"),
+        job("r", "q", Pod(on="n")),
+        job("firm", "q", Pod(), priority=priority, age=1, preemptibility="non-preemptible"),
+        job("w", "q", Pod(), priority=75),
+    ]
+
+
 CYCLES = [
+    case("a job like one that was refused is passed over", behind_a_refused_job(75), {}),
+    case("one of another priority is not", behind_a_refused_job(76), EVICTS),
+    case(
+        "a job keeps its turn though an eviction has left it too few pods",
+        [
+            *(node(name, 1, labels={"zone": name}) for name in ["x", "y"]),
+            queue("q", 9),
+            job("w", "q", Pod(spec=only_in("x")), priority=75),
+            job("short", "q", Pod(on="x"), Pod()),
+            job("low", "q", Pod(on="y"), priority=10),
+        ],
+        {
+            "w-0": "promised x",
+            "short-0": "evicted for w",
+            "short-1": "promised y",
+            "low-0": "evicted for short",
+        },
+    ),
     case(
         "all five actions act in one cycle",
         [

@@ -13,6 +13,9 @@ from .validity import FairReclaim, is_out_of_reach, leaves_protected_gangs
 
 def waiting_jobs(cluster, action):
     jobs = [job for job in cluster.jobs if job.pending and job.is_ready]
+    if action == "consolidation":
+        # The others do not even head their queue, or count towards its depth.
+        jobs = [job for job in jobs if job.preemptible]
     return JobsOrder(cluster, jobs, cluster.settings.depths.get(action))
 
 
@@ -94,7 +97,7 @@ def preempt_for(cluster, job):
     return Search(cluster, job, candidates, is_valid).run()
 
 
-def try_each_job(cluster, action, may_try, search_for):
+def try_each_job(cluster, action, search_for, may_try=lambda _: True):
     failures = Failures(by_leaf=action != "consolidation")
     for entry in waiting_jobs(cluster, action):
         job = entry.job
@@ -109,15 +112,15 @@ def try_each_job(cluster, action, may_try, search_for):
 
 
 def consolidation(cluster):
-    try_each_job(cluster, "consolidation", lambda job: job.preemptible, consolidate_for)
+    try_each_job(cluster, "consolidation", consolidate_for)
 
 
 def reclaim(cluster):
-    try_each_job(cluster, "reclaim", lambda job: may_reclaim(cluster, job), reclaim_for)
+    try_each_job(cluster, "reclaim", reclaim_for, lambda job: may_reclaim(cluster, job))
 
 
 def preempt(cluster):
-    try_each_job(cluster, "preempt", lambda _: True, preempt_for)
+    try_each_job(cluster, "preempt", preempt_for)
 
 
 def stalegangeviction(cluster):

@@ -38,11 +38,17 @@ void round_of_searches(struct session *session, const struct search_rules *rules
     while ((popped = jobs_order_pop(order)) != NULL) {
         struct job *job = popped->job;
 
-        /* It may have been a victim since it was pushed. */
+        /* It may have been a victim since it was pushed. KAI tries it even if that has left it too
+         * few pods for its minimum. */
         const struct bid *step = bid_for_step(session, session->scratch, job);
         cycle_list(session, job);
-        if (step->pods.count == 0 || !job_is_ready(job) || !rules->may_search(session, step))
+        if (step->pods.count == 0)
             continue;
+        if (!rules->may_search(session, step)) {
+            if (uses_signatures && rules->refusal_is_failure)
+                signatures_add_failure(failures, job);
+            continue;
+        }
 
         const struct job *failed =
             uses_signatures ? signatures_easier_failure(failures, job) : NULL;

@@ -16,6 +16,7 @@ struct search_rules {
     enum eviction_rule rule;
     /* If not, it tells the job why. */
     bool (*may_search)(struct session *session, const struct bid *step);
+    bool refusal_is_failure; /* for signatures, like a search that finds nothing */
     /* Asked only about preemptible jobs that run. */
     bool (*is_candidate)(const struct job *claimant, const struct job *other);
     size_t most_candidates;

@@ -31,6 +31,7 @@ static void run(struct session *session, const struct arguments *arguments)
     const struct search_rules rules = {
         .rule = EVICT_CONSOLIDATE,
         .may_search = may_search,
+        .refusal_is_failure = true,
         .is_candidate = is_candidate,
         .most_candidates = limit < 0 ? SIZE_MAX : (size_t)limit + 1,
         .only_moves = true,

@@ -23,6 +23,7 @@ static void run(struct session *session, const struct arguments *arguments)
     const struct search_rules rules = {
         .rule = EVICT_PREEMPT,
         .may_search = may_search,
+        .refusal_is_failure = true,
         .is_candidate = is_candidate,
         .most_candidates = SIZE_MAX,
     };
