@@ -1,4 +1,4 @@
-"""Small clusters of GPU nodes with Volcano's gangs, as snapshots."""
+"""Small clusters of GPU nodes with gangs, as snapshots."""
 
 from dataclasses import dataclass, field
 
@@ -21,15 +21,17 @@ class Pod:
     node: str = ""
     terminating: bool = False
     uid: str = ""
+    gpu_ids: tuple = ()
 
 
 @dataclass
 class Gang:
     name: str
-    gpus: int  # of each pod
+    gpus: float  # of each pod; below 1, a part of each of its devices
     min_pods: int
     priority: int = 0
     pods: list = field(default_factory=list)
+    devices: int = 1
 
 
 def gang(name, gpus, *nodes, min_pods=None, priority=0, terminating=False):
@@ -42,19 +44,25 @@ def volcano(config=PREEMPTING):
     return pb.Policy(profile="volcano", config=config)
 
 
-def snapshot(*gangs, nodes=("n1", "n2")):
+def shape_of(each):
+    if 0 < each.gpus < 1:
+        return pb.PodShape(gpu_share=pb.GpuShare(fraction=each.gpus, gpu_count=each.devices))
+    return pb.PodShape(resources=[0], amounts=[each.gpus])
+
+
+def snapshot(*gangs, nodes=("n1", "n2"), node_gpus=NODE_GPUS, dialect="volcano"):
     """Earlier gangs are older."""
-    room = pb.Amounts(resources=[0, 1], amounts=[NODE_GPUS, 110])
+    room = pb.Amounts(resources=[0, 1], amounts=[node_gpus, 110])
     result = pb.Snapshot(
-        dialect="volcano",
+        dialect=dialect,
         resources=[GPU, "pods"],
         queues=[pb.Queue(name="default", allotment=pb.Allotment())],
         namespaces=[pb.Namespace(name="ml")],
-        shapes=[pb.PodShape(resources=[0], amounts=[gpus]) for gpus in range(NODE_GPUS + 1)],
+        shapes=[shape_of(each) for each in gangs],
         nodes=[pb.Node(name=name, allocatable=room) for name in nodes],
     )
     for index, each in enumerate(gangs):
-        group = pb.Group(dialect="volcano", min_pods=each.min_pods)
+        group = pb.Group(dialect=dialect, min_pods=each.min_pods)
         if any(pod.node for pod in each.pods):
             group.phase = pb.GROUP_PHASE_RUNNING
         result.workloads.add(
@@ -70,11 +78,23 @@ def snapshot(*gangs, nodes=("n1", "n2")):
                 name=pod.name,
                 uid=pod.uid,
                 workload=index,
-                shape=each.gpus,
+                shape=index,
                 node=nodes.index(pod.node) if pod.node else None,
                 phase=pb.POD_PHASE_RUNNING if pod.node else pb.POD_PHASE_UNSPECIFIED,
                 terminating=pod.terminating,
+                gpu_ids=pod.gpu_ids,
             )
+    return result
+
+
+def kai_snapshot(*gangs, **cluster):
+    """The same for KAI: the queue has no bounds, and any gang may be evicted."""
+    result = snapshot(*gangs, dialect="kai", **cluster)
+    unbounded = pb.ResourceTerms(quota=-1, limit=-1)
+    terms = pb.Terms(cpu=unbounded, memory=unbounded, gpu=unbounded)
+    result.queues[0].CopyFrom(pb.Queue(name="default", terms=terms))
+    for workload in result.workloads:
+        workload.group.preemptable = True
     return result
 
 
@@ -88,10 +108,20 @@ def nodes_of(decision, part="placements"):
     }
 
 
-def bound(entry):
-    """The same, for every pod that the entry starts."""
+def gpu_ids_of(decision):
+    """{"job-0": ("0", "1")}"""
+    return {
+        pod.removeprefix("ml/"): tuple(placement.gpu_ids)
+        for pod_set in decision.pod_sets
+        for placement in pod_set.placements
+        for pod in placement.pods
+    }
+
+
+def bound(entry, places_of=nodes_of):
+    """Either, for every pod that the entry starts."""
     admissions = [each for each in entry.decisions.decisions if each.verdict == pb.VERDICT_ADMIT]
-    return {pod: node for each in admissions for pod, node in nodes_of(each).items()}
+    return {pod: place for each in admissions for pod, place in places_of(each).items()}
 
 
 def evicted(entry):

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from contract import pb
-from pod_clusters import NODE_GPUS, gang, nodes_of, snapshot, volcano
+from pod_clusters import NODE_GPUS, gang, gpu_ids_of, kai_snapshot, nodes_of, snapshot, volcano
 from simulation import MOST_JOBS, Simulation
 
 NODES = ("n1", "n2", "n3")
@@ -25,6 +25,7 @@ class PodSimulation(Simulation):
     is the hardest case for telling one run from the next."""
 
     policy = volcano()
+    sizes = (1, 2, 3)
 
     def pods(self):
         return {pod.name: pod for task in self.tasks.values() for pod in task.pods}
@@ -37,7 +38,7 @@ class PodSimulation(Simulation):
             name, size = self.new_name(), self.dice.randint(1, 3)
             self.tasks[name] = gang(
                 name,
-                self.dice.randint(1, 3),
+                self.dice.choice(self.sizes),
                 *[""] * size,
                 min_pods=self.dice.randint(1, size),
                 priority=self.dice.randint(0, 3),
@@ -50,7 +51,7 @@ class PodSimulation(Simulation):
     def stop(self):
         if terminating := [pod for pod in self.pods().values() if pod.terminating]:
             pod = self.take(terminating)
-            pod.node, pod.terminating = "", False
+            pod.node, pod.terminating, pod.gpu_ids = "", False, ()
 
     def accept(self, entry, decision):
         starts = nodes_of(decision) if decision.verdict == pb.VERDICT_ADMIT else {}
@@ -82,3 +83,37 @@ class PodSimulation(Simulation):
         for name, pod in self.pods().items():
             pod.node = order.starts.get(name, pod.node)
             pod.terminating |= name in order.victims
+
+
+class GpuSimulation(PodSimulation):
+    """Most pods share GPUs, on nodes that have two."""
+
+    policy = pb.Policy(profile="kai")
+    sizes = (0.25, 0.5, 0.5, 0.75, 1)
+    node_gpus = 2
+
+    def state(self):
+        return kai_snapshot(*self.tasks.values(), nodes=NODES[:2], node_gpus=self.node_gpus)
+
+    def check_nodes(self, entry):
+        granted = {
+            pod: (node, gpu_ids_of(order.decision)[pod])
+            for order in self.orders
+            for pod, node in order.starts.items()
+        }
+        taken = Counter()  # by node and GPU; a whole one goes by the name of its pod
+        for task in self.tasks.values():
+            for pod in task.pods:
+                node, gpu_ids = granted.get(pod.name, (pod.node, pod.gpu_ids))
+                if node:
+                    taken.update({(node, gpu): task.gpus for gpu in gpu_ids or [pod.name]})
+
+        in_use = Counter(node for node, _ in taken)
+        assert max(taken.values(), default=0) <= 1, f"entry {entry.sequence} overfills a GPU"
+        assert max(in_use.values(), default=0) <= self.node_gpus, f"{entry.sequence} overfills"
+
+    def carry_out(self, order):
+        super().carry_out(order)
+        for name, pod in self.pods().items():
+            if name in order.starts:
+                pod.gpu_ids = gpu_ids_of(order.decision)[name]

@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from pod_simulation import PodSimulation
+from pod_simulation import GpuSimulation, PodSimulation
 from processes import until
 from simulation import Simulation
 
@@ -12,7 +12,7 @@ STEPS = 400
 
 
 @pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("kind", [Simulation, PodSimulation])
+@pytest.mark.parametrize("kind", [Simulation, PodSimulation, GpuSimulation])
 def test_nothing_is_granted_twice_and_nothing_is_overfilled(site, kind, seed):
     site.start_up("--data=data", "--validity=1s", "--skew=50ms", "--lease=1s")
     client = site.connect()

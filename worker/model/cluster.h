@@ -71,9 +71,9 @@ struct pod_kind {
     const struct queue *queue; /* NULL unless some queue has a say on nodes */
     bool revocable;
 
-    double *request;        /* with 1 of `pods` */
-    VECTOR(uint32_t) asked; /* cpu, memory, and the other resources of which it requests any */
-    bool best_effort;       /* it requests nothing but `pods` */
+    double *request;           /* with 1 of `pods` */
+    VECTOR(uint32_t) asked;    /* cpu, memory, and the other resources of which it requests any */
+    bool best_effort;          /* it requests nothing but `pods` */
     const pb_gpu_share *share; /* or NULL */
     struct cost cost;          /* a share that is given in MiB counts nothing here */
 };
@@ -89,15 +89,16 @@ struct pod {
 
     enum pod_state state;
     struct node *node;
-    struct gpu **gpus; /* if its kind has a share, and while it is on a node */
+    struct gpu **gpus;     /* if its kind has a share, and while it is on a node */
     struct pod *successor; /* if it is evicted to be moved: itself, at its new place. Or NULL */
-    bool was_pending; /* in the snapshot */
-    bool bound;       /* in this cycle, for good */
+    bool was_pending;      /* in the snapshot */
+    bool bound;            /* in this cycle, for good */
 
     /* From the ledger. */
-    bool held;                  /* its node comes from an earlier answer */
-    struct node *promised_node; /* where an earlier preemption has made room for it */
-    bool resumed;               /* it has that room again, and is not bound yet */
+    bool held;                   /* its node comes from an earlier answer */
+    struct node *promised_node;  /* where an earlier preemption has made room for it */
+    const pb_placement *promise; /* the placement that says so */
+    bool resumed;                /* it has that room again, and is not bound yet */
     bool eviction_failed;
     VECTOR(const struct node *) failed_nodes;
 };

@@ -146,6 +146,8 @@ void gpus_assign(struct cluster *cluster, struct pod *pod, struct node *node,
             if (known->items[next]->id == NULL && is_empty(known->items[next]))
                 pod->gpus[i] = known->items[next];
         }
+        if (choices[i] == NULL)
+            pod->gpus[i]->promised_as = NULL;
     }
 }
 
@@ -156,6 +158,7 @@ void gpus_assign_by_id(struct cluster *cluster, struct pod *pod, struct node *no
     for (uint32_t i = 0; i < pod->kind->share->gpu_count; i++) {
         if (i >= count) {
             pod->gpus[i] = add_gpu(cluster, node, NULL);
+            pod->gpus[i]->is_private = true;
             continue;
         }
 
@@ -194,7 +197,7 @@ static int compare_gpus(const void *left, const void *right, void *unused)
     return order != 0 ? order : COMPARE(a->serial, b->serial);
 }
 
-/* A promise of a GPU that all are leaving names that GPU. NULL if there are no more from *next on. */
+/* A promise of a GPU that all are leaving names that GPU. NULL if none is left from *next on. */
 static const struct gpu *next_vacated(const struct node *node, size_t *next)
 {
     while (*next < node->shared_gpus.count) {
@@ -206,6 +209,22 @@ static const struct gpu *next_vacated(const struct node *node, size_t *next)
     return NULL;
 }
 
+/* The index that an id stands for; or else that of a promise, if no other GPU has it by now. */
+static uint32_t own_index(const struct node *node, const struct gpu *gpu)
+{
+    if (gpu->id != NULL)
+        return index_in_id(node, gpu->id);
+    if (gpu->promised_as == NULL || is_empty(gpu))
+        return NONE;
+
+    const uint32_t index = index_in_id(node, gpu->promised_as);
+    VECTOR_EACH (other, &node->shared_gpus) {
+        if ((*other)->index == index)
+            return NONE;
+    }
+    return index;
+}
+
 static void number_gpus_of(struct arena *arena, struct node *node)
 {
     struct gpu_list *gpus = &node->shared_gpus;
@@ -214,8 +233,10 @@ static void number_gpus_of(struct arena *arena, struct node *node)
     size_t vacated = 0;
 
     VECTOR_EACH (gpu, gpus) {
-        if ((*gpu)->index == NONE && (*gpu)->id != NULL)
-            (*gpu)->index = index_in_id(node, (*gpu)->id);
+        if ((*gpu)->index == NONE)
+            (*gpu)->index = own_index(node, *gpu);
+        if ((*gpu)->index != NONE && (*gpu)->id == NULL)
+            (*gpu)->id = (*gpu)->promised_as;
         if ((*gpu)->index < gpus->count)
             is_taken[(*gpu)->index] = true;
     }

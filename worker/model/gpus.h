@@ -10,6 +10,8 @@ struct gpu {
     const char *id;  /* NULL if it was opened in this cycle, until gpus_number() */
     uint32_t index;  /* NONE until gpus_number() */
     uint32_t serial; /* in the order of opening */
+    bool is_private; /* its pod came with no id, so that no later snapshot could show it shared */
+    const char *promised_as; /* if it was opened to keep a promise, its id in that; else NULL */
     int64_t placed;
     int64_t leaving;
     int64_t reserved;
@@ -31,7 +33,9 @@ double gpu_thousandths(const struct node *node, int64_t part);
 /* Once those that are leaving have left. One that all are leaving counts as a whole GPU instead. */
 static inline bool gpu_has_room(const struct gpu *gpu, const struct node *node, int64_t part)
 {
-    return gpu->placed + gpu->reserved > 0 && gpu->placed + gpu->reserved + part <= node->gpu_size;
+    const int64_t kept = gpu->placed + gpu->reserved;
+
+    return !gpu->is_private && kept > 0 && kept + part <= node->gpu_size;
 }
 
 static inline bool gpu_has_idle_room(const struct gpu *gpu, const struct node *node, int64_t part)

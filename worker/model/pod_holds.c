@@ -53,6 +53,17 @@ static struct node *first_of(struct node *known, struct node *other)
     return known != NULL && (other == NULL || known->index < other->index) ? known : other;
 }
 
+static bool is_on_gpus_of(const struct pod *pod, const pb_placement *placement)
+{
+    size_t matches = 0;
+
+    for (size_t i = 0; i < placement->n_gpu_ids; i++) {
+        for (size_t k = 0; k < pod->spec->n_gpu_ids; k++)
+            matches += text_equal(placement->gpu_ids[i], pod->spec->gpu_ids[k]);
+    }
+    return matches == placement->n_gpu_ids;
+}
+
 static void apply_admission(struct cluster *cluster, const pb_placement *placement, const char *key,
                             struct pod *pod, struct node *node)
 {
@@ -64,9 +75,18 @@ static void apply_admission(struct cluster *cluster, const pb_placement *placeme
         return;
     }
 
-    const bool is_shown_there = pod != NULL && pod->node == node && !pod->spec->terminating;
+    const bool is_shown_there = pod != NULL && pod->node == node && !pod->spec->terminating &&
+                                is_on_gpus_of(pod, placement);
     if (node != NULL && !is_shown_there)
         add_stand_in(cluster, placement, key, node);
+}
+
+static void apply_promise(const pb_placement *placement, struct pod *pod, struct node *node)
+{
+    if (first_of(pod->promised_node, node) != node)
+        return;
+    pod->promised_node = node;
+    pod->promise = placement;
 }
 
 static void apply_placement(struct cluster *cluster, const pb_hold *hold,
@@ -82,7 +102,7 @@ static void apply_placement(struct cluster *cluster, const pb_hold *hold,
         if (hold->kind == PB_ENUM(HOLD_KIND, ADMIT))
             apply_admission(cluster, placement, placement->pods[i], pod, node);
         else if (is_pending && hold->kind == PB_ENUM(HOLD_KIND, PREEMPT))
-            pod->promised_node = first_of(pod->promised_node, node);
+            apply_promise(placement, pod, node);
         else if (is_pending && hold->n_victims == 0 && node != NULL)
             VECTOR_PUSH(cluster->arena, &pod->failed_nodes, node);
     }

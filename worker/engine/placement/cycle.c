@@ -108,10 +108,17 @@ void cycle_bind(struct job *job)
 
 void cycle_place(struct session *session, struct pod *pod, enum pod_state state, struct node *node)
 {
+    cycle_place_on_gpus(session, pod, state, node, NULL);
+}
+
+void cycle_place_on_gpus(struct session *session, struct pod *pod, enum pod_state state,
+                         struct node *node, struct gpu *const *choices)
+{
+    const enum room least = state == POD_PLACED ? ROOM_IDLE : ROOM_FUTURE;
+
     if (pod->kind->share != NULL)
-        gpus_assign(
-            session->cluster, pod, node,
-            gpus_choose(session, pod->kind, node, state == POD_PLACED ? ROOM_IDLE : ROOM_FUTURE));
+        gpus_assign(session->cluster, pod, node,
+                    choices != NULL ? choices : gpus_choose(session, pod->kind, node, least));
     undo_move(&session->undo, pod, state, node);
     VECTOR_PUSH(session->arena, &pod->job->unbound, pod);
     cycle_tell(session, pod->job, NULL, "%s %s on %s",

@@ -104,6 +104,10 @@ bool cycle_admits(struct session *session, const struct job *job);
 
 /* Within a trial. state is POD_PLACED or POD_RESERVED, and the node has the room for that. */
 void cycle_place(struct session *session, struct pod *pod, enum pod_state state, struct node *node);
+
+/* The same on GPUs of the caller's choice, as gpus_assign() takes them; NULL for the best. */
+void cycle_place_on_gpus(struct session *session, struct pod *pod, enum pod_state state,
+                         struct node *node, struct gpu *const *choices);
 void cycle_evict(struct session *session, struct pod *victim, struct eviction eviction);
 
 /* Ends a trial, keeping what it did. */
