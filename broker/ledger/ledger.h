@@ -24,7 +24,8 @@ enum script {
     SCRIPT_COUNT,
 };
 
-/* Ready for use as `(struct ledger){.url = url}`. The rest is private. */
+/* Ready for use as `(struct ledger){.url = url}`. The rest is private, but
+ * `connection` may be read. */
 struct ledger {
     const struct redis_url *url;
 

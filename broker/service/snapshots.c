@@ -7,6 +7,7 @@
 #include "engine/engine.h"
 #include "ledger/inputs.h"
 #include "ledger/pools.h"
+#include "ledger/replication.h"
 #include "service/methods.h"
 
 /* How often to start over when another call changes the policy that this one inherits. */
@@ -83,6 +84,14 @@ static int store(struct service_call *call, ProtobufCBinaryData input, const cha
     return ledger_put_input(call->ledger, call->arena, *digest, input, err);
 }
 
+static int store_inputs(struct service_call *call, ProtobufCBinaryData snapshot,
+                        const pb_policy *policy, struct publication *publication,
+                        struct berth_error *err)
+{
+    TRY(store(call, snapshot, &publication->snapshot_digest, err));
+    return store(call, pb_pack(call->arena, &policy->base), &publication->policy_digest, err);
+}
+
 static int try_to_publish(struct service_call *call, const pb_publish_snapshot_request *request,
                           ProtobufCBinaryData snapshot, pb_publish_snapshot_response *response,
                           struct berth_error *err)
@@ -111,9 +120,15 @@ static int try_to_publish(struct service_call *call, const pb_publish_snapshot_r
     };
     TRY(engine_validate(call->arena, &input, err));
 
-    TRY(store(call, snapshot, &order.publication.snapshot_digest, err));
-    TRY(store(call, pb_pack(call->arena, &policy->base), &order.publication.policy_digest, err));
-    return ledger_publish(call->ledger, call->arena, &order, response, err);
+    const uint64_t connection = call->ledger->connection;
+    TRY(store_inputs(call, snapshot, policy, &order.publication, err));
+    TRY(ledger_publish(call->ledger, call->arena, &order, response, err));
+    if (call->ledger->connection == connection)
+        return BERTH_OK;
+
+    /* After a failover in between, the server that names the inputs may not have them. */
+    TRY(store_inputs(call, snapshot, policy, &order.publication, err));
+    return ledger_await_replicas(call->ledger, err);
 }
 
 int method_publish_snapshot(struct service_call *call, const void *request_message,

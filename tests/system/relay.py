@@ -16,6 +16,7 @@ class Relay:
         self.redis_port = site.redis_port
         self.listener = socket.create_server(("127.0.0.1", 0))
         self.url = f"redis://127.0.0.1:{self.listener.getsockname()[1]}"
+        self.connections = set()
         self.commits = 0
         self.commit_arrived = threading.Event()
         self.commits_may_pass = threading.Event()
@@ -36,6 +37,7 @@ class Relay:
             while True:
                 worker, _ = self.listener.accept()
                 redis = socket.create_connection(("127.0.0.1", self.redis_port))
+                self.connections.add(worker)
                 committing = threading.Event()
                 for pump in (self.pump_commands, self.pump_replies):
                     arguments = (worker, redis, committing)
@@ -66,3 +68,4 @@ class Relay:
                         break
                 worker.sendall(self.alter_reply(data))
             worker.shutdown(socket.SHUT_RDWR)
+        self.connections.remove(worker)

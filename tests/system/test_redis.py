@@ -1,6 +1,7 @@
 """Redis as it is deployed, and as it fails."""
 
 import re
+import signal
 
 import contract
 import pytest
@@ -122,6 +123,26 @@ def test_a_call_that_timed_out_in_the_queue_is_not_carried_out(site, broker):
     assert broker.receive_reply().code == contract.DEADLINE_EXCEEDED
     assert [each.receive_reply().code for each in busy] == [0] * len(busy)
     assert [pool.name for pool in broker.status().pools] == ["busy"]
+
+
+def test_a_publish_whose_redis_changes_midway_still_has_its_snapshot(site):
+    site.start_redis()
+    relay = Relay(site, marker=key("piece:").encode())
+    relay.commits_may_pass.clear()
+    client = site.start_broker(redis_url=relay.url)
+    client.send("PublishSnapshot", pool="lab", snapshot=STATE, taken_at_ms=1)
+    assert relay.commit_arrived.wait(PATIENCE_S)
+
+    site.broker.signal(signal.SIGSTOP)
+    relay.commits_may_pass.set()
+    assert relay.commit_answered.wait(PATIENCE_S)
+    site.redis.client_kill_filter(_type="normal", skipme=True)
+    site.redis.flushall()
+    until(lambda: not relay.connections, "the relay has hung up")
+    site.broker.signal(signal.SIGCONT)
+
+    digest = client.receive("PublishSnapshot").snapshot_digest
+    assert contract.pb.Snapshot.FromString(client.call("GetInput", digest=digest).content) == STATE
 
 
 def test_scripts_are_loaded_again_after_a_flush(site, service):

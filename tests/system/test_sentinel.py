@@ -76,11 +76,16 @@ def test_the_loss_of_every_sentinel_costs_no_connection(site):
 
 
 def test_sentinels_have_a_password_of_their_own(site):
-    ReplicatedRedis(site, sentinels=1, sentinel_password="s3cret&@")
+    servers = ReplicatedRedis(site, sentinels=1, sentinel_password="s3cret&@")
     assert "NOAUTH" in site.start_broker().status().problem
     wrong = site.start_broker(redis_url=site.redis_url + "?sentinel_password=s3cret")
     assert "WRONGPASS" in wrong.status().problem
     assert "s3cret" not in wrong.status().problem + site.broker.log()
+
+    rules = ["on", ">other", "+sentinel|get-master-addr-by-name"]
+    servers.sentinels[0].client.execute_command("ACL SETUSER", "berth", *rules)
+    as_user = site.redis_url + "/2?sentinel_user=berth&sentinel_password=other"
+    assert site.start_broker(redis_url=as_user).status().ready
 
     site.redis_url += "/2?sentinel_password=s3cret%26%40"
     site.start_broker().publish(STATE)
