@@ -28,7 +28,7 @@ def dominant_share(amounts, queue, capacity):
         entitled = whole if entitled == math.inf else entitled
         return amount / entitled if entitled else 1000 * amount / unit
 
-    return max(map(share, amounts, queue.entitlement, capacity, UNITS))
+    return max(0, *map(share, amounts, queue.entitlement, capacity, UNITS))
 
 
 class JobsOrder:

@@ -95,6 +95,7 @@ def is_out_of_reach(cluster, claimant, victim):
 def leaves_protected_gangs(cluster, claimant, taken):
     for job, pods in by_job(taken).items():
         present = job.pods_in(State.BOUND, State.PROMISED, State.LEAVING, State.OUSTED)
+        present = [pod for pod in present if pod.had_node]
         if is_protected(cluster, claimant, job) and len(present) - len(pods) < job.minimum:
             return False
     return True
