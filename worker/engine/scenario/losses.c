@@ -63,6 +63,7 @@ static void gather(struct hunt *hunt, const struct chunk_list *chunks, struct ta
             candidate->seen_as = takings->count;
             VECTOR_PUSH(arena, takings, (struct pod_list){0});
         }
+        BERTH_ASSERT(candidate->seen_as < takings->count);
         VECTOR_EACH (pod, &(*chunk)->pods)
             VECTOR_PUSH(arena, &takings->items[candidate->seen_as], *pod);
     }
