@@ -182,6 +182,7 @@ def test_a_depth_limits_the_jobs_that_are_tried(berth):
         ("actions: consolidation\nteirs: []", "MisspeltField", 2),
         ("tiers: [plugins: [name: gpupack, name: elastik]]", "MisspeltPlugin", 2),
         ("tiers: [plugins: [{name: nodeplacement, gpu: spread}]]", "MisplacedField", 2),
+        ("tiers: [plugins: [{name: nodeplacement, arguments: {gpu: Spread}}]]", "WrongType", 2),
         ("tiers: [plugins: [{name: ray, enableTaskOrder: false}]]", "UnknownField", 0),
         ("tiers: [plugins: [name: ray, name: proportion], plugins: []]\nx: 1", "UnknownField", 0),
         ("actions: allocate\nusageDBConfig: {clientType: prometheus}", "UsageDatabaseIgnored", 0),

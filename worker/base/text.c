@@ -143,3 +143,16 @@ const char *text_printable(struct arena *arena, const char *string)
     text_add(&safe, string + copied);
     return text_string(&safe);
 }
+
+bool words_include(const char *words, const char *word)
+{
+    const size_t length = strlen(word);
+
+    if (length == 0 || strchr(word, ' ') != NULL)
+        return false;
+    for (const char *at = words; (at = strstr(at, word)) != NULL; at++) {
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    }
+    return false;
+}

@@ -43,6 +43,9 @@ static inline bool text_starts_with(const char *string, const char *prefix)
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+/* words is one string, with a space between each two. */
+bool words_include(const char *words, const char *word);
+
 /* For messages: "%zu pod%s". */
 static inline const char *plural(size_t count)
 {

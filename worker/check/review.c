@@ -62,9 +62,12 @@ static void report_wrong_type(const struct review *review, struct finding findin
         [PARAMETER_MAP] = "a map",          [PARAMETER_LIST] = "a list",
     };
     const bool has_default = parameter->fallback != NULL && parameter->fallback[0] != '\0';
+    const char *expected = parameter->choices != NULL
+                               ? arena_printf(review->arena, "one of (%s)", parameter->choices)
+                               : types[parameter->kind];
 
     finding.code = "WrongType";
-    review_report(review, finding, "expected %s, found %s%s, so %s", types[parameter->kind],
+    review_report(review, finding, "expected %s, found %s%s, so %s", expected,
                   given->quoted ? "the string " : "", flow_of_value(review->arena, given),
                   has_default
                       ? arena_printf(review->arena, "the default %s holds", parameter->fallback)

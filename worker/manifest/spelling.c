@@ -9,19 +9,6 @@ enum {
     SHORT_WORD = 7, /* up to here one slip is believable, and beyond it two */
 };
 
-bool words_include(const char *words, const char *word)
-{
-    const size_t length = strlen(word);
-
-    if (length == 0 || strchr(word, ' ') != NULL)
-        return false;
-    for (const char *at = words; (at = strstr(at, word)) != NULL; at++) {
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
-    }
-    return false;
-}
-
 static bool same_letter(char a, char b)
 {
     return tolower((unsigned char)a) == tolower((unsigned char)b);

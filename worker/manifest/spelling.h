@@ -3,9 +3,8 @@
 #ifndef BERTH_MANIFEST_SPELLING_H
 #define BERTH_MANIFEST_SPELLING_H
 
+#include "base/text.h"
 #include "manifest/object.h"
-
-bool words_include(const char *words, const char *word);
 
 /* How many letters are added, dropped, changed or swapped, whatever their case; SPELLING_FAR if
  * there are too many for a slip of the hand. */

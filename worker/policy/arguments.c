@@ -64,6 +64,8 @@ bool parameter_accepts(const struct parameter *parameter, const struct value *va
         return value->kind == (parameter->kind == PARAMETER_MAP ? VALUE_MAP : VALUE_LIST);
     if (value->kind != VALUE_SCALAR)
         return false;
+    if (parameter->choices != NULL)
+        return words_include(parameter->choices, value->text);
 
     switch (parameter->kind) {
     case PARAMETER_INTEGER:

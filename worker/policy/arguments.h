@@ -22,6 +22,7 @@ struct parameter {
     const char *name; /* one that ends in `*` stands for all that begin so */
     enum parameter_kind kind;
     const char *fallback; /* as YAML; NULL if there is none */
+    const char *choices;  /* of a text: the words that it may be, between blanks; NULL for any */
 };
 
 struct arguments {

@@ -11,7 +11,7 @@ struct minruntime {
 static const struct parameter parameters[] = {
     {"defaultPreemptMinRuntime", PARAMETER_DURATION, "0s"},
     {"defaultReclaimMinRuntime", PARAMETER_DURATION, "0s"},
-    {"reclaimResolveMethod", PARAMETER_TEXT, "lca"}, /* or queue */
+    {"reclaimResolveMethod", PARAMETER_TEXT, "lca", "lca queue"},
     {NULL},
 };
 

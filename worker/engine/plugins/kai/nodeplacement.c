@@ -17,8 +17,8 @@ struct nodeplacement {
 };
 
 static const struct parameter parameters[] = {
-    {"cpu", PARAMETER_TEXT, "binpack"},
-    {"gpu", PARAMETER_TEXT, "binpack"},
+    {"cpu", PARAMETER_TEXT, "binpack", "binpack spread"},
+    {"gpu", PARAMETER_TEXT, "binpack", "binpack spread"},
     {NULL},
 };
 

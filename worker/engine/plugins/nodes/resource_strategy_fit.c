@@ -40,7 +40,7 @@ static const struct parameter parameters[] = {
 
 /* Of the maps within those. */
 static const struct parameter inner_parameters[] = {
-    {"type", PARAMETER_TEXT},
+    {"type", PARAMETER_TEXT, .choices = "LeastAllocated MostAllocated"},
     {"weight", PARAMETER_INTEGER, "1"},
     {"enable", PARAMETER_BOOL},
     {"resources", PARAMETER_TEXT},
