@@ -122,7 +122,8 @@ static void add_job(struct builder *builder, struct workload *workload)
         .spec = spec,
         .queue = builder->rules->needs_queue ? workload->queue : NULL,
         .index = (uint32_t)cluster->jobs.count,
-        .enqueued = builder->rules->has_open_queues || spec->phase != PB_ENUM(GROUP_PHASE, UNSPECIFIED),
+        .enqueued =
+            builder->rules->has_open_queues || spec->phase != PB_ENUM(GROUP_PHASE, UNSPECIFIED),
         .allocated = vector_new(cluster, cluster->arena),
         .min_resources =
             spec->min_resources != NULL ? vector_of(cluster, spec->min_resources, 0) : NULL,
@@ -186,8 +187,8 @@ struct pod_kind *cluster_add_kind(struct cluster *cluster, const pb_pod_shape *s
         .shape_index = NONE,
         .request = request,
         .best_effort = shape->gpu_share == NULL && vector_is_empty(cluster, request),
-.share = shape->gpu_share,
-.cost = cost_of(cluster, shape->gpu_share, request),
+        .share = shape->gpu_share,
+        .cost = cost_of(cluster, shape->gpu_share, request),
     };
     for (uint32_t i = 0; i < cluster->width; i++) {
         if (request[i] > 0 || i == cluster->cpu || i == cluster->memory)
