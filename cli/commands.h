@@ -16,5 +16,9 @@ extern const struct command command_publish;
 extern const struct command command_watch;
 extern const struct command command_status;
 extern const struct command command_replay;
+extern const struct command command_quota_apply;
+extern const struct command command_quota_show;
+extern const struct command command_quota_repair;
+extern const struct command command_pool_forget;
 
 #endif

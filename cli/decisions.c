@@ -22,6 +22,9 @@ static bool is_continued(const pb_target *target, const pb_target *next)
 static const char *target_words(struct arena *arena, const pb_target *target,
                                 const char *beneficiary)
 {
+    if (target->claimant[0] != '\0')
+        return arena_printf(arena, "makes room for %s in pool %s", target->claimant,
+                            target->claimant_pool);
     if (beneficiary == NULL)
         return target->message;
     if (target->moved_to != NULL && target->n_pods > 0)

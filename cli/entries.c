@@ -17,6 +17,12 @@ static void print_entry(const pb_entry *entry)
         output_decision_table(entry->decisions);
 }
 
+static void print_event(const pb_entry *entry, const char *what, const char *name)
+{
+    print_line(COLOUR_BOLD, "entry %" PRIu64 "  %s  %s%s", entry->sequence,
+               timestamp_format(entry->committed_ms).text, what, name);
+}
+
 int output_entry(enum output_format format, const pb_entry *entry, struct berth_error *err)
 {
     if (format != OUTPUT_TABLE)
@@ -24,6 +30,11 @@ int output_entry(enum output_format format, const pb_entry *entry, struct berth_
 
     if (entry->damage[0] != '\0')
         print_line(COLOUR_RED, "entry %" PRIu64 " is damaged: %s", entry->sequence, entry->damage);
+    else if (entry->pool_forgotten)
+        print_event(entry, "forgot pool ", entry->pool);
+    else if (entry->quota_change != NULL)
+        print_event(entry, "shared quota ",
+                    entry->quota_change->declaration_digest[0] != '\0' ? "declared" : "withdrawn");
     else
         print_entry(entry);
     print_line(COLOUR_NONE, "%s", "");

@@ -88,7 +88,7 @@ int inputs_read_policy(const struct invocation *call, pb_policy **out, struct be
     return BERTH_OK;
 }
 
-static int read_manifests(const struct invocation *call, struct inputs *inputs,
+int inputs_read_manifests(const struct invocation *call, struct inputs *inputs,
                           struct berth_error *err)
 {
     if (call->operand_count == 0)
@@ -128,7 +128,7 @@ int inputs_read_as_given(const struct invocation *call, struct inputs *inputs,
     TRY(flag_time_ms(call, &flag_now, &inputs->now_ms, err));
     TRY(inputs_read_policy(call, &inputs->policy, err));
     inputs->policy_given = inputs->policy->profile[0] != '\0' || inputs->policy->config[0] != '\0';
-    return read_manifests(call, inputs, err);
+    return inputs_read_manifests(call, inputs, err);
 }
 
 int inputs_read(const struct invocation *call, struct inputs *inputs, struct berth_error *err)

@@ -31,6 +31,10 @@ int inputs_read_as_given(const struct invocation *call, struct inputs *inputs,
                          struct berth_error *err);
 int inputs_pick_profile(struct arena *arena, struct inputs *inputs, struct berth_error *err);
 
+/* The operands alone, for a command that takes no policy. */
+int inputs_read_manifests(const struct invocation *call, struct inputs *inputs,
+                          struct berth_error *err);
+
 static inline struct engine_input inputs_for_engine(const struct inputs *inputs)
 {
     return (struct engine_input){inputs->snapshot, inputs->policy, NULL, inputs->now_ms};

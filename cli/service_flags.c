@@ -65,6 +65,13 @@ const struct flag flag_termination_limit = {
     .help = "how much longer the room of a terminating victim is kept for its preemptor",
 };
 
+const struct flag flag_stale_after = {
+    .name = "stale-after",
+    .value = "DURATION",
+    .fallback = "60s",
+    .help = "the age from which a pool's snapshot gets no shared quota",
+};
+
 const struct flag flag_pool_filter = {
     .name = "pool",
     .value = "NAME",
@@ -137,6 +144,8 @@ int flags_tune_worker(const struct invocation *call, struct replica_settings *se
     TRY(flag_integer(call, &flag_threads, 1, MOST_THREADS, &threads, err));
     settings->thread_count = (size_t)threads;
     TRY(duration_at_least(call, &flag_lease, SHORTEST_MS, &settings->lease_ms, err));
+    TRY(duration_at_least(call, &flag_stale_after, SHORTEST_MS, &settings->rules.stale_after_ms,
+                          err));
     TRY(duration_at_least(call, &flag_validity, SHORTEST_MS, &settings->rules.validity_ms, err));
     return flag_duration_ms(call, &flag_termination_limit, &settings->rules.termination_limit_ms,
                             err);

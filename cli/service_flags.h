@@ -8,7 +8,8 @@
 #include "replica/replica.h"
 
 #define BROKER_TUNING_FLAGS &flag_insecure, &flag_skew
-#define WORKER_TUNING_FLAGS &flag_threads, &flag_lease, &flag_validity, &flag_termination_limit
+#define WORKER_TUNING_FLAGS \
+    &flag_threads, &flag_lease, &flag_validity, &flag_termination_limit, &flag_stale_after
 
 extern const struct flag flag_server;
 extern const struct flag flag_redis;
@@ -19,6 +20,7 @@ extern const struct flag flag_threads;
 extern const struct flag flag_lease;
 extern const struct flag flag_validity;
 extern const struct flag flag_termination_limit;
+extern const struct flag flag_stale_after;
 extern const struct flag flag_pool_filter;
 
 /* Runs body with a client for --server. */

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "commands.h"
 #include "output.h"
@@ -43,6 +44,19 @@ static void add_pool(struct table *table, const pb_pool_status *pool)
         table_cell(table, COLOUR_GREEN, "up to date");
 }
 
+static void print_awaited(struct arena *arena, const pb_get_status_response *status)
+{
+    struct text pools = {.arena = arena};
+
+    for (size_t i = 0; i < status->n_awaited_pools; i++)
+        text_printf(&pools, "%s%s", i > 0 ? ", " : "", status->awaited_pools[i]);
+    print_line(
+        COLOUR_RED,
+        "Shared quota is closed, as Redis may have lost grants. It opens once each of these");
+    print_line(COLOUR_RED, "pools is forgotten, or sends a snapshot taken after %s: %s",
+               timestamp_format(status->awaited_after_ms).text, text_string(&pools));
+}
+
 static void print_status(struct arena *arena, const pb_get_status_response *status)
 {
     static const char *const member_headings[] = {"MEMBER",  "HOST",    "PID", "VERSION",
@@ -63,6 +77,8 @@ static void print_status(struct arena *arena, const pb_get_status_response *stat
         table_print(pools);
     else
         print_line(COLOUR_DIM, "No pool yet: `berth publish` makes one.");
+    if (status->n_awaited_pools > 0)
+        print_awaited(arena, status);
     if (status->n_workers == 0)
         print_line(COLOUR_RED, "No worker is running, so nothing is decided.");
     print_line(COLOUR_DIM, "Ready. The journal has %" PRIu64 " %s.", status->end->sequence,

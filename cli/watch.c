@@ -1,7 +1,9 @@
 #include <inttypes.h>
+#include <stdio.h>
 
 #include "commands.h"
 #include "entries.h"
+#include "ledger/blob.h"
 #include "service_flags.h"
 
 enum {
@@ -27,10 +29,26 @@ struct watch {
     enum output_format format;
     const char *pool;
     uint64_t cursor;
+    struct token incarnation; /* the cursor's; empty until a broker has told */
     int64_t entries_left;
     bool has_been_served; /* from then on, an outage is waited out */
     bool away;
 };
+
+static void move_to(struct watch *watch, const pb_cursor *cursor)
+{
+    watch->cursor = cursor->sequence;
+    snprintf(watch->incarnation.text, sizeof watch->incarnation.text, "%s", cursor->incarnation);
+}
+
+static void tell_of_change(const struct watch *watch, const pb_incarnation_change *change)
+{
+    if (watch->cursor > change->kept_through)
+        say("Redis has lost entries %" PRIu64 " to %" PRIu64 "; those numbers will be used again",
+            change->kept_through + 1, watch->cursor);
+    else
+        say("Redis has restarted or failed over; no entry that was printed is lost");
+}
 
 static int start_at_end(struct watch *watch, struct arena *arena, struct berth_error *err)
 {
@@ -41,7 +59,7 @@ static int start_at_end(struct watch *watch, struct arena *arena, struct berth_e
                  &status, err));
     if (!status->ready)
         return error_set(err, BERTH_UNAVAILABLE, "%s", status->problem);
-    watch->cursor = status->end->sequence;
+    move_to(watch, status->end);
     say("watching for entries after %" PRIu64, watch->cursor);
     return BERTH_OK;
 }
@@ -52,7 +70,7 @@ static int print_next_page(struct watch *watch, struct arena *arena, struct bert
     pb_read_decisions_request *request = PB_NEW(arena, read_decisions_request);
     pb_read_decisions_response *page;
 
-    request->cursor = pb_cursor_at(arena, watch->cursor);
+    request->cursor = pb_cursor_in(arena, watch->incarnation.text, watch->cursor);
     request->pool = pb_string(watch->pool);
     request->wait_ms = watch->has_been_served ? POLL_MS : 0;
 
@@ -68,7 +86,9 @@ static int print_next_page(struct watch *watch, struct arena *arena, struct bert
 
     watch->has_been_served = true;
     watch->away = false;
-    watch->cursor = page->cursor->sequence;
+    if (page->incarnation_change != NULL)
+        tell_of_change(watch, page->incarnation_change);
+    move_to(watch, page->cursor);
     for (size_t i = 0; i < page->n_entries && watch->entries_left > 0; i++, watch->entries_left--)
         TRY(output_entry(watch->format, page->entries[i], err));
     return BERTH_OK;

@@ -1,4 +1,7 @@
-proto_names = ['snapshot', 'decision', 'explain', 'ledger', 'forest', 'journal', 'service', 'storage', 'check']
+proto_names = [
+  'check', 'decision', 'explain', 'forest', 'journal', 'ledger', 'quota', 'service', 'snapshot',
+  'storage',
+]
 
 proto_files = []
 proto_paths = []

@@ -45,14 +45,24 @@ static int check_prospects(const struct producer *producer, const char *pool, ui
 
     TRY(rpc_call(producer->client, producer->arena, &request->base, options_of(producer), &status,
                  err));
+
+    bool is_stored = !status->ready; /* for all that is known */
     for (size_t i = 0; i < status->n_pools; i++) {
         const pb_pool_status *each = status->pools[i];
 
-        if (text_equal(each->name, pool) && each->problem[0] != '\0')
+        if (!text_equal(each->name, pool))
+            continue;
+        is_stored = each->generation >= generation;
+        if (each->problem[0] != '\0')
             return error_set(err, BERTH_FAILED_PRECONDITION,
                              "generation %" PRIu64 " cannot be decided: %s", each->generation,
                              each->problem);
     }
+    if (!is_stored)
+        return error_set(err, BERTH_ABORTED,
+                         "generation %" PRIu64
+                         " is gone: the pool was forgotten, or Redis has lost it",
+                         generation);
     if (time_left_ms(producer) <= 0)
         return error_set(err, BERTH_DEADLINE_EXCEEDED,
                          "generation %" PRIu64 " is published, but was not decided in time%s",

@@ -1,49 +1,62 @@
 #include "ledger/commit.h"
 
-#include <inttypes.h>
-
-#include "base/text.h"
 #include "ledger/redis.h"
 
-static int add_blob(struct script_call *call, const ProtobufCMessage *message,
+static int add_blob(struct script_call *call, const ProtobufCMessage *message, bool is_wanted,
                     struct berth_error *err)
 {
-    ProtobufCBinaryData blob;
+    ProtobufCBinaryData blob = {0};
 
-    TRY(blob_pack(call->arena, message, &blob, err));
+    if (is_wanted)
+        TRY(blob_pack(call->arena, message, &blob, err));
     script_bytes(call, blob);
     return BERTH_OK;
 }
 
-/* No name has a NUL in it, so NULs keep the parts of a cell apart. */
-static void add_charge(struct script_call *call, const pb_charge *charge)
+static void add_charges(struct script_call *call, const struct text *charges)
 {
-    struct text cell = {.arena = call->arena};
+    script_bytes(call, (ProtobufCBinaryData){charges->length, (uint8_t *)charges->bytes});
+}
 
-    text_add_bytes(&cell, charge->queue, strlen(charge->queue) + 1);
-    text_add_bytes(&cell, charge->flavor, strlen(charge->flavor) + 1);
-    text_add(&cell, charge->resource);
-    script_bytes(call, (ProtobufCBinaryData){cell.length, (uint8_t *)cell.bytes});
-    script_text(call,
-                arena_printf(call->arena, "%" PRId64 " %" PRId64, charge->used, charge->planned));
+static void add_share(struct script_call *call, const struct share_update *share)
+{
+    static const char *const topics[] = {
+        [TOPIC_DECLARATION] = "declaration",
+        [TOPIC_CLAIMS] = "claims",
+        [TOPIC_RELEASES] = "releases",
+    };
+    static const char *const standings[] = {
+        [SHARE_NONE] = "local",
+        [SHARE_SOUND] = "sound",
+        [SHARE_AWAITED] = "awaited",
+    };
+
+    script_number(call, (int64_t)share->quota_version);
+    script_number(call, share->seen_change);
+    script_text(call, topics[share->topic]);
+    script_number(call, share->fresh_until_ms);
+    script_number(call, share->recheck_ms);
+    script_text(call, standings[share->standing]);
+    add_charges(call, &share->local_charges);
+    add_charges(call, &share->shared_charges);
+    add_charges(call, &share->rises);
+    script_bytes(call, share->claims);
 }
 
 int ledger_commit(struct ledger *ledger, struct arena *arena, const struct commit *commit,
-                  uint64_t *sequence, struct berth_error *err)
+                  struct commit_result *result, struct berth_error *err)
 {
     const pb_entry *entry = commit->entry;
     const struct token commit_id = token_random();
     struct script_call call = {.script = SCRIPT_COMMIT, .arena = arena};
 
     script_key(&call, arena_printf(arena, KEY_POOL, entry->pool));
-    script_key(&call, arena_printf(arena, KEY_CHARGES, entry->pool));
     script_key(&call, arena_printf(arena, KEY_REPORTS, entry->pool));
     script_key(&call, KEY_POOLS);
     script_key(&call, KEY_LEASES);
-    script_key(&call, KEY_JOURNAL);
-    script_key(&call, KEY_SEQUENCE);
     script_text(&call, entry->pool);
     script_text(&call, commit_id.text);
+    script_text(&call, commit->incarnation);
     script_number(&call, (int64_t)commit->lease.epoch);
     script_text(&call, commit->lease.token.text);
     script_number(&call, (int64_t)entry->generation);
@@ -51,18 +64,19 @@ int ledger_commit(struct ledger *ledger, struct arena *arena, const struct commi
     script_number(&call, entry->shadow ? 0 : commit->validity_ms);
     script_number(&call, (int64_t)commit->reports_taken);
     script_number(&call, (int64_t)commit->open_holds);
-    TRY(add_blob(&call, &entry->base, err));
-    TRY(add_blob(&call, &commit->answer->base, err));
-    TRY(add_blob(&call, &commit->holds->base, err));
-    for (size_t i = 0; i < commit->charge_count; i++)
-        add_charge(&call, commit->charges[i]);
+    TRY(add_blob(&call, &entry->base, commit->is_news, err));
+    TRY(add_blob(&call, &commit->answer->base, commit->is_news, err));
+    TRY(add_blob(&call, &commit->holds->base, commit->is_news, err));
+    add_share(&call, &commit->share);
 
     /* If only the reply was lost, the script knows the id and answers as it did before. */
-    const redisReply *reply;
+    const redisReply *reply = NULL;
     int status = script_run(ledger, &call, &reply, err);
     if (status == BERTH_UNAVAILABLE)
         status = script_run(ledger, &call, &reply, err);
-    if (status == BERTH_OK)
-        *sequence = (uint64_t)reply_number(reply);
+    *result = (struct commit_result){
+        .sequence = status == BERTH_OK ? (uint64_t)reply_number(reply) : 0,
+        .is_conflict = status == BERTH_ABORTED && text_starts_with(reply->str, "CONFLICT "),
+    };
     return status;
 }

@@ -9,6 +9,7 @@
 #include "ledger/blob.h"
 #include "ledger/redis.h"
 #include "ledger/replication.h"
+#include "ledger/survey.h"
 
 /* A page ends with the entry that takes its decoded size past this. */
 #define PAGE_MEMORY ((size_t)32 << 20)
@@ -95,6 +96,7 @@ static int add_entry(struct reading *reading, uint64_t sequence, const redisRepl
         return error_set(err, status, "entry %" PRIu64 ": %s", sequence, cause.message);
 
     entry->sequence = sequence;
+    entry->incarnation = reply_text(reading->arena, field_of(fields, "incarnation"));
     entry->committed_ms = reply_number(field_of(fields, "committed_ms"));
     entry->valid_until_ms = reply_number(field_of(fields, "valid_until_ms"));
     if (!reading->request->include_views)
@@ -137,34 +139,63 @@ static int read_batch(struct ledger *ledger, struct reading *reading, uint64_t e
     return BERTH_OK;
 }
 
+/* Moves a cursor of an earlier incarnation back to the last entry that has survived it. */
+static int carry_over(struct ledger *ledger, struct reading *reading,
+                      pb_read_decisions_response *page, struct berth_error *err)
+{
+    const char *incarnation = reading->request->cursor->incarnation;
+    const redisReply *kept;
+
+    TRY(redis_command(ledger, &kept, err, "HGET " KEY_INCARNATIONS " %s", incarnation));
+    if (kept->type == REDIS_REPLY_NIL)
+        return error_set(err, BERTH_OUT_OF_RANGE,
+                         "the cursor is of an incarnation that this journal does not know: it is "
+                         "another journal's, or Redis has lost all of that one");
+
+    page->incarnation_change = PB_NEW(reading->arena, incarnation_change);
+    page->incarnation_change->kept_through = (uint64_t)reply_number(kept);
+    if (reading->cursor > page->incarnation_change->kept_through)
+        reading->cursor = page->incarnation_change->kept_through;
+    return BERTH_OK;
+}
+
 int ledger_read_journal(struct ledger *ledger, struct arena *arena,
                         const pb_read_decisions_request *request, pb_read_decisions_response *page,
                         struct berth_error *err)
 {
+    const pb_cursor *given = request->cursor != NULL ? request->cursor : pb_cursor_at(arena, 0);
     struct reading reading = {
         .arena = arena,
         .request = request,
-        .cursor = request->cursor != NULL ? request->cursor->sequence : 0,
+        .cursor = given->sequence,
         .held_at_start = arena->held,
     };
-    uint64_t end;
+    struct survey survey;
 
-    TRY(ledger_journal_end(ledger, &end, err));
+    TRY(ledger_survey(ledger, arena, "", &survey, err));
 
     const uint64_t connection = ledger->connection;
-    if (reading.cursor > end)
+    const uint64_t end = survey.journal_end;
+    if (given->incarnation[0] != '\0' && !text_equal(given->incarnation, survey.incarnation))
+        TRY(carry_over(ledger, &reading, page, err));
+
+    const uint64_t start = reading.cursor;
+    if (start > end)
         return error_set(err, BERTH_OUT_OF_RANGE,
                          "the cursor is at %" PRIu64 " and the journal ends at %" PRIu64
                          ": it is another journal's, or Redis has lost entries",
-                         reading.cursor, end);
+                         start, end);
     while (reading.cursor < end && room_left(&reading) > 0)
         TRY(read_batch(ledger, &reading, end, err));
+    if (ledger->connection != connection) /* the page may be of two incarnations */
+        return error_set(err, BERTH_UNAVAILABLE, "Redis at %s was away during the call",
+                         ledger->url->shown);
 
     page->entries = reading.entries.items;
     page->n_entries = reading.entries.count;
-    page->cursor = pb_cursor_at(arena, reading.cursor);
-    page->end = pb_cursor_at(arena, end);
-    return ledger_withhold_unreplicated(ledger, connection, request, page, err);
+    page->cursor = pb_cursor_in(arena, survey.incarnation, reading.cursor);
+    page->end = pb_cursor_in(arena, survey.incarnation, end);
+    return ledger_withhold_unreplicated(ledger, start, page, err);
 }
 
 int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms,

@@ -1,4 +1,4 @@
-/* Reading the journal. Only a commit writes to it: see commit.h. */
+/* Reading the journal. Only scripts write to it: see scripts/lib/journal.lua. */
 #ifndef BERTH_LEDGER_JOURNAL_H
 #define BERTH_LEDGER_JOURNAL_H
 

@@ -1,4 +1,4 @@
-/* The keys in Redis; docs/redis.md describes their contents.
+/* The keys in Redis; docs/redis.md describes them, and those that only scripts use.
  *
  * All have one hash tag, so that a script may use any of them together. A name that a user chose
  * comes only last, after a prefix that begins no other key, so it cannot reach another's key.
@@ -18,10 +18,13 @@
 #define KEY_MEMBERS KEY("members")
 #define KEY_LEASES KEY("leases")
 #define KEY_POOLS KEY("pools")
+#define KEY_INCARNATIONS KEY("incarnations")
+#define KEY_QUOTA KEY("quota")
+#define KEY_SHARES KEY("shares")
+#define KEY_CLAIMS KEY("claims")
 
 /* Formats that take a pool's name. */
 #define KEY_POOL KEY("pool:%s")
-#define KEY_CHARGES KEY("charges:%s")
 #define KEY_REPORTS KEY("reports:%s")
 
 /* Formats that take a digest. */

@@ -10,24 +10,17 @@
 #include <stdint.h>
 
 #include "ledger/redis_url.h"
+#include "ledger/scripts.h"
 #include "ledger/sentinel.h"
 
 /* Of all that is stored. Raise it when an older berth would misread something. */
 #define LEDGER_FORMAT 1
 
-enum script {
-    SCRIPT_ATTEMPTS,
-    SCRIPT_COMMIT,
-    SCRIPT_HEARTBEAT,
-    SCRIPT_LEASES,
-    SCRIPT_PUBLISH,
-    SCRIPT_COUNT,
-};
-
-/* Ready for use as `(struct ledger){.url = url}`. The rest is private, but
+/* Ready for use as `(struct ledger){.url = url}`. All but the first two members are private, though
  * `connection` may be read. */
 struct ledger {
     const struct redis_url *url;
+    bool only_reads; /* it does not even begin a new incarnation */
 
     /* These two outlast a connection. */
     struct sentinel_watch sentinels;

@@ -25,7 +25,7 @@ struct lease {
 struct held_lease {
     const char *pool;
     struct lease lease;
-    uint64_t undecided_generation; /* 0 if the pool's newest snapshot has its entry */
+    uint64_t undecided_generation; /* 0 if the pool is not due */
 };
 
 struct held_leases {

@@ -7,6 +7,7 @@
 #include "ledger/blob.h"
 #include "ledger/redis.h"
 #include "ledger/replication.h"
+#include "ledger/shares.h"
 
 enum {
     POOL_NAME_LIMIT = 253,
@@ -36,17 +37,24 @@ static int compare_names(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+struct pool_names pool_names_of(struct arena *arena, const redisReply *names)
+{
+    struct pool_names list = {0};
+
+    for (size_t i = 0; i < names->elements; i++)
+        VECTOR_PUSH(arena, &list, reply_text(arena, names->element[i]));
+    if (list.count > 0)
+        qsort(list.items, list.count, sizeof *list.items, compare_names);
+    return list;
+}
+
 int ledger_list_pools(struct ledger *ledger, struct arena *arena, struct pool_names *out,
                       struct berth_error *err)
 {
     const redisReply *names;
 
-    *out = (struct pool_names){0};
     TRY(redis_command(ledger, &names, err, "HKEYS " KEY_POOLS));
-    for (size_t i = 0; i < names->elements; i++)
-        VECTOR_PUSH(arena, out, reply_text(arena, names->element[i]));
-    if (out->count > 0)
-        qsort(out->items, out->count, sizeof *out->items, compare_names);
+    *out = pool_names_of(arena, names);
     return BERTH_OK;
 }
 
@@ -145,10 +153,36 @@ int ledger_publish(struct ledger *ledger, struct arena *arena, const struct publ
     const redisReply *reply;
     TRY(script_run(ledger, &call, &reply, err));
     receipt->generation = (uint64_t)reply_number(reply->element[0]);
-    receipt->cursor = pb_cursor_at(arena, (uint64_t)reply_number(reply->element[1]));
+    receipt->cursor = pb_cursor_in(arena, reply_text(arena, reply->element[3]),
+                                   (uint64_t)reply_number(reply->element[1]));
     receipt->policy_digest = reply_text(arena, reply->element[2]);
     receipt->snapshot_digest = pb_string(publication->snapshot_digest);
     return BERTH_OK;
+}
+
+int ledger_forget_pool(struct ledger *ledger, struct arena *arena, const char *pool,
+                       pb_forget_pool_response *response, struct berth_error *err)
+{
+    struct script_call call = {.script = SCRIPT_FORGET, .arena = arena};
+    pb_entry *entry = PB_NEW(arena, entry);
+    ProtobufCBinaryData record;
+
+    entry->format_version = LEDGER_FORMAT;
+    entry->pool = pb_string(pool);
+    entry->pool_forgotten = true;
+    TRY(blob_pack(arena, &entry->base, &record, err));
+
+    script_key(&call, arena_printf(arena, KEY_POOL, pool));
+    script_key(&call, arena_printf(arena, KEY_REPORTS, pool));
+    script_key(&call, KEY_POOLS);
+    script_key(&call, KEY_LEASES);
+    script_text(&call, pool);
+    script_bytes(&call, record);
+
+    const redisReply *charges;
+    TRY(script_run(ledger, &call, &charges, err));
+    return charges_from_text(arena, reply_bytes(charges), &response->released,
+                             &response->n_released, err);
 }
 
 int ledger_note_problem(struct ledger *ledger, const char *pool, uint64_t generation,

@@ -58,6 +58,9 @@ struct publish_order {
 
 int pool_name_check(const char *name, struct berth_error *err);
 
+/* From an array that Redis has sent; sorted. */
+struct pool_names pool_names_of(struct arena *arena, const struct redisReply *names);
+
 /* Sorted. */
 int ledger_list_pools(struct ledger *ledger, struct arena *arena, struct pool_names *out,
                       struct berth_error *err);
@@ -70,6 +73,9 @@ int ledger_read_pool(struct ledger *ledger, struct arena *arena, const char *poo
  * does. */
 int ledger_publish(struct ledger *ledger, struct arena *arena, const struct publish_order *order,
                    pb_publish_snapshot_response *receipt, struct berth_error *err);
+
+int ledger_forget_pool(struct ledger *ledger, struct arena *arena, const char *pool,
+                       pb_forget_pool_response *response, struct berth_error *err);
 
 int ledger_note_problem(struct ledger *ledger, const char *pool, uint64_t generation,
                         const char *problem, struct berth_error *err);

@@ -18,37 +18,13 @@ enum {
 static const struct timeval connect_timeout = {.tv_sec = 1};
 static const struct timeval command_timeout = {.tv_sec = 5};
 
-static const char prelude_lua[] = {
-#include "prelude.lua.inc"
-};
-static const char attempts_lua[] = {
-#include "attempts.lua.inc"
-};
-static const char commit_lua[] = {
-#include "commit.lua.inc"
-};
-static const char heartbeat_lua[] = {
-#include "heartbeat.lua.inc"
-};
-static const char leases_lua[] = {
-#include "leases.lua.inc"
-};
-static const char publish_lua[] = {
-#include "publish.lua.inc"
-};
-
-static const char *const script_texts[SCRIPT_COUNT] = {
-    [SCRIPT_ATTEMPTS] = attempts_lua,   [SCRIPT_COMMIT] = commit_lua,
-    [SCRIPT_HEARTBEAT] = heartbeat_lua, [SCRIPT_LEASES] = leases_lua,
-    [SCRIPT_PUBLISH] = publish_lua,
-};
-
 void ledger_close(struct ledger *ledger)
 {
     freeReplyObject(ledger->reply);
     redisFree(ledger->redis);
     *ledger = (struct ledger){
         .url = ledger->url,
+        .only_reads = ledger->only_reads,
         .sentinels = ledger->sentinels,
         .connection = ledger->connection,
     };
@@ -81,8 +57,10 @@ static int explain_error_reply(struct ledger *ledger, struct berth_error *err)
     } refusals[] = {
         {"ABORTED ", BERTH_ABORTED},
         {"ALREADY_EXISTS ", BERTH_ALREADY_EXISTS},
+        {"CONFLICT ", BERTH_ABORTED},
         {"DATA_LOSS ", BERTH_DATA_LOSS},
         {"FAILED_PRECONDITION ", BERTH_FAILED_PRECONDITION},
+        {"NOT_FOUND ", BERTH_NOT_FOUND},
     };
     const char *text = ledger->reply->str;
 
@@ -267,16 +245,13 @@ void script_key(struct script_call *call, const char *key)
     call->key_count++;
 }
 
-/* The prelude goes after the script's first line, where Redis looks for "#!lua". */
 static int load_script(struct ledger *ledger, const struct script_call *call,
                        struct berth_error *err)
 {
-    const char *text = script_texts[call->script];
-    const size_t first_line = strcspn(text, "\n") + 1;
     const redisReply *id;
 
-    TRY(redis_command(ledger, &id, err, "SCRIPT LOAD %b%s%s", text, first_line, prelude_lua,
-                      text + first_line));
+    TRY(redis_command(ledger, &id, err, "SCRIPT LOAD %s",
+                      script_source(call->arena, call->script)));
     snprintf(ledger->script_ids[call->script], sizeof ledger->script_ids[0], "%s", id->str);
     return BERTH_OK;
 }

@@ -62,17 +62,11 @@ int ledger_await_replicas(struct ledger *ledger, struct berth_error *err)
 /* The key `replicated` has a sequence up to which the replicas are known to have had the journal.
  * It saves waiting twice for one entry, and keeps history readable while they are away. Two
  * brokers that race may set it back, which costs one more wait. */
-int ledger_withhold_unreplicated(struct ledger *ledger, uint64_t connection,
-                                 const pb_read_decisions_request *request,
+int ledger_withhold_unreplicated(struct ledger *ledger, uint64_t start,
                                  pb_read_decisions_response *page, struct berth_error *err)
 {
-    const uint64_t start = request->cursor != NULL ? request->cursor->sequence : 0;
-
     if (ledger->url->replicas == 0 || page->cursor->sequence == start)
         return BERTH_OK;
-    if (ledger->connection != connection)
-        return error_set(err, BERTH_UNAVAILABLE, "Redis at %s was away during the call",
-                         ledger->url->shown);
 
     const redisReply *reply;
     TRY(redis_follow_up(ledger, &reply, err, "GET " KEY_REPLICATED));

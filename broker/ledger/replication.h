@@ -18,9 +18,8 @@ int ledger_count_replicas(struct ledger *ledger, struct berth_error *err);
 int ledger_await_replicas(struct ledger *ledger, struct berth_error *err);
 
 /* Ends the page before the first entry that they do not get in time, and fails if that leaves the
- * request's cursor where it was. connection is the ledger's number when the reading began. */
-int ledger_withhold_unreplicated(struct ledger *ledger, uint64_t connection,
-                                 const pb_read_decisions_request *request,
+ * cursor at start, where the reading began. */
+int ledger_withhold_unreplicated(struct ledger *ledger, uint64_t start,
                                  pb_read_decisions_response *page, struct berth_error *err);
 
 #endif

@@ -34,7 +34,8 @@ int method_read_decisions(struct service_call *call, const void *request_message
         TRY(pool_name_check(request->pool, err));
     TRY(ledger_read_journal(call->ledger, call->arena, request, response, err));
 
-    if (response->cursor->sequence == (request->cursor != NULL ? request->cursor->sequence : 0))
+    if (response->incarnation_change == NULL &&
+        response->cursor->sequence == (request->cursor != NULL ? request->cursor->sequence : 0))
         call->wait_ms = amount_min(request->wait_ms, LONGEST_WAIT_MS);
     if (request->include_latest && response->n_entries > 0)
         TRY(add_latest_answer(call, request->pool, response, err));

@@ -10,11 +10,15 @@ static const struct {
     const ProtobufCMessageDescriptor *request;
     method_handler *handle;
 } handlers[] = {
+    {PB_DESCRIPTOR(apply_quota_request), method_apply_quota},
     {PB_DESCRIPTOR(explain_request), method_explain},
+    {PB_DESCRIPTOR(forget_pool_request), method_forget_pool},
     {PB_DESCRIPTOR(get_input_request), method_get_input},
+    {PB_DESCRIPTOR(get_quota_request), method_get_quota},
     {PB_DESCRIPTOR(get_status_request), method_get_status},
     {PB_DESCRIPTOR(publish_snapshot_request), method_publish_snapshot},
     {PB_DESCRIPTOR(read_decisions_request), method_read_decisions},
+    {PB_DESCRIPTOR(repair_quota_request), method_repair_quota},
     {PB_DESCRIPTOR(report_outcome_request), method_report_outcome},
     {PB_DESCRIPTOR(schedule_request), method_schedule},
 };

@@ -37,11 +37,15 @@ int service_invoke(struct service_call *call, const ProtobufCMethodDescriptor *m
 typedef int method_handler(struct service_call *call, const void *request_message,
                            void *response_message, struct berth_error *err);
 
+method_handler method_apply_quota;
 method_handler method_explain;
+method_handler method_forget_pool;
 method_handler method_get_input;
+method_handler method_get_quota;
 method_handler method_get_status;
 method_handler method_publish_snapshot;
 method_handler method_read_decisions;
+method_handler method_repair_quota;
 method_handler method_report_outcome;
 method_handler method_schedule;
 

@@ -2,6 +2,7 @@
  * writer, its worker, which takes the report in at its next commit. */
 #include <inttypes.h>
 
+#include "base/text.h"
 #include "ledger/journal.h"
 #include "ledger/pools.h"
 #include "service/methods.h"
@@ -22,8 +23,10 @@ static int read_entry(struct service_call *call, uint64_t sequence, const pb_ent
     TRY(ledger_read_journal(call->ledger, call->arena, request, page, err));
 
     *out = page->entries[0];
-    if ((*out)->decisions == NULL)
+    if ((*out)->damage[0] != '\0')
         return error_set(err, BERTH_DATA_LOSS, "entry %" PRIu64 ": %s", sequence, (*out)->damage);
+    if ((*out)->decisions == NULL)
+        return error_set(err, BERTH_NOT_FOUND, "entry %" PRIu64 " has no decisions", sequence);
     return BERTH_OK;
 }
 
@@ -66,6 +69,9 @@ int method_report_outcome(struct service_call *call, const void *request_message
     if (request->n_outcomes == 0)
         return error_set(err, BERTH_INVALID_ARGUMENT, "the report has no outcome");
     TRY(read_entry(call, request->sequence, &entry, err));
+    if (request->incarnation[0] != '\0' && !text_equal(request->incarnation, entry->incarnation))
+        return error_set(err, BERTH_NOT_FOUND,
+                         "Redis has lost entry %" PRIu64 " of that incarnation", request->sequence);
     TRY(check_outcomes(call->arena, request, entry->decisions, err));
     TRY(ledger_time(call->ledger, &response->reported_ms, err));
 

@@ -5,9 +5,11 @@
 #include "base/timestamp.h"
 #include "bus/sizes.h"
 #include "engine/engine.h"
+#include "ledger/declaration.h"
 #include "ledger/inputs.h"
 #include "ledger/pools.h"
 #include "ledger/replication.h"
+#include "model/declaration.h"
 #include "service/methods.h"
 
 /* How often to start over when another call changes the policy that this one inherits. */
@@ -77,6 +79,29 @@ static int inherit_policy(struct service_call *call, const char *pool, pb_policy
                              PB_DESCRIPTOR(policy), out, err);
 }
 
+/* Enough of a view to find fault with the snapshot as its worker would; NULL if it shares nothing.
+ */
+static int read_view(struct service_call *call, const pb_snapshot *snapshot,
+                     const pb_ledger_view **out, struct berth_error *err)
+{
+    struct declared declared;
+
+    *out = NULL;
+    TRY(ledger_read_declared(call->ledger, call->arena, &declared, err));
+    if (declared.declaration == NULL)
+        return BERTH_OK;
+
+    const struct names queues = declaration_queue_names(call->arena, declared.declaration);
+    if (declaration_first_used(&queues, snapshot) != NULL) {
+        pb_ledger_view *view = PB_NEW(call->arena, ledger_view);
+
+        view->shared = PB_NEW(call->arena, shared_view);
+        view->shared->declaration = declared.declaration;
+        *out = view;
+    }
+    return BERTH_OK;
+}
+
 static int store(struct service_call *call, ProtobufCBinaryData input, const char **digest,
                  struct berth_error *err)
 {
@@ -113,11 +138,12 @@ static int try_to_publish(struct service_call *call, const pb_publish_snapshot_r
     if (order.policy_inherited)
         TRY(inherit_policy(call, request->pool, &policy, err));
 
-    const struct engine_input input = {
+    struct engine_input input = {
         .snapshot = request->snapshot,
         .policy = policy,
         .now_ms = order.publication.now_ms,
     };
+    TRY(read_view(call, request->snapshot, &input.view, err));
     TRY(engine_validate(call->arena, &input, err));
 
     const uint64_t connection = call->ledger->connection;

@@ -2,9 +2,9 @@
 #include "base/amount.h"
 #include "base/text.h"
 #include "ledger/attempts.h"
-#include "ledger/journal.h"
 #include "ledger/members.h"
 #include "ledger/readiness.h"
+#include "ledger/survey.h"
 #include "service/methods.h"
 
 static int describe_pool(struct service_call *call, const struct census *census,
@@ -38,7 +38,7 @@ static int describe_all(struct service_call *call, pb_get_status_response *respo
 {
     struct census census;
     struct pool_names names;
-    uint64_t end;
+    struct survey survey;
 
     TRY(ledger_check_writable(call->ledger, err));
     TRY(ledger_census(call->ledger, call->arena, &census, err));
@@ -50,7 +50,7 @@ static int describe_all(struct service_call *call, pb_get_status_response *respo
         pools[i]->name = pb_string(names.items[i]);
         TRY(describe_pool(call, &census, pools[i], err));
     }
-    TRY(ledger_journal_end(call->ledger, &end, err));
+    TRY(ledger_survey(call->ledger, call->arena, "", &survey, err));
 
     response->brokers = census.brokers.items;
     response->n_brokers = census.brokers.count;
@@ -58,7 +58,11 @@ static int describe_all(struct service_call *call, pb_get_status_response *respo
     response->n_workers = census.workers.count;
     response->pools = pools;
     response->n_pools = names.count;
-    response->end = pb_cursor_at(call->arena, end);
+    response->end = pb_cursor_in(call->arena, survey.incarnation, survey.journal_end);
+    response->awaited_pools = (char **)survey.awaited.items;
+    response->n_awaited_pools = survey.awaited.count;
+    if (survey.awaited.count > 0)
+        response->awaited_after_ms = survey_lost_grants_end_ms(&survey, 0, call->service->skew_ms);
     return BERTH_OK;
 }
 

@@ -151,5 +151,11 @@ class Site(ExitStack):
         self.callback(client.close)
         return client
 
+    def local_charges(self, pool):
+        """{(queue, flavor, resource): (used, planned)}, as Redis has them."""
+        words = (self.redis.hget(key(f"pool:{pool}"), "local_charges") or b"").decode().split("\0")
+        charges = [words[at : at + 5] for at in range(0, len(words) - 1, 5)]
+        return {tuple(each[:3]): (int(each[3]), int(each[4])) for each in charges}
+
     def berth(self, command, *arguments, **options):
-        return berth(command, "--server", self.url, *arguments, **options)
+        return berth(*command.split(), "--server", self.url, *arguments, **options)

@@ -6,7 +6,8 @@ from contextlib import suppress
 
 from processes import PATIENCE_S, key
 
-COMMIT = key("charges:").encode()  # no other command names this key
+# No other command of a worker names these two keys in this order.
+COMMIT = f"{key('pools')}\r\n${len(key('leases'))}\r\n{key('leases')}".encode()
 
 
 class Relay:

@@ -21,6 +21,7 @@ class Server:
     def run(self, *arguments):
         place = ["--bind", "127.0.0.1", "--port", self.port, "--dir", self.folder]
         self.process = self.site.start("redis", ["redis-server", *arguments, *place])
+        self.site.callback(self.process.kill)  # a replica that writes its first log ignores SIGTERM
         until(self.answers, "Redis is up")
 
     def answers(self):

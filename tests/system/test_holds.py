@@ -4,7 +4,7 @@ import contract
 import pytest
 from clusters import GPU, Job, report, snapshot, verdicts
 from contract import Refused, now_ms, pb
-from processes import key, until
+from processes import until
 
 
 def test_the_same_state_again_grants_nothing_twice(client, pool):
@@ -128,7 +128,7 @@ def test_a_shadow_pool_holds_nothing(shared_site, client, pool):
     for _ in range(2):
         entry = client.decide(state, pool, shadow=True)
         assert (verdicts(entry), entry.shadow, entry.valid_until_ms) == ({"a": "ADMIT"}, True, 0)
-    assert not shared_site.redis.exists(key(f"charges:{pool}"))
+    assert not shared_site.local_charges(pool)
 
     assert verdicts(client.decide(state, pool)) == {"a": "ADMIT"}
     with pytest.raises(Refused, match="live"):
@@ -136,13 +136,12 @@ def test_a_shadow_pool_holds_nothing(shared_site, client, pool):
 
 
 def test_each_commit_replaces_the_charges(shared_site, client, pool):
-    charges = key(f"charges:{pool}")
     client.decide(snapshot(Job("a", 2, running=True), Job("b", 3)), pool)
-    assert shared_site.redis.hgetall(charges) == {f"research\0a100\0{GPU}".encode(): b"5 5"}
+    assert shared_site.local_charges(pool) == {("research", "a100", GPU): (5, 5)}
 
     client.decide(snapshot(Job("b", 3, running=True)), pool)
     client.decide(snapshot(), pool)
-    assert shared_site.redis.hgetall(charges) == {}
+    assert shared_site.local_charges(pool) == {}
 
 
 def test_thousands_of_holds_and_charges_commit_at_once(shared_site, client, pool):
@@ -154,7 +153,7 @@ def test_thousands_of_holds_and_charges_commit_at_once(shared_site, client, pool
         workload.queue = i + 1
 
     assert list(verdicts(client.decide(state, pool)).values()) == ["ADMIT"] * count
-    assert shared_site.redis.hlen(key(f"charges:{pool}")) == count
+    assert len(shared_site.local_charges(pool)) == count
     assert list(verdicts(client.decide(state, pool)).values()) == ["Held"] * count
 
 

@@ -244,16 +244,16 @@ def test_no_name_reaches_another_pools_keys_or_topic(site, service):
     assert next_decision()[0] == "lab"
 
     def keys_of_lab():
-        return site.redis.hgetall(key("pool:lab")), site.redis.hgetall(key("charges:lab"))
+        return site.redis.hgetall(key("pool:lab"))
 
     before = keys_of_lab()
-    for name in ["lab ", "lab:", "lab holds", "lab%b", "lab*", "}:pool:lab", key("charges:lab")]:
+    for name in ["lab ", "lab:", "lab holds", "lab%b", "lab*", "}:pool:lab", key("reports:lab")]:
         state = snapshot(Job("a", 2))
         state.queues[0].name = name
         assert verdicts(service.decide(state, name)) == {"a": "ADMIT"}
         assert next_decision()[0] == name
-        [cell] = site.redis.hkeys(key(f"charges:{name}"))
-        assert cell.decode().split("\0")[0] == name
+        [cell] = site.local_charges(name)
+        assert cell[0] == name
 
     # A zero byte ends a topic, and parts the names of a charge.
     assert refusal(service.publish, ONE_JOB, "lab\0x").code == contract.INVALID_ARGUMENT

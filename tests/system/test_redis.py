@@ -61,7 +61,7 @@ def test_a_commit_that_redis_refuses_is_not_published(site, broker):
     site.start_worker().await_log("not committed")
 
     assert list(broker.call("ReadDecisions", wait_ms=300).entries) == []
-    assert not site.redis.exists(key("charges:lab"))
+    assert not site.local_charges("lab")
     site.redis.config_set("maxmemory", 0)
     broker.publish(STATE)
     assert verdicts(broker.await_entry(receipt)) == {"a": "ADMIT"}
@@ -78,8 +78,8 @@ def test_a_full_or_read_only_redis_refuses_a_commit_whole(site, broker, refusal)
 
     def ledger():
         pool = site.redis.hmget(key("pool:lab"), "holds", "answer", "sequence", "commit_id")
-        others = ("journal", "sequence", "charges:lab", "pools")
-        return pool, [site.redis.dump(key(name)) for name in others]
+        others = ("journal", "sequence", "followers", "pools")
+        return pool, site.local_charges("lab"), [site.redis.dump(key(name)) for name in others]
 
     before = ledger()
     relay.commit_answered.clear()
@@ -100,7 +100,7 @@ def test_a_full_or_read_only_redis_refuses_a_commit_whole(site, broker, refusal)
 
 
 def test_a_key_of_the_wrong_type_stops_a_commit_before_its_first_write(site, service):
-    site.redis.set(key("charges:lab"), "in the way")
+    site.redis.set(key("counters"), "in the way")
     result = site.berth("publish", "--pool=lab", "--wait", "-", stdin=manifests(), expect=1)
 
     assert "is a string, not a hash" in result.stderr

@@ -4,7 +4,7 @@ import json
 import signal
 
 from clusters import Job, snapshot, verdicts
-from processes import PATIENCE_S, key, until
+from processes import PATIENCE_S, until
 from relay import Relay
 
 STATE = snapshot(Job("a", 4))
@@ -60,7 +60,7 @@ def test_a_worker_stopped_past_its_lease_commits_nothing(site, broker):
     relay.commits_may_pass.set()
     assert relay.commit_answered.wait(PATIENCE_S)
     assert broker.journal() == []
-    assert not site.redis.exists(key("charges:lab"))
+    assert not site.local_charges("lab")
 
     worker.signal(signal.SIGCONT)
     worker.await_log("the lease is lost")

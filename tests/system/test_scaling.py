@@ -5,7 +5,7 @@ import threading
 
 from clusters import Job, manifests, snapshot, verdicts
 from processes import key, until
-from relay import COMMIT, Relay
+from relay import Relay
 
 STATE = snapshot(Job("a", 4))
 
@@ -21,7 +21,7 @@ class PoolGate(Relay):
 
     def await_passage(self, commit):
         for pool, gate in self.gates.items():
-            if COMMIT + pool.encode() + b"\r\n" in commit:
+            if key(f"pool:{pool}\r\n").encode() in commit:
                 self.arrivals.append(pool)
                 gate.wait()
 

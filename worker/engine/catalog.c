@@ -44,7 +44,7 @@ static bool volcano_counts(const char *resource)
 }
 
 static const struct dialect dialects[] = {
-    {.name = "kueue", .last_resort = workload_compare_identity},
+    {.name = "kueue", .last_resort = workload_compare_identity, .shares_quota = true},
     {
         .name = "volcano",
         .cluster = &(const struct cluster_rules){"volcano", .needs_queue = true,

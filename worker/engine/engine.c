@@ -1,5 +1,6 @@
 #include "engine/admission/report.h"
 #include "engine/answer.h"
+#include "engine/claims/claims.h"
 #include "engine/placement/cycle.h"
 #include "engine/placement/resume.h"
 #include "engine/run.h"
@@ -8,6 +9,8 @@ void engine_act(struct session *session)
 {
     if (session->cycle != NULL)
         resume_promised_pods(session);
+    if (session->model->sharing != NULL)
+        claims_serve(session);
     VECTOR_EACH (step, &session->frame->steps) {
         const struct arena_mark mark = arena_mark(session->scratch);
 
@@ -16,6 +19,8 @@ void engine_act(struct session *session)
         step->action->run(session, &step->arguments);
         arena_rewind(session->scratch, mark);
     }
+    if (session->model->sharing != NULL)
+        claims_file(session);
 }
 
 static int decide(struct session *session, void *context, struct berth_error *err)
@@ -25,8 +30,10 @@ static int decide(struct session *session, void *context, struct berth_error *er
     (void)err;
     engine_act(session);
     *output = (struct engine_output){answer_of(session)};
-    if (dialect_admits(session->frame->dialect))
-        report_charges(session, output);
+    if (session->model->sharing != NULL)
+        report_share(session, output);
+    else if (dialect_admits(session->frame->dialect))
+        output->charges = report_charges(session, &output->charge_count);
     return BERTH_OK;
 }
 

@@ -4,6 +4,8 @@
 #ifndef BERTH_ENGINE_ENGINE_H
 #define BERTH_ENGINE_ENGINE_H
 
+#include <stdbool.h>
+
 #include "wire/message.h"
 
 /* Raised whenever some input would get other bytes for an answer, even in a message. A journal
@@ -13,7 +15,7 @@
 struct engine_input {
     const pb_snapshot *snapshot; /* from anywhere: the engine validates it */
     const pb_policy *policy;     /* NULL: the snapshot's dialect picks the profile */
-    const pb_ledger_view *view;  /* NULL: no holds */
+    const pb_ledger_view *view;  /* NULL: no holds, and no shared quota */
     int64_t now_ms;
 };
 
@@ -21,11 +23,18 @@ struct engine_input {
  * so treat all of it as read-only. */
 struct engine_output {
     pb_decision_set *decisions;
-    pb_charge **charges; /* those above 0, sorted by queue, flavor and resource; none for pods */
+    pb_charge **charges; /* queue by queue; a cell may come again at the end; none for pods */
     size_t charge_count;
+
+    /* Only if the view has shared quota. */
+    const pb_pool_share *share; /* the pool's claims, and its answers to claims */
+    pb_charge **rises; /* what these decisions add in shared cells, for the ledger to check */
+    size_t rise_count;
+    bool awaits_release; /* deciding again may bring news once another pool has released quota */
 };
 
-/* Fails with BERTH_INVALID_ARGUMENT for a bad snapshot or policy, and BERTH_RESOURCE_EXHAUSTED if
+/* Fails with BERTH_INVALID_ARGUMENT for a bad snapshot or policy, with BERTH_FAILED_PRECONDITION if
+ * the policy cannot honour the view's shared quota, and with BERTH_RESOURCE_EXHAUSTED if
  * memory or the arena's limit runs out. */
 int engine_decide(struct arena *arena, const struct engine_input *input,
                   struct engine_output *output, struct berth_error *err);

@@ -195,6 +195,7 @@ struct dialect {
     bool is_lenient;           /* unknown plugins and arguments are passed over, not refused */
     int (*last_resort)(const struct workload *a, const struct workload *b); /* a total order */
     const struct procedure *procedure;                                      /* usually NULL */
+    bool shares_quota; /* it honours quota that is declared for all pools */
 };
 
 /* Whether it admits whole workloads on the quota of the model's queues. */

@@ -1,12 +1,31 @@
 #include "engine/run.h"
 
 #include "engine/placement/cycle.h"
+#include "model/declaration.h"
 #include "model/holds.h"
+#include "model/sharing.h"
 
 struct opening {
     struct run *run;
     const struct engine_input *input;
 };
+
+static int refuse_shared_quota(struct arena *arena, const struct policy *policy,
+                               const struct engine_input *input, struct berth_error *err)
+{
+    const pb_snapshot *declaration = input->view->shared->declaration;
+    const char *queue = NULL;
+
+    if (declaration != NULL) {
+        const struct names declared = declaration_queue_names(arena, declaration);
+
+        queue = declaration_first_used(&declared, input->snapshot);
+    }
+    return error_set(err, BERTH_FAILED_PRECONDITION,
+                     "the profile %s cannot honour shared quota, and the queue %s is declared as "
+                     "shared: use another profile, or another name for the queue",
+                     policy->profile, queue != NULL ? queue : "of an earlier admission");
+}
 
 /* All that can find fault with the input. */
 static int build_model(void *context, struct berth_error *err)
@@ -19,6 +38,12 @@ static int build_model(void *context, struct berth_error *err)
 
     TRY(policy_load(session->arena, input->policy, NULL, input->snapshot->dialect, &policy, err));
     TRY(frame_open(session->arena, policy, frame, err));
+    if (input->view != NULL && input->view->shared != NULL) {
+        if (!frame->dialect->shares_quota)
+            return refuse_shared_quota(session->arena, policy, input, err);
+        return sharing_build_model(session->arena, input->snapshot, &policy->request_rules,
+                                   input->now_ms, input->view, &session->model, err);
+    }
     TRY(model_build(session->arena, input->snapshot, &policy->request_rules, input->now_ms,
                     &session->model, err));
     if (input->view != NULL)

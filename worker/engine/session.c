@@ -1,5 +1,6 @@
 #include "engine/session.h"
 
+#include "engine/admission/other_pools.h"
 #include "engine/admission/plan.h"
 #include "model/holds.h"
 
@@ -132,7 +133,7 @@ enum reason session_exclusion(const struct session *session, const struct worklo
                       queue->name, first_missing_flavor(session->model, queue));
     if (spec->n_pod_sets == 0) /* a job of which no Workload can be made holds up nobody */
         return refuse(REASON_INVALID, why, "%s", spec->problem);
-    return REASON_NONE;
+    return other_pools_exclusion(session->model, queue, why);
 }
 
 struct likeness {
@@ -310,7 +311,7 @@ static void displace(struct session *session, struct workload *workload)
     progress->plan = NULL;
 }
 
-static void mark_evicted(struct session *session, struct workload *workload)
+void session_mark_evicted(struct session *session, struct workload *workload)
 {
     remove_running(session, workload);
     workload->evicted = true;
@@ -355,7 +356,7 @@ bool session_preempt(struct session *session, const struct plan *plan)
             drop_plan(session, theirs->preemptor);
         theirs->preemptor = plan->workload;
         if (!victim->workload->evicted) {
-            mark_evicted(session, victim->workload);
+            session_mark_evicted(session, victim->workload);
             changed = true;
         }
     }

@@ -17,6 +17,7 @@ enum stage {
 /* What last kept a workload from a plan that would have worked on its own. */
 struct obstacle {
     const char *rival;             /* the key of the workload that came first; may be empty */
+    const char *rival_pool;        /* NULL if it is this one */
     const struct workload *victim; /* that the rival had claimed; NULL if it had booked quota */
     struct cell_amount need;
     int64_t free;
@@ -80,6 +81,7 @@ struct session {
     size_t demand_count;
     struct workload_list decided;    /* in the order of their first verdict */
     struct workload_list preemptors; /* pending, with room promised by the ledger; in order */
+    VECTOR(pb_target *) evictions;   /* for claims */
     struct watch watch;
 };
 
@@ -104,6 +106,9 @@ const struct workload_list *session_running(struct session *session, const struc
 
 /* Sorts by workload order. */
 void session_sort(const struct session *session, struct workload_list *workloads);
+
+/* For a running workload. It moves among the queue's running ones. */
+void session_mark_evicted(struct session *session, struct workload *workload);
 
 /* Gives the workload its place in the answer, unless it has one. */
 void session_list(struct session *session, struct workload *workload);

@@ -1,5 +1,9 @@
 #include "engine/shortfall.h"
 
+enum {
+    POOLS_IN_A_MESSAGE = 3
+};
+
 const char *shortfall_limit_words(const pb_shortfall *shortfall)
 {
     static const char *const words[] = {
@@ -21,6 +25,18 @@ const char *shortfall_limit_words(const pb_shortfall *shortfall)
     return words[(size_t)shortfall->limit < COUNT_OF(words) ? shortfall->limit : 0];
 }
 
+void shortfall_name_pools(struct text *out, char *const *pools, size_t count)
+{
+    text_printf(out, "pool%s", plural(count));
+    for (size_t i = 0; i < count && i < POOLS_IN_A_MESSAGE; i++) {
+        const char *joint = i + 1 == count ? " and " : ", ";
+
+        text_printf(out, "%s%s", i == 0 ? " " : joint, pools[i]);
+    }
+    if (count > POOLS_IN_A_MESSAGE)
+        text_printf(out, " and %zu more", count - POOLS_IN_A_MESSAGE);
+}
+
 void shortfall_describe(struct text *out, const pb_shortfall *shortfall)
 {
     const char *resource = shortfall->resource;
@@ -38,5 +54,10 @@ void shortfall_describe(struct text *out, const pb_shortfall *shortfall)
     if (shortfall->need > shortfall->capacity && !may_grow)
         text_printf(out, " and never more than %s",
                     amount_format(resource, shortfall->capacity).text);
-    text_printf(out, " (%s%s)", shortfall_limit_words(shortfall), shortfall->limit_at);
+    text_printf(out, " (%s%s", shortfall_limit_words(shortfall), shortfall->limit_at);
+    if (shortfall->n_held_by_pools > 0) {
+        text_add(out, ", in use by ");
+        shortfall_name_pools(out, shortfall->held_by_pools, shortfall->n_held_by_pools);
+    }
+    text_add(out, ")");
 }

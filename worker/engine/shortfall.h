@@ -12,4 +12,7 @@ const char *shortfall_limit_words(const pb_shortfall *shortfall);
 /* "needs 12 cpu in spot, 3 free (quota of cohort research)" */
 void shortfall_describe(struct text *out, const pb_shortfall *shortfall);
 
+/* "pool east", or "pools a, b, c and 2 more". */
+void shortfall_name_pools(struct text *out, char *const *pools, size_t count);
+
 #endif

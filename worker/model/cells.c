@@ -41,6 +41,28 @@ uint32_t tree_find_cell(const struct tree *tree, struct cell cell)
     return found != NULL ? (uint32_t)(found - tree->cells.items) : NONE;
 }
 
+uint32_t model_find_cell(const struct model *model, const struct tree *tree, const char *flavor,
+                         const char *resource)
+{
+    return tree_find_cell(tree, (struct cell){names_find(&model->flavor_names, flavor),
+                                              names_find(&model->resources, resource)});
+}
+
+struct usage model_usage_of(const struct model *model, const struct tree *tree,
+                            pb_usage *const *amounts, size_t count)
+{
+    struct usage usage = {0};
+
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t cell =
+            model_find_cell(model, tree, amounts[i]->flavor, amounts[i]->resource);
+
+        if (cell != NONE)
+            usage_add(model->arena, &usage, cell, amounts[i]->amount);
+    }
+    return usage;
+}
+
 bool queue_lists_cell(const struct queue *node, uint32_t cell)
 {
     for (size_t i = 0; i < node->group_count; i++) {

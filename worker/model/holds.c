@@ -13,27 +13,29 @@ static struct workload *find(const struct model *model, const char *key, const c
                : NULL;
 }
 
-static struct holds *holds_of(struct model *model, struct workload *workload)
+struct holds *holds_of(struct model *model, struct workload *workload)
 {
     if (workload->holds == NULL)
         workload->holds = ARENA_NEW(model->arena, struct holds);
     return workload->holds;
 }
 
-static struct usage usage_of(const struct model *model, const struct queue *queue,
-                             const pb_hold *hold)
+/* The ledger must know of them, as the queue may be declared with those cells at any time. */
+static void keep_strays(struct model *model, const struct queue *queue, const pb_hold *hold)
 {
-    struct usage usage = {0};
-
     for (size_t i = 0; i < hold->n_usage; i++) {
-        const struct cell named = {names_find(&model->flavor_names, hold->usage[i]->flavor),
-                                   names_find(&model->resources, hold->usage[i]->resource)};
-        const uint32_t cell = tree_find_cell(queue->tree, named);
+        const pb_usage *usage = hold->usage[i];
+        if (queue != NULL &&
+            model_find_cell(model, queue->tree, usage->flavor, usage->resource) != NONE)
+            continue;
 
-        if (cell != NONE)
-            usage_add(model->arena, &usage, cell, hold->usage[i]->amount);
+        pb_charge *charge = PB_NEW(model->arena, charge);
+        charge->queue = hold->queue;
+        charge->flavor = usage->flavor;
+        charge->resource = usage->resource;
+        charge->used = charge->planned = usage->amount;
+        VECTOR_PUSH(model->arena, &model->stray_charges, charge);
     }
-    return usage;
 }
 
 static void apply_admission(struct model *model, const pb_hold *hold)
@@ -48,16 +50,17 @@ static void apply_admission(struct model *model, const pb_hold *hold)
     if (workload != NULL)
         workload->state = WORKLOAD_GRANTED;
     if (queue != NULL) {
-        const struct usage usage = usage_of(model, queue, hold);
+        const struct usage usage = model_usage_of(model, queue->tree, hold->usage, hold->n_usage);
 
         quota_charge(queue, &usage, CHARGE);
     }
+    keep_strays(model, queue, hold);
 }
 
 /* Of several holds for one preemptor the largest amounts count, so that their order does not. */
 static void promise(struct model *model, struct workload *preemptor, const pb_hold *hold)
 {
-    const struct usage usage = usage_of(model, preemptor->queue, hold);
+    const struct usage usage = model_usage_of(model, preemptor->queue->tree, hold->usage, hold->n_usage);
     struct holds *holds = holds_of(model, preemptor);
 
     holds->promised = true;

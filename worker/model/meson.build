@@ -1,6 +1,7 @@
 core_sources += files(
   'cells.c',
   'cluster.c',
+  'declaration.c',
   'gpus.c',
   'holds.c',
   'labels.c',
@@ -11,6 +12,7 @@ core_sources += files(
   'pod_move.c',
   'quota.c',
   'requests.c',
+  'sharing.c',
   'trees.c',
   'usage.c',
   'validate.c',

@@ -72,6 +72,7 @@ struct tree {
     struct queue_list nodes; /* the root first, and parents before their children */
     VECTOR(struct cell) cells;
     uint32_t *cells_by_resource; /* all cells, those of one resource side by side */
+    bool is_shared;              /* with other pools; see model/sharing.h */
 };
 
 struct shape {
@@ -127,6 +128,9 @@ struct model {
     VECTOR(struct workload) workloads;
     struct names workload_keys; /* numbered like workloads */
 
+    struct sharing *sharing;           /* NULL if no quota is shared */
+    VECTOR(pb_charge *) stray_charges; /* of held admissions, in cells that no tree has */
+
     /* From the snapshot's indexes. */
     uint32_t *resource_at;
     uint32_t *flavor_at;
@@ -141,6 +145,12 @@ int model_build(struct arena *arena, const pb_snapshot *snapshot, const struct r
 struct workload *model_find_workload(const struct model *model, const char *key);
 struct queue *model_find_queue(const struct model *model, const char *name); /* one for pod sets */
 uint32_t tree_find_cell(const struct tree *tree, struct cell cell);
+uint32_t model_find_cell(const struct model *model, const struct tree *tree, const char *flavor,
+                         const char *resource);
+
+/* Leaves out the cells that the tree does not have. */
+struct usage model_usage_of(const struct model *model, const struct tree *tree,
+                            pb_usage *const *amounts, size_t count);
 
 /* Of one name there may be a node of each sort. */
 enum queue_sort {

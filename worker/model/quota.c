@@ -80,6 +80,24 @@ struct reach quota_reach(const struct queue *queue, uint32_t cell, int64_t more)
     return (struct reach){.level = node->height, .inner = node->parent != NULL};
 }
 
+const struct queue *quota_coverer(struct arena *scratch, const struct queue *queue,
+                                  const struct usage *usage)
+{
+    struct usage rest = usage_copy(scratch, usage);
+
+    for (const struct queue *node = queue; node != NULL; node = node->parent) {
+        bool covers = true;
+
+        VECTOR_EACH (entry, &rest) {
+            covers &= quota_covers(node, entry->cell, entry->amount);
+            entry->amount = amount_max(0, entry->amount - quota_spare(node, entry->cell));
+        }
+        if (covers)
+            return node;
+    }
+    return NULL;
+}
+
 /* Shares are compared exactly, so the order of these operations is part of the result. */
 static double dominant_ratio(const struct queue *node)
 {

@@ -71,6 +71,10 @@ struct reach {
 
 struct reach quota_reach(const struct queue *queue, uint32_t cell, int64_t more);
 
+/* The lowest node, from the queue up, whose own quota covers all of usage; NULL if there is none. */
+const struct queue *quota_coverer(struct arena *scratch, const struct queue *queue,
+                                  const struct usage *usage);
+
 /* A node's dominant share of what its parent can lend, in thousandths, over its weight. */
 struct share {
     bool unbounded; /* it borrows at weight 0; value is then not divided */

@@ -83,7 +83,7 @@ static int decide_again(const struct verifier *verifier, struct arena *arena, co
     const struct engine_input input = {snapshot, policy, entry->view, entry->now_ms};
     struct engine_output output;
     const int status = engine_decide(arena, &input, &output, err);
-    if (status == BERTH_INVALID_ARGUMENT)
+    if (status == BERTH_INVALID_ARGUMENT || status == BERTH_FAILED_PRECONDITION)
         return error_set(err, BERTH_ABORTED, "its inputs are refused: %s", err->message);
     TRY(status);
     *answer = output.decisions;
@@ -182,7 +182,16 @@ static int visit(void *context, const pb_entry *entry, struct berth_error *err)
         return report(verifier, entry, FINDING_DAMAGED, entry->damage, err);
     }
 
+    if (entry->quota_change != NULL) /* it decides nothing, and each view has its own copy */
+        return report(verifier, entry, FINDING_SAME, "", err);
+
     struct trail *trail = trail_of(verifier, entry->pool);
+    if (entry->pool_forgotten) {
+        arena_free(&trail->waits_arena);
+        *trail = (struct trail){.waits_known = true};
+        return report(verifier, entry, FINDING_SAME, "", err);
+    }
+
     struct arena arena = {0};
     struct berth_error cause;
     const int status = check_entry(verifier, &arena, trail, entry, &cause);

@@ -10,6 +10,13 @@
 #include "ledger/inputs.h"
 #include "replica/holds.h"
 #include "replica/news.h"
+#include "replica/share.h"
+
+/* Each conflict means that another pool has committed, so all together make progress. After this
+ * many the pool gives way to the worker's others. */
+enum {
+    CONFLICT_LIMIT = 8
+};
 
 static int load_snapshot(struct cycle *cycle, const char *digest, pb_snapshot **out,
                          struct berth_error *err)
@@ -46,8 +53,17 @@ static pb_entry *entry_for(const struct cycle *cycle, const struct pool_state *s
     return entry;
 }
 
+/* A pool that is decided again mostly gets the same WAITs as before, which are not worth an entry.
+ */
+static bool is_news(struct arena *arena, const struct pool_state *state, const pb_entry *entry)
+{
+    return entry->generation != state->decided_generation ||
+           entry->decisions->n_decisions + entry->decisions->n_evictions > 0 ||
+           !text_equal(entry->answer_digest, digest_of(pb_pack(arena, &state->answer->base)).text);
+}
+
 /* Brings state->holds up to date, and fills the parts of the commit that come of deciding. */
-static int decide(struct cycle *cycle, const struct pool_state *state,
+static int decide(struct cycle *cycle, const struct survey *survey, const struct pool_state *state,
                   const struct reports *reports, struct commit *commit, struct berth_error *err)
 {
     struct arena *arena = cycle->arena;
@@ -72,6 +88,9 @@ static int decide(struct cycle *cycle, const struct pool_state *state,
     holds_take_reports(arena, state->holds, reports->items, reports->count);
     TRY(holds_review(arena, state->holds, &observation, &view, err));
 
+    struct share_reading share;
+    TRY(share_read(cycle, survey, newest, snapshot, view, &share, err));
+
     const struct engine_input input = {snapshot, policy, view, newest->now_ms};
     struct engine_output output;
     TRY(engine_decide(arena, &input, &output, err));
@@ -81,8 +100,8 @@ static int decide(struct cycle *cycle, const struct pool_state *state,
     commit->answer = output.decisions;
     commit->holds = state->holds;
     commit->open_holds = holds_count_open(state->holds);
-    commit->charges = output.charges;
-    commit->charge_count = newest->shadow ? 0 : output.charge_count;
+    commit->is_news = is_news(arena, state, commit->entry);
+    commit->share = share_update_of(arena, &share, &output);
     commit->reports_taken = reports->count;
     return BERTH_OK;
 }
@@ -101,26 +120,44 @@ static void log_commit(const struct cycle *cycle, const pb_decision_set *answer,
              counts[PB_ENUM(VERDICT, PREEMPT)], counts[PB_ENUM(VERDICT, WAIT)], elapsed_ms);
 }
 
-static int run_guarded(void *context, struct berth_error *err)
+static int try_once(struct cycle *cycle, struct commit_result *result, struct berth_error *err)
 {
-    struct cycle *cycle = context;
     const int64_t start_ms = clock_steady_ms();
+    struct survey survey;
     struct pool_state state;
 
+    /* First, so that the commit can tell whether all the rest is of the same incarnation. */
+    TRY(ledger_survey(cycle->ledger, cycle->arena, cycle->pool, &survey, err));
     TRY(ledger_read_pool(cycle->ledger, cycle->arena, cycle->pool, POOL_HOLDS | POOL_ANSWER, &state,
                          err));
     cycle->generation = state.newest.generation;
-    if (state.decided_generation >= state.newest.generation)
+    if (state.newest.generation == 0 ||
+        (state.decided_generation >= state.newest.generation && !survey.is_due_again))
         return BERTH_OK;
 
     struct reports reports;
-    struct commit commit = {.lease = cycle->lease, .validity_ms = cycle->rules.validity_ms};
-    uint64_t sequence = 0;
+    struct commit commit = {survey.incarnation, cycle->lease, cycle->rules.validity_ms};
     TRY(ledger_read_reports(cycle->ledger, cycle->arena, cycle->pool, &reports, err));
-    TRY(decide(cycle, &state, &reports, &commit, err));
-    TRY(ledger_commit(cycle->ledger, cycle->arena, &commit, &sequence, err));
-    log_commit(cycle, commit.answer, sequence, clock_steady_ms() - start_ms);
+    TRY(decide(cycle, &survey, &state, &reports, &commit, err));
+    TRY(ledger_commit(cycle->ledger, cycle->arena, &commit, result, err));
+    if (commit.is_news)
+        log_commit(cycle, commit.answer, result->sequence, clock_steady_ms() - start_ms);
     return BERTH_OK;
+}
+
+static int run_guarded(void *context, struct berth_error *err)
+{
+    struct cycle *cycle = context;
+    const struct arena_mark mark = arena_mark(cycle->arena);
+
+    for (int conflicts = 0;; conflicts++) {
+        struct commit_result result = {0};
+        const int status = try_once(cycle, &result, err);
+
+        if (!result.is_conflict || conflicts == CONFLICT_LIMIT)
+            return status;
+        arena_rewind(cycle->arena, mark);
+    }
 }
 
 int cycle_run(struct cycle *cycle, struct berth_error *err)

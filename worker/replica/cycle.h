@@ -8,6 +8,7 @@
 struct cycle_rules {
     int64_t validity_ms;
     int64_t termination_limit_ms;
+    int64_t stale_after_ms;
 };
 
 struct cycle {
@@ -22,7 +23,8 @@ struct cycle {
     uint64_t generation; /* set to the one that it found, even if it then fails */
 };
 
-/* Decides on the pool's newest snapshot, unless that has been done. BERTH_ABORTED: the commit was
+/* Decides on the pool's newest snapshot, unless that has been done and shared quota has not changed
+ * since. BERTH_ABORTED: the commit was
  * refused, and nothing was written. */
 int cycle_run(struct cycle *cycle, struct berth_error *err);
 

@@ -1,20 +1,24 @@
 #!lua
 -- Commits the decisions on one snapshot. Returns the sequence of their entry.
 --
--- However many holds there are, they come as one value. The arguments after the named ones are the
--- pool's charges: a cell, then its amounts.
+-- However many holds and charges there are, each kind comes as one value. `raised` has the form of
+-- charges, and an amount other than 0 marks a cell that the new decisions raise. An empty record
+-- says that deciding again has brought no news, and makes no entry.
 
-local NAMED_ARGUMENTS = 12
-local BATCH = 2000 -- even, and well under the 8,000 values at which unpack() fails
+local pool_key, reports_key, pools_key, leases_key = unpack(KEYS)
+local pool, commit_id, read_incarnation, epoch, token, generation, previous_sequence, validity_ms,
+  reports_taken, open_holds, record, answer, holds = unpack(ARGV, 1, 13)
+local quota_version, seen_change, topic, fresh_until_ms, recheck_ms, standing, local_charges,
+  shared_charges, raised, claims = unpack(ARGV, 14, 23)
 
-local pool_key, charges_key, reports_key, pools_key, leases_key, journal_key, sequence_key =
-  unpack(KEYS)
-local pool, commit_id, epoch, token, generation, previous_sequence, validity_ms, reports_taken,
-  open_holds, record, answer, holds = unpack(ARGV, 1, NAMED_ARGUMENTS)
-
-local refusal = check_types({'hash', 'hash', 'list', 'hash', 'hash', 'stream', 'string'})
+local refusal = check_types({'hash', 'list', 'hash', 'hash'}) or check_book_types()
 if refusal then
   return refusal
+end
+
+local incarnation_id = incarnation()
+if incarnation_id ~= read_incarnation then
+  return refuse('ABORTED', 'Redis has restarted or failed over since the pool was read')
 end
 
 local last_commit_id, last_sequence, decided_generation, newest_generation =
@@ -36,23 +40,81 @@ if is_less(generation, decided_generation or '0') then
   return refuse('ABORTED', 'a newer generation has been decided')
 end
 
-local sequence = decimal((redis.call('GET', sequence_key) or 0) + 1)
-local valid_until_ms = validity_ms == '0' and '0' or decimal(now_ms + validity_ms)
-
--- First, because it alone can still fail: on a stream whose ids have run ahead.
-redis.call('XADD', journal_key, sequence .. '-0', 'pool', pool, 'committed_ms', decimal(now_ms),
-  'valid_until_ms', valid_until_ms, 'record', record)
-redis.call('SET', sequence_key, sequence)
-redis.call('HSET', pool_key, 'commit_id', commit_id, 'sequence', sequence,
-  'decided_generation', generation, 'valid_until_ms', valid_until_ms, 'open_holds', open_holds,
-  'answer', answer, 'holds', holds)
-redis.call('LTRIM', reports_key, reports_taken, -1)
-if generation == newest_generation then
-  redis.call('HSET', pools_key, pool, '0')
+local function conflict(cause)
+  redis.call('HINCRBY', key('quota'), 'conflicts', 1)
+  return refuse('CONFLICT', cause)
 end
 
-redis.call('DEL', charges_key)
-for first = NAMED_ARGUMENTS + 1, #ARGV, BATCH do
-  redis.call('HSET', charges_key, unpack(ARGV, first, math.min(first + BATCH - 1, #ARGV)))
+if (redis.call('HGET', key('quota'), 'version') or '0') ~= quota_version then
+  return conflict('the declared quota has changed')
 end
+
+local was_awaited = redis.call('SISMEMBER', key('awaited'), pool)
+local awaits_others = redis.call('SCARD', key('awaited')) > was_awaited
+if raised ~= '' and awaits_others then
+  return conflict('shared quota is closed')
+end
+
+local old_share = parse_share(redis.call('HGET', key('shares'), pool))
+local has_released = replace_charges(old_share.charges, shared_charges)
+for _, queue, cell, used, planned in charges_in(raised) do
+  local full = (used ~= '0' and node_past_limit('q' .. queue, cell, 'used')) or
+    (planned ~= '0' and node_past_limit('q' .. queue, cell, 'planned'))
+  if full then
+    return conflict('another pool has taken the quota of ' .. full)
+  end
+end
+
+local function write_decisions()
+  local valid_until_ms = validity_ms == '0' and '0' or decimal(now_ms + validity_ms)
+  local sequence = append_entry(incarnation_id, pool, now_ms, valid_until_ms, record)
+
+  redis.call('HSET', pool_key, 'sequence', sequence, 'decided_generation', generation,
+    'valid_until_ms', valid_until_ms, 'open_holds', open_holds, 'answer', answer, 'holds', holds)
+  redis.call('LTRIM', reports_key, reports_taken, -1)
+  if generation == newest_generation then
+    redis.call('HSET', pools_key, pool, '0')
+  end
+  if tonumber(validity_ms) > tonumber(redis.call('HGET', key('quota'), 'validity_ms') or 0) then
+    redis.call('HSET', key('quota'), 'validity_ms', validity_ms)
+  end
+  return sequence
+end
+
+local function set_or_delete(hash, value)
+  if value == '' then
+    redis.call('HDEL', hash, pool)
+  else
+    redis.call('HSET', hash, pool, value)
+  end
+end
+
+-- Returns the topic under which other pools must hear of it, if they must.
+local function write_share()
+  local claims_differ = (redis.call('HGET', key('claims'), pool) or '') ~= claims
+  local has_revived = standing ~= 'local' and tonumber(old_share.fresh_until_ms) <= now_ms and
+    tonumber(fresh_until_ms) > now_ms and old_share.charges ~= ''
+
+  write_books()
+  redis.call('HSET', pool_key, 'commit_id', commit_id, 'local_charges', local_charges)
+  set_or_delete(key('shares'), standing == 'local' and '' or fresh_until_ms .. ' ' .. shared_charges)
+  set_or_delete(key('claims'), claims)
+  redis.call(standing == 'awaited' and 'SADD' or 'SREM', key('awaited'), pool)
+  if claims_differ or (was_awaited == 1 and standing ~= 'awaited') then
+    return 'claims'
+  end
+  return (has_released or has_revived) and 'releases'
+end
+
+local sequence = record ~= '' and write_decisions() or last_sequence
+local news = write_share()
+local seen = tonumber(seen_change)
+if news then
+  local number = announce_change(news)
+  -- A pool has made use of its own release. A change to its claims may give it more to do.
+  if news == 'releases' and number == seen + 1 then
+    seen = number
+  end
+end
+follow_changes(pool, topic, seen, fresh_until_ms, recheck_ms)
 return sequence

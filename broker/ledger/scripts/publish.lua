@@ -1,5 +1,6 @@
 #!lua
--- Makes a stored snapshot its pool's newest. Returns {generation, cursor, policy digest}.
+-- Makes a stored snapshot its pool's newest. Returns {generation, cursor, policy digest,
+-- incarnation}.
 
 local pool_key, pools_key, sequence_key, call_key = unpack(KEYS)
 local pool, generation, snapshot, policy, policy_inherited, taken_at_ms, now_ms, shadow, skew_ms,
@@ -10,11 +11,13 @@ if refusal then
   return refusal
 end
 
+local incarnation_id = incarnation()
+
 -- A request that has no idempotency key has no fingerprint.
 if fingerprint ~= '' then
   local first = redis.call('HMGET', call_key, 'fingerprint', 'generation', 'cursor', 'policy')
   if first[1] == fingerprint then
-    return {first[2], first[3], first[4]}
+    return {first[2], first[3], first[4], incarnation_id}
   elseif first[1] then
     return refuse('ALREADY_EXISTS', 'the idempotency key was used for another request')
   end
@@ -32,7 +35,7 @@ if last_generation then
   end
   if generation == last_generation and snapshot == last_snapshot and policy == last_policy
     and shadow == last_shadow then
-    return {generation, last_cursor, policy}
+    return {generation, last_cursor, policy, incarnation_id}
   end
   if generation ~= '0' and not is_less(last_generation, generation) then
     return refuse('FAILED_PRECONDITION',
@@ -58,4 +61,4 @@ if fingerprint ~= '' then
     'cursor', cursor, 'policy', policy)
   redis.call('PEXPIRE', call_key, remember_ms)
 end
-return {generation, cursor, policy}
+return {generation, cursor, policy, incarnation_id}

@@ -1,6 +1,7 @@
 #include "engine/admission/demand.h"
 
 #include "model/holds.h"
+#include "model/sharing.h"
 
 static bool covers(const struct queue *queue, uint32_t resource)
 {
@@ -49,7 +50,13 @@ bool demand_suits(const struct session *session, const struct workload *workload
                   const pb_pod_set *set, uint32_t flavor, struct text *why)
 {
     const pb_flavor *spec = session->model->flavors.items[flavor];
+    const struct sharing *sharing = session->model->sharing;
 
+    if (sharing != NULL && names_find(&sharing->foreign_flavors, spec->name) != NO_NAME) {
+        if (why != NULL)
+            text_add(why, "this pool has no such flavor");
+        return false;
+    }
     if (holds_forbid_flavor(workload, set->name, spec->name)) {
         if (why != NULL)
             text_add(why, "an executor has failed to start it there");

@@ -1,6 +1,7 @@
 #include "engine/admission/diagnosis.h"
 
 #include "engine/admission/demand.h"
+#include "engine/admission/other_pools.h"
 
 enum {
     FLAVORS_IN_A_MESSAGE = 3
@@ -33,6 +34,8 @@ pb_shortfall *shortfall_new(const struct session *session, const struct queue *q
     shortfall->need = need.amount;
     shortfall->free = free;
     shortfall->capacity = queue->quotas[need.cell].capacity;
+    if (need.amount <= shortfall->capacity)
+        other_pools_list_holders(session, limiter, need.cell, shortfall);
     return shortfall;
 }
 

@@ -62,18 +62,8 @@ pb_usage **report_usage(const struct session *session, const struct queue *queue
 static void add_targets(struct arena *arena, const struct plan *plan, pb_decision *decision)
 {
     decision->targets = ARENA_ARRAY(arena, pb_target *, plan->victims.count);
-    VECTOR_EACH (victim, &plan->victims) {
-        const pb_admission *admission = victim->workload->spec->admission;
-        pb_target *target = PB_NEW(arena, target);
-
-        target->workload = pb_string(victim->workload->key);
-        target->uid = victim->workload->spec->uid;
-        target->queue = pb_string(victim->workload->queue->name);
-        target->reason = pb_string(eviction_rule_code(victim->rule));
-        target->message = eviction_message(arena, plan->workload, victim->workload, victim->rule);
-        target->already_evicted = admission->evicted;
-        decision->targets[decision->n_targets++] = target;
-    }
+    VECTOR_EACH (victim, &plan->victims)
+        decision->targets[decision->n_targets++] = search_target(arena, plan->workload, *victim);
 }
 
 /* "3 of 5 pods in spot and a100" */
@@ -192,6 +182,8 @@ void report_decisions(struct session *session, pb_decision_set *set)
     struct waiting waiting = {.session = session};
 
     list_the_rest(session);
+    set->evictions = session->evictions.items;
+    set->n_evictions = session->evictions.count;
     set->n_decisions = session->decided.count;
     set->decisions = ARENA_ARRAY(session->arena, pb_decision *, set->n_decisions);
     for (size_t i = 0; i < set->n_decisions; i++) {

@@ -14,6 +14,10 @@ pb_decision *report_plan(const struct session *session, const struct plan *plan)
 pb_usage **report_usage(const struct session *session, const struct queue *queue,
                         const struct usage *usage);
 
-void report_charges(struct session *session, struct engine_output *output);
+/* As in engine_output. */
+pb_charge **report_charges(struct session *session, size_t *count);
+
+/* Where quota is shared: all that the output has for the ledger. */
+void report_share(struct session *session, struct engine_output *output);
 
 #endif

@@ -1,16 +1,22 @@
 #include "engine/admission/round.h"
 
 #include "model/holds.h"
+#include "model/sharing.h"
 
 struct round round_begin(struct session *session, const struct tree *tree)
 {
     return (struct round){.session = session, .tree = tree, .start = undo_mark(&session->undo)};
 }
 
+static void book_in(struct round *round, struct queue *queue, struct booking booking)
+{
+    undo_charge(&round->session->undo, queue, booking.usage, CHARGE);
+    VECTOR_PUSH(round->session->scratch, &round->bookings, booking);
+}
+
 static void book(struct round *round, const struct workload *workload, const struct usage *usage)
 {
-    undo_charge(&round->session->undo, workload->queue, usage, CHARGE);
-    VECTOR_PUSH(round->session->scratch, &round->bookings, (struct booking){workload, usage});
+    book_in(round, workload->queue, (struct booking){workload->key, NULL, usage});
 }
 
 static void claim(struct round *round, struct workload *victim, const struct workload *claimant)
@@ -19,8 +25,33 @@ static void claim(struct round *round, struct workload *victim, const struct wor
     VECTOR_PUSH(round->session->scratch, &round->claimed, victim);
 }
 
+static void book_shared_promises(struct round *round, const struct workload *except)
+{
+    const struct sharing *sharing = round->session->model->sharing;
+
+    VECTOR_EACH (stake, &sharing->shifting) {
+        if ((*stake)->queue->tree == round->tree)
+            book_in(round, (*stake)->queue,
+                    (struct booking){"", (*stake)->pool->pool, &(*stake)->gained});
+    }
+    VECTOR_EACH (each, &sharing->claims) {
+        const struct workload *claimant = each->claimant;
+        const bool is_over = claimant != NULL && (claimant->state != WORKLOAD_PENDING ||
+                                                  progress_of(round->session, claimant)->plan != NULL);
+
+        if (claimant != NULL && claimant == except)
+            break;
+        if (each->queue->tree == round->tree && !is_over && claim_keeps_room(sharing, each))
+            book_in(round, each->queue,
+                    (struct booking){each->spec->workload,
+                                     claimant == NULL ? each->pool->pool : NULL, &each->usage});
+    }
+}
+
 void round_book_promises(struct round *round, const struct workload *except)
 {
+    if (round->tree->is_shared)
+        book_shared_promises(round, except);
     VECTOR_EACH (entry, &round->session->preemptors) {
         const struct workload *preemptor = *entry;
 
@@ -96,9 +127,23 @@ static void note_shortage(struct round *round, const struct plan *plan, struct c
     obstacle->free = quota_available(queue, need.cell);
     obstacle->limiter = quota_limiter(queue, need.cell, false);
     VECTOR_EACH (booking, &round->bookings) {
-        if (usage_amount(booking->usage, need.cell) > 0)
-            obstacle->rival = booking->workload->key;
+        if (usage_amount(booking->usage, need.cell) > 0) {
+            obstacle->rival = booking->workload;
+            obstacle->rival_pool = booking->pool;
+        }
     }
+}
+
+/* The victims that go with the bookings of book_shared_promises(). */
+static void take_out_shared_victims(struct round *round)
+{
+    const struct sharing *sharing = round->session->model->sharing;
+    struct undo_log *undo = &round->session->undo;
+
+    VECTOR_EACH (stake, &sharing->shifting)
+        undo_charge(undo, (*stake)->queue, &(*stake)->lost, RELEASE);
+    VECTOR_EACH (victim, &sharing->yielding)
+        undo_take_out(undo, *victim);
 }
 
 static bool fits_once_victims_are_gone(struct round *round, const struct plan *plan)
@@ -106,6 +151,8 @@ static bool fits_once_victims_are_gone(struct round *round, const struct plan *p
     struct undo_log *undo = &round->session->undo;
     const size_t mark = undo_mark(undo);
 
+    if (round->tree->is_shared)
+        take_out_shared_victims(round);
     VECTOR_EACH (victim, &round->claimed)
         undo_take_out(undo, *victim);
     VECTOR_EACH (victim, &plan->victims)

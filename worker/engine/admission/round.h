@@ -16,7 +16,8 @@ enum play {
 };
 
 struct booking {
-    const struct workload *workload;
+    const char *workload; /* its key; empty if only its pool is known */
+    const char *pool;     /* NULL if it is this one */
     const struct usage *usage;
 };
 
@@ -36,8 +37,9 @@ struct round {
 /* Makes no booking yet. The round's lists are in the session's scratch arena. */
 struct round round_begin(struct session *session, const struct tree *tree);
 
-/* Books the room that the ledger keeps for preemptors whose victims are still there. except, which
- * may be NULL, gets no booking. */
+/* Books the room that the ledger keeps for preemptors whose victims are still there, here and in
+ * other pools, and for claims. except, which may be NULL, gets no booking; nor do the claims that
+ * rank behind its own. */
 void round_book_promises(struct round *round, const struct workload *except);
 
 enum play round_play(struct round *round, const struct plan *plan);

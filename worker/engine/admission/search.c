@@ -41,11 +41,30 @@ enum fate search_immunity(const struct search *search, const struct workload *wo
         return FATE_PRIORITY_TOO_HIGH;
     if (!workload->queue->active)
         return FATE_QUEUE_INACTIVE;
+    return search_protection(workload);
+}
+
+enum fate search_protection(const struct workload *workload)
+{
     if (workload->holds != NULL && workload->holds->eviction_failed)
         return FATE_EVICTION_FAILED;
     if (workload->holds != NULL && workload->holds->readmitted)
         return FATE_READMITTED;
     return FATE_OPEN;
+}
+
+pb_target *search_target(struct arena *arena, const struct workload *preemptor,
+                         struct victim victim)
+{
+    pb_target *target = PB_NEW(arena, target);
+
+    target->workload = pb_string(victim.workload->key);
+    target->uid = victim.workload->spec->uid;
+    target->queue = pb_string(victim.workload->queue->name);
+    target->reason = pb_string(eviction_rule_code(victim.rule));
+    target->message = eviction_message(arena, preemptor, victim.workload, victim.rule);
+    target->already_evicted = victim.workload->spec->admission->evicted;
+    return target;
 }
 
 /* A test on the queue as a whole, which saves sorting and walking its workloads. */

@@ -53,6 +53,12 @@ struct victims search_victims(struct search *search);
 /* Why a running workload is no candidate, whatever the way of searching; FATE_OPEN if it is one. */
 enum fate search_immunity(const struct search *search, const struct workload *workload);
 
+/* The part of that which the ledger decides. */
+enum fate search_protection(const struct workload *workload);
+
+pb_target *search_target(struct arena *arena, const struct workload *preemptor,
+                         struct victim victim);
+
 /* Says why a candidate is passed over. That it was taken in some attempt outweighs this. */
 static inline void search_note(const struct search *search, const struct workload *workload,
                                enum fate fate)

@@ -1,5 +1,6 @@
 #include "engine/admission/waiting.h"
 
+#include "engine/admission/other_pools.h"
 #include "engine/admission/report.h"
 #include "engine/answer.h"
 #include "model/holds.h"
@@ -89,7 +90,12 @@ static enum reason blame_booking(const struct session *session, const struct wor
     shortfall_describe(why, shortfalls.items[0]);
     if (obstacle->rival[0] != '\0')
         text_printf(why, " once room is kept for %s", obstacle->rival);
-    decision->blocked_by = pb_string(obstacle->rival);
+    if (obstacle->rival_pool != NULL)
+        text_printf(why, "%s in pool %s",
+                    obstacle->rival[0] != '\0' ? "" : " once room is kept for a preemptor",
+                    obstacle->rival_pool);
+    else
+        decision->blocked_by = pb_string(obstacle->rival);
     return REASON_QUOTA_RESERVED;
 }
 
@@ -111,6 +117,8 @@ static enum reason find_rival(struct waiting *waiting, const struct workload *wo
         text_printf(why, "would be evicted at once for %s", progress->preemptor->key);
         return REASON_DISPLACED;
     }
+    if (holds_awaits_victims(workload) && workload->holds->claim != NULL)
+        return other_pools_describe_claim(session->model, workload, why);
     if (holds_awaits_victims(workload))
         return blame_victims(workload, decision, why);
     if (progress->stage == STAGE_IN_LINE && head != workload && twin == NULL)
@@ -118,7 +126,7 @@ static enum reason find_rival(struct waiting *waiting, const struct workload *wo
     if (obstacle != NULL && obstacle->victim != NULL && progress->stage == STAGE_IN_LINE) {
         decision->blocked_by = pb_string(obstacle->rival);
         text_printf(why, "would evict %s, which already makes room for %s", obstacle->victim->key,
-                    obstacle->rival);
+                    obstacle->rival[0] != '\0' ? obstacle->rival : "a claim");
         return REASON_VICTIMS_CLAIMED;
     }
     if (!would_fit)

@@ -59,6 +59,20 @@ static void tell_of_victim(const struct session *session, const struct workload 
                      eviction_rule_cause(plan->victims.items[at].rule));
 }
 
+static void tell_of_yielding(const struct session *session, const struct workload *workload,
+                             pb_explanation *explanation)
+{
+    explanation->summary = pb_string("is being evicted for a claim, by an earlier answer");
+    VECTOR_EACH (target, &session->evictions) {
+        if (!text_equal((*target)->workload, workload->key))
+            continue;
+        explanation->eviction = *target;
+        explanation->summary = arena_printf(
+            session->arena, "is evicted for %s in pool %s, which claims its quota back",
+            (*target)->claimant, (*target)->claimant_pool);
+    }
+}
+
 static void tell_of_running(const struct session *session, const struct workload *workload,
                             pb_explanation *explanation)
 {
@@ -69,6 +83,8 @@ static void tell_of_running(const struct session *session, const struct workload
     explanation->usage = report_usage(session, workload->queue, &workload->usage);
     if (preemptor != NULL) {
         tell_of_victim(session, workload, preemptor, explanation);
+    } else if (holds_is_yielding(workload)) {
+        tell_of_yielding(session, workload, explanation);
     } else if (workload->holds != NULL && workload->holds->evicted_for != NULL) {
         explanation->preemptor = pb_string(workload->holds->evicted_for);
         explanation->summary =

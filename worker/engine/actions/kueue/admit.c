@@ -27,8 +27,16 @@ static bool make_plans(struct round *round)
 
     VECTOR_EACH (node, &round->tree->nodes) {
         struct workload *head = session_head(session, *node);
-        if (head == NULL || holds_awaits_victims(head))
+        if (head == NULL)
             continue;
+        if (holds_awaits_victims(head)) {
+            /* A claim can take long, and its room is booked, so it holds up only a strict line. */
+            if (head->holds->claim != NULL && !(*node)->spec->strict_fifo) {
+                session_park(session, head, false);
+                news = true;
+            }
+            continue;
+        }
 
         const bool is_refused = ask_workload_gate(session->frame, head, NULL) != REASON_NONE;
         const bool is_invalid = head->spec->problem[0] != '\0';

@@ -4,6 +4,7 @@
 #include "engine/admission/demand.h"
 #include "engine/admission/round.h"
 #include "model/holds.h"
+#include "model/sharing.h"
 
 /* How many pods its plan had taken off. It is not shrunk further merely because some of its
  * victims are slow to go. */
@@ -11,6 +12,8 @@ static uint32_t promised_shrink(const struct workload *workload)
 {
     const uint32_t slack = demand_slack(workload);
 
+    if (workload->holds->claim != NULL)
+        return (uint32_t)amount_min(slack, workload->holds->claim->spec->shrink);
     for (size_t i = 0; i < workload->spec->n_pod_sets; i++) {
         const pb_pod_set *set = workload->spec->pod_sets[i];
 

@@ -25,25 +25,6 @@ struct sources {
     VECTOR_OF(struct source);
 };
 
-/* The depth of the lowest node, from the preemptor's queue up, whose own quota covers the need; -1
- * if there is none. */
-static int covering_depth(const struct search *search)
-{
-    struct usage rest = usage_copy(search->session->scratch, &search->need);
-
-    for (const struct queue *node = search->preemptor->queue; node != NULL; node = node->parent) {
-        bool covers = true;
-
-        VECTOR_EACH (entry, &rest) {
-            covers &= quota_covers(node, entry->cell, entry->amount);
-            entry->amount = amount_max(0, entry->amount - quota_spare(node, entry->cell));
-        }
-        if (covers)
-            return (int)node->depth;
-    }
-    return -1;
-}
-
 /* Others' workloads can be taken only while every node up to the meeting point borrows. */
 static bool shields(const struct search *search, const struct queue *node)
 {
@@ -90,9 +71,9 @@ static struct sources find_sources(const struct search *search)
     if (own->spec->reclaim_within_cohort == PB_ENUM(PREEMPTION, UNSPECIFIED))
         return sources;
 
-    const int covered_at = covering_depth(search);
+    const struct queue *coverer = quota_coverer(search->session->scratch, own, &search->need);
     for (const struct queue *mine = own; mine->parent != NULL; mine = mine->parent) {
-        const enum class class = covered_at >= (int)mine->depth ? CLASS_OWED : CLASS_BORROWER;
+        const enum class class = coverer != NULL && coverer->depth >= mine->depth ? CLASS_OWED : CLASS_BORROWER;
 
         VECTOR_EACH (sibling, &mine->parent->children) {
             if (*sibling != mine)

@@ -1,4 +1,4 @@
--- Put at the top of every script, after its first line.
+-- Put at the top of every script, after its first line, and followed by the libraries that it needs.
 --
 -- Redis has no rollback, so a script checks all that can fail before its first write. Lua's numbers
 -- are doubles: they serve for times and sequences, while generations and amounts stay text.
@@ -23,14 +23,36 @@ local function refuse(status, message)
   return redis.error_reply(status .. ' ' .. message)
 end
 
--- types has the type of each of KEYS. Returns a refusal if a key exists with another.
+-- Another key of the same ledger, and so of the same hash slot.
+local function key(name)
+  return string.match(KEYS[1], '^{[^}]*}:') .. name
+end
+
+-- Returns a refusal if the key exists with another type.
+local function check_type(name, wanted)
+  local found = redis.call('TYPE', name).ok
+  if found ~= 'none' and found ~= wanted then
+    return refuse('DATA_LOSS', 'the key ' .. name .. ' is a ' .. found .. ', not a ' .. wanted)
+  end
+end
+
+-- Likewise; types has the type of each of KEYS.
 local function check_types(types)
   for i, wanted in ipairs(types) do
-    local found = redis.call('TYPE', KEYS[i]).ok
-    if found ~= 'none' and found ~= wanted then
-      return refuse('DATA_LOSS', 'the key ' .. KEYS[i] .. ' is a ' .. found .. ', not a ' .. wanted)
+    local refusal = check_type(KEYS[i], wanted)
+    if refusal then
+      return refusal
     end
   end
+end
+
+-- The whole of a hash, as a table.
+local function read_hash(name)
+  local words, fields = redis.call('HGETALL', name), {}
+  for i = 1, #words, 2 do
+    fields[words[i]] = words[i + 1]
+  end
+  return fields
 end
 
 -- A lease is stored as "EPOCH UNTIL_MS TOKEN WORKER". No lease reads as one that ran out long ago.

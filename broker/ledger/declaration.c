@@ -1,0 +1,114 @@
+#include "ledger/declaration.h"
+
+#include <inttypes.h>
+
+#include "base/amount.h"
+#include "base/text.h"
+#include "ledger/inputs.h"
+#include "ledger/redis.h"
+#include "model/declaration.h"
+
+int ledger_read_declared(struct ledger *ledger, struct arena *arena, struct declared *out,
+                         struct berth_error *err)
+{
+    const redisReply *fields;
+
+    TRY(redis_command(ledger, &fields, err, "HMGET " KEY_QUOTA " version declaration"));
+    *out = (struct declared){(uint64_t)reply_number(fields->element[0])};
+
+    const redisReply *bytes = fields->element[1];
+    if (bytes->type != REDIS_REPLY_NIL &&
+        pb_unpack(arena, PB_DESCRIPTOR(snapshot), bytes->str, bytes->len, &out->declaration,
+                  NULL) != BERTH_OK)
+        return error_set(err, BERTH_DATA_LOSS,
+                         "the stored declaration of shared quota is damaged: apply it again");
+    return BERTH_OK;
+}
+
+static const char *node_name(struct arena *arena, const struct queue *node)
+{
+    return node != NULL ? arena_printf(arena, "%c%s", node->spec->cohort ? 'c' : 'q', node->name)
+                        : "";
+}
+
+/* Where it says nothing, a node keeps nothing back, and has no ceiling unless it is a root. */
+static void add_limits(struct script_call *call, const struct model *model,
+                       const struct queue *node)
+{
+    const char *name = node_name(call->arena, node);
+
+    script_text(call, name);
+    script_text(call, node_name(call->arena, node->parent));
+    for (size_t at = 0; at < node->tree->cells.count; at++) {
+        const struct quota *quota = &node->quotas[at];
+        const struct cell cell = node->tree->cells.items[at];
+        struct text field = {.arena = call->arena};
+
+        if (node->parent != NULL && quota->kept == 0 && quota->ceiling == AMOUNT_MAX)
+            continue;
+        text_printf(&field, "%s%c%s%c%s", name, 0, cell_flavor_name(model, cell), 0,
+                    cell_resource_name(model, cell));
+        script_bytes(call, (ProtobufCBinaryData){field.length, (uint8_t *)field.bytes});
+        script_text(call, arena_printf(call->arena, "%" PRId64 " %" PRId64, quota->kept,
+                                       node->parent != NULL ? quota->ceiling : quota->total));
+    }
+}
+
+static int record_of(struct arena *arena, const char *digest, ProtobufCBinaryData *out,
+                     struct berth_error *err)
+{
+    pb_entry *entry = PB_NEW(arena, entry);
+
+    entry->format_version = LEDGER_FORMAT;
+    entry->quota_change = PB_NEW(arena, quota_change);
+    entry->quota_change->declaration_digest = pb_string(digest);
+    return blob_pack(arena, &entry->base, out, err);
+}
+
+static int run_script(struct ledger *ledger, struct arena *arena, const pb_snapshot *declaration,
+                      bool is_repair, const redisReply **reply, struct berth_error *err)
+{
+    struct script_call call = {.script = SCRIPT_DECLARE, .arena = arena};
+    ProtobufCBinaryData bytes = {0};
+    ProtobufCBinaryData record = {0};
+    struct digest digest = {""};
+    struct model *model = NULL;
+
+    if (declaration != NULL) {
+        bytes = pb_pack(arena, &declaration->base);
+        digest = digest_of(bytes);
+        TRY(declaration_model(arena, declaration, &model, err));
+        TRY(ledger_put_input(ledger, arena, digest.text, bytes, err));
+    }
+    if (!is_repair)
+        TRY(record_of(arena, digest.text, &record, err));
+
+    script_key(&call, KEY_POOLS);
+    script_bytes(&call, bytes);
+    script_bytes(&call, record);
+    for (size_t i = 0; model != NULL && i < model->queues.count; i++)
+        add_limits(&call, model, model->queues.items[i]);
+    return script_run(ledger, &call, reply, err);
+}
+
+int ledger_declare(struct ledger *ledger, struct arena *arena, const pb_snapshot *declaration,
+                   bool *changed, struct berth_error *err)
+{
+    const redisReply *reply;
+
+    TRY(run_script(ledger, arena, declaration, false, &reply, err));
+    *changed = reply_number(reply->element[0]) != 0;
+    return BERTH_OK;
+}
+
+int ledger_repair_counters(struct ledger *ledger, struct arena *arena, uint32_t *corrected,
+                           struct berth_error *err)
+{
+    struct declared declared;
+    const redisReply *reply;
+
+    TRY(ledger_read_declared(ledger, arena, &declared, err));
+    TRY(run_script(ledger, arena, declared.declaration, true, &reply, err));
+    *corrected = (uint32_t)reply_number(reply->element[1]);
+    return BERTH_OK;
+}

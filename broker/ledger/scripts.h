@@ -1,0 +1,23 @@
+/* The Lua scripts of scripts/, which are embedded at build time. */
+#ifndef BERTH_LEDGER_SCRIPTS_H
+#define BERTH_LEDGER_SCRIPTS_H
+
+#include "base/arena.h"
+
+enum script {
+    SCRIPT_ATTEMPTS,
+    SCRIPT_COMMIT,
+    SCRIPT_DECLARE,
+    SCRIPT_FORGET,
+    SCRIPT_HEARTBEAT,
+    SCRIPT_LEASES,
+    SCRIPT_PUBLISH,
+    SCRIPT_SURVEY,
+    SCRIPT_COUNT,
+};
+
+/* As Redis is to get it: with the files of scripts/lib/ after its first line, where Redis looks for
+ * "#!lua". */
+const char *script_source(struct arena *arena, enum script script);
+
+#endif

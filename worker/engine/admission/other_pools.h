@@ -1,0 +1,19 @@
+/* What a WAIT says of the other pools, where quota is shared. */
+#ifndef BERTH_ENGINE_OTHER_POOLS_H
+#define BERTH_ENGINE_OTHER_POOLS_H
+
+#include "engine/session.h"
+
+/* Fills held_by_pools: those with usage in the cell at or below the limiter. */
+void other_pools_list_holders(const struct session *session, const struct queue *limiter,
+                              uint32_t cell, pb_shortfall *shortfall);
+
+/* Why nothing is granted in the queue just now, or REASON_NONE. why may be NULL. */
+enum reason other_pools_exclusion(const struct model *model, const struct queue *queue,
+                                  struct text *why);
+
+/* For a workload that has a claim. */
+enum reason other_pools_describe_claim(const struct model *model, const struct workload *claimant,
+                                       struct text *why);
+
+#endif

@@ -1,0 +1,185 @@
+/* The lender's side of a claim: finding its victims. */
+#include "base/heap.h"
+#include "engine/admission/planned.h"
+#include "engine/admission/search.h"
+#include "engine/claims/claims.h"
+#include "model/holds.h"
+
+/* One queue's running workloads that have not been looked at. */
+struct lane {
+    struct workload *const *next;
+    struct workload *const *end;
+};
+
+struct hunt {
+    struct search search;
+    const struct claim *claim;
+    const struct queue *owner;
+};
+
+int64_t claims_debt(const struct queue *owner, const struct queue *queue, uint32_t cell)
+{
+    const struct queue *meeting = queue_meeting_point(owner, queue);
+    int64_t debt = meeting != owner ? AMOUNT_MAX : 0;
+
+    for (const struct queue *node = queue; node != meeting; node = node->parent)
+        debt = amount_min(debt, quota_used(node, cell) - node->quotas[cell].total);
+    return amount_max(debt, 0);
+}
+
+/* Whether it holds something that the claim is still short of, and that its queue owes. */
+static bool is_worth_taking(const struct hunt *hunt, const struct workload *workload)
+{
+    const pb_claim *spec = hunt->claim->spec;
+
+    if (search_protection(workload) != FATE_OPEN ||
+        (workload->holds != NULL && workload->holds->evicted_for != NULL) ||
+        (PB_HAS(spec, below_priority) && workload->priority >= spec->below_priority))
+        return false;
+    VECTOR_EACH (need, &hunt->claim->usage) {
+        if (usage_amount(&workload->usage, need->cell) > 0 &&
+            need->amount > quota_available(hunt->claim->queue, need->cell) &&
+            claims_debt(hunt->owner, workload->queue, need->cell) > 0)
+            return true;
+    }
+    return false;
+}
+
+static int compare_lanes(const void *left, const void *right, void *search)
+{
+    return search_compare_candidates(search, *((const struct lane *)left)->next,
+                                     *((const struct lane *)right)->next);
+}
+
+/* Takes borrowers out in victim order, and returns whether the claim then fits. */
+static bool gather_victims(struct hunt *hunt)
+{
+    struct session *session = hunt->search.session;
+    struct heap lanes = {session->scratch, compare_lanes, &hunt->search};
+    struct lane *lane;
+
+    VECTOR_EACH (node, &hunt->owner->tree->nodes) {
+        const struct workload_list *running = session_running(session, *node);
+
+        if ((*node)->active && running->count > 0) {
+            lane = ARENA_NEW(session->scratch, struct lane);
+            *lane = (struct lane){running->items, running->items + running->count};
+            heap_push(&lanes, lane);
+        }
+    }
+    while (!search_need_fits(&hunt->search) && (lane = heap_pop(&lanes)) != NULL) {
+        if (is_worth_taking(hunt, *lane->next))
+            search_take(&hunt->search, *lane->next, EVICT_RECLAIM);
+        if (++lane->next != lane->end)
+            heap_push(&lanes, lane);
+    }
+    return search_need_fits(&hunt->search);
+}
+
+static void evict(struct session *session, const struct search *search, const struct claim *claim,
+                  struct workload *victim)
+{
+    pb_target *target = search_target(session->arena, search->preemptor,
+                                      (struct victim){victim, EVICT_RECLAIM});
+
+    target->claimant = claim->spec->workload;
+    target->claimant_pool = claim->pool->pool;
+    VECTOR_PUSH(session->arena, &session->evictions, target);
+
+    session_mark_evicted(session, victim);
+    holds_of(session->model, victim)->evicted_for = "";
+    VECTOR_PUSH(session->arena, &session->model->sharing->yielding, victim);
+}
+
+/* Leaves the victims taken out. Returns whether they are enough. */
+static bool serve(struct session *session, const struct claim *claim)
+{
+    pb_workload *spec = PB_NEW(session->scratch, workload);
+    const struct workload claimant = {.spec = spec, .queue = claim->queue};
+    struct hunt hunt = {
+        .search = {session, &claimant, claim->usage, .start = undo_mark(&session->undo)},
+        .claim = claim,
+        .owner = quota_coverer(session->scratch, claim->queue, &claim->usage),
+    };
+    if (hunt.owner == NULL)
+        return false;
+
+    const bool is_enough = gather_victims(&hunt);
+    if (is_enough)
+        search_trim(&hunt.search);
+    else if (PB_HAS(claim->spec, below_priority))
+        search_restart(&hunt.search);
+
+    spec->uid = claim->spec->uid;
+    VECTOR_EACH (victim, &hunt.search.victims)
+        evict(session, &hunt.search, claim, victim->workload);
+    return is_enough;
+}
+
+static bool lists_pool(const struct claim *claim, const pb_pool_share *pool)
+{
+    for (size_t i = 0; i < claim->spec->n_pools; i++) {
+        if (text_equal(claim->spec->pools[i], pool->pool))
+            return true;
+    }
+    return false;
+}
+
+static pb_claim_id *id_of(struct arena *arena, const struct claim *claim)
+{
+    pb_claim_id *id = PB_NEW(arena, claim_id);
+
+    id->pool = claim->pool->pool;
+    id->rank = claim->spec->rank;
+    return id;
+}
+
+/* A claim that another pool has yet to serve holds up those behind it: with its room booked and
+ * its victims not chosen, theirs would have to make room for both. */
+static bool is_held_up(const struct sharing *sharing, const struct claim *claim,
+                       const bool *is_open_elsewhere)
+{
+    for (size_t i = 0; &sharing->claims.items[i] != claim; i++) {
+        const struct claim *earlier = &sharing->claims.items[i];
+
+        if (is_open_elsewhere[i] && earlier->queue->tree == claim->queue->tree &&
+            usage_overlaps(&earlier->usage, &claim->usage))
+            return true;
+    }
+    return false;
+}
+
+void claims_serve(struct session *session)
+{
+    const struct sharing *sharing = session->model->sharing;
+    const struct arena_mark scratch_mark = arena_mark(session->scratch);
+    const size_t mark = undo_mark(&session->undo);
+    const bool may_evict = !sharing->view->stale && sharing->view->n_awaited_pools == 0;
+    bool *is_open_elsewhere = ARENA_ARRAY(session->scratch, bool, sharing->claims.count);
+    VECTOR(pb_claim_id *) exhausted = {0};
+
+    if (sharing->claims.count > 0)
+        planned_enter(session);
+    VECTOR_EACH (claim, &sharing->claims) {
+        const pb_pool_share *target = claim_target(sharing, claim);
+        const bool is_short = quota_first_short(claim->queue, &claim->usage) != NULL;
+        bool is_exhausted = claim_has_exhausted(claim, sharing->own);
+
+        /* Once all have given up, each tries again: a borrower may have become evictable. */
+        const bool is_ours =
+            target != NULL ? target == sharing->own : lists_pool(claim, sharing->own);
+        if (is_short && is_ours && may_evict && !is_held_up(sharing, claim, is_open_elsewhere))
+            is_exhausted = !serve(session, claim);
+        if (is_exhausted)
+            VECTOR_PUSH(session->arena, &exhausted, id_of(session->arena, claim));
+
+        is_open_elsewhere[claim - sharing->claims.items] =
+            target != NULL && quota_first_short(claim->queue, &claim->usage) != NULL;
+        if (claim_keeps_room(sharing, claim) || (is_ours && !is_exhausted))
+            undo_charge(&session->undo, claim->queue, &claim->usage, CHARGE);
+    }
+    sharing->own->exhausted = exhausted.items;
+    sharing->own->n_exhausted = exhausted.count;
+    undo_rollback(&session->undo, mark);
+    arena_rewind(session->scratch, scratch_mark);
+}
