@@ -21,6 +21,9 @@ add_project_arguments(
 embed = generator(find_program('scripts/embed'),
   arguments: ['@INPUT@'], output: '@PLAINNAME@.inc', capture: true)
 
+# Debian's NNG comes without a pkg-config file.
+nng = cc.find_library('nng', has_headers: 'nng/nng.h')
+
 subdir('proto')
 subdir('worker')
 subdir('broker')

@@ -2,6 +2,7 @@
 service_sources = files(
   '../worker/replay/history.c',
   '../worker/replay/verify.c',
+  '../worker/replay/verify_forest.c',
   '../worker/replica/agenda.c',
   '../worker/replica/cycle.c',
   '../worker/replica/held_pods.c',
@@ -15,6 +16,7 @@ service_sources = files(
   '../worker/replica/turn.c',
   'bus/endpoint.c',
   'bus/feed.c',
+  'bus/http_server.c',
   'bus/rpc_client.c',
   'bus/rpc_link.c',
   'bus/rpc_server.c',
@@ -24,6 +26,7 @@ service_sources = files(
   'ledger/blob.c',
   'ledger/commit.c',
   'ledger/declaration.c',
+  'ledger/forest.c',
   'ledger/inputs.c',
   'ledger/journal.c',
   'ledger/members.c',
@@ -46,9 +49,13 @@ service_sources = files(
   'service/broker.c',
   'service/dispatcher.c',
   'service/explain.c',
+  'service/forest.c',
+  'service/gateway.c',
   'service/history.c',
+  'service/mcad_routes.c',
   'service/methods.c',
   'service/outcomes.c',
+  'service/probe_routes.c',
   'service/quota.c',
   'service/quota_report.c',
   'service/snapshots.c',
@@ -59,6 +66,7 @@ ledger_scripts = embed.process(
   'ledger/scripts/attempts.lua',
   'ledger/scripts/commit.lua',
   'ledger/scripts/declare.lua',
+  'ledger/scripts/forest.lua',
   'ledger/scripts/forget.lua',
   'ledger/scripts/heartbeat.lua',
   'ledger/scripts/leases.lua',
@@ -70,10 +78,10 @@ ledger_scripts = embed.process(
   'ledger/scripts/survey.lua',
 )
 
-# Debian's NNG and Mbed TLS come without pkg-config files.
+# Debian's Mbed TLS comes without a pkg-config file.
 service_libraries = [
   cc.find_library('mbedcrypto', has_headers: 'mbedtls/md.h'),
-  cc.find_library('nng', has_headers: 'nng/nng.h'),
+  nng,
   dependency('hiredis'),
   dependency('libzstd'),
   dependency('threads'),

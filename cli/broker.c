@@ -36,6 +36,8 @@ static int run(const struct invocation *call, struct berth_error *err)
     TRY(redis_url_parse(call->arena, flag_text(call, &flag_redis), &settings.redis, err));
     TRY(flag_duration_ms(call, &flag_skew, &settings.skew_ms, err));
     TRY(flag_listener(call, &flag_listen, &settings.rpc, err));
+    TRY(flag_listener(call, &flag_http, &settings.http.address, err));
+    settings.http.takes_any_host = flag_is_on(call, &flag_insecure);
 
     settings.snapshots = settings.rpc;
     settings.snapshots.port = 0;
@@ -52,8 +54,8 @@ const struct command command_broker = {
                    "announces them to the workers. It keeps no state, so several may run at once.\n"
                    "While Redis is away it reports that it is not ready, and keeps trying.",
     .example = "berth broker --redis redis://127.0.0.1:6379 --listen tcp://127.0.0.1:7400",
-    .flags = (const struct flag *const[]){&flag_redis, &flag_listen, &flag_listen_snapshots,
-                                          &flag_listen_decisions, &flag_advertise,
-                                          BROKER_TUNING_FLAGS, NULL},
+    .flags = (const struct flag *const[]){&flag_redis, &flag_listen, &flag_http,
+                                          &flag_listen_snapshots, &flag_listen_decisions,
+                                          &flag_advertise, BROKER_TUNING_FLAGS, NULL},
     .run = run,
 };

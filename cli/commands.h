@@ -20,5 +20,7 @@ extern const struct command command_quota_apply;
 extern const struct command command_quota_show;
 extern const struct command command_quota_repair;
 extern const struct command command_pool_forget;
+extern const struct command command_quota_alloc;
+extern const struct command command_quota_release;
 
 #endif

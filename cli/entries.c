@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/timestamp.h"
+#include "forest_changes.h"
 #include "table.h"
 
 static void print_entry(const pb_entry *entry)
@@ -23,6 +24,12 @@ static void print_event(const pb_entry *entry, const char *what, const char *nam
                timestamp_format(entry->committed_ms).text, what, name);
 }
 
+static void print_forest_entry(const pb_entry *entry)
+{
+    print_event(entry, "MCAD's forest  by ", entry->worker);
+    print_forest_change(entry->forest);
+}
+
 int output_entry(enum output_format format, const pb_entry *entry, struct berth_error *err)
 {
     if (format != OUTPUT_TABLE)
@@ -35,6 +42,8 @@ int output_entry(enum output_format format, const pb_entry *entry, struct berth_
     else if (entry->quota_change != NULL)
         print_event(entry, "shared quota ",
                     entry->quota_change->declaration_digest[0] != '\0' ? "declared" : "withdrawn");
+    else if (entry->forest != NULL)
+        print_forest_entry(entry);
     else
         print_entry(entry);
     print_line(COLOUR_NONE, "%s", "");

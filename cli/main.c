@@ -27,6 +27,8 @@ static const struct command *const commands[] = {
     &command_quota_apply,
     &command_quota_show,
     &command_quota_repair,
+    &command_quota_alloc,
+    &command_quota_release,
     &command_pool_forget,
     &command_broker,
     &command_worker,

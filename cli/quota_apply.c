@@ -11,7 +11,7 @@ enum {
 static const struct flag flag_withdraw = {
     .name = "withdraw",
     .value = "SYSTEM",
-    .help = "drop what is declared for this system: kueue",
+    .help = "drop what is declared for this system: kueue or mcad",
 };
 
 static int send(const struct invocation *call, struct rpc_client *client, struct inputs *inputs,
@@ -26,6 +26,8 @@ static int send(const struct invocation *call, struct rpc_client *client, struct
     if (system == NULL || call->operand_count > 0)
         TRY(inputs_read_manifests(call, inputs, err));
     request->declaration = inputs->snapshot;
+    for (size_t i = 0; inputs->snapshot != NULL && i < inputs->snapshot->n_warnings; i++)
+        say("warning: %s", inputs->snapshot->warnings[i]->message);
     request->withdraw = &system;
     request->n_withdraw = system != NULL;
 
@@ -63,7 +65,8 @@ const struct command command_quota_apply = {
     .description =
         "Declares the input's ClusterQueues and Cohorts, in place of all those declared\n"
         "before. A pool's queue of the same name then takes that quota, against what\n"
-        "all pools use. What they already run is counted, and nobody is evicted.",
+        "all pools use. What they already run is counted, and nobody is evicted.\n"
+        "QuotaSubtrees likewise replace the trees of MCAD's shared forest.",
     .example = "berth quota apply examples/story/queues.yaml\n"
                "berth quota apply --withdraw kueue",
     .flags = (const struct flag *const[]){&flag_server, &flag_withdraw, &flag_output, NULL},

@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "engine/shortfall.h"
 #include "output.h"
+#include "queue_table.h"
 #include "service_flags.h"
 #include "table.h"
 
@@ -120,7 +121,12 @@ static int show(const struct invocation *call, struct rpc_client *client, struct
         return output_message(format, &quota->base, err);
     if (quota->n_queues > 0)
         print_cohorts(call->arena, quota);
-    else
+    if (quota->n_queues > 0 && quota->n_forest > 0)
+        print_heading("MCAD's forest");
+    if (quota->n_forest > 0)
+        print_queue_table(call->arena,
+                          &(pb_queue_report){.nodes = quota->forest, .n_nodes = quota->n_forest});
+    if (quota->n_queues + quota->n_forest == 0)
         print_line(COLOUR_DIM, "No quota is shared: `berth quota apply` declares some.");
     return BERTH_OK;
 }
@@ -134,7 +140,8 @@ const struct command command_quota_show = {
     .name = "quota show",
     .summary = "show the shared quota, and which pools hold it",
     .description = "Prints the declared trees: each node's quota, the most that it could use by\n"
-                   "borrowing, what is used and free, and each pool's part. Then the claims.",
+                   "borrowing, what is used and free, and each pool's part. Then the claims,\n"
+                   "and MCAD's shared forest.",
     .example = "berth quota show",
     .flags = (const struct flag *const[]){&flag_server, &flag_output, NULL},
     .run = run,

@@ -25,6 +25,12 @@ const struct flag flag_listen = {
     .help = "where to take calls; port 0 picks a free one",
 };
 
+const struct flag flag_http = {
+    .name = "http",
+    .value = "HOST:PORT",
+    .help = "also serve HTTP there: /healthz, /readyz and MCAD's quota routes",
+};
+
 const struct flag flag_insecure = {
     .name = "insecure",
     .help = "allow listening off loopback, though there is no authentication",
@@ -81,7 +87,8 @@ const struct flag flag_pool_filter = {
 static int parse_endpoint(const struct invocation *call, const struct flag *flag,
                           struct endpoint *out, struct berth_error *err)
 {
-    const int status = endpoint_parse(flag_text(call, flag), out, err);
+    const int status = (flag == &flag_http ? endpoint_parse_http
+                                           : endpoint_parse)(flag_text(call, flag), out, err);
 
     if (status != BERTH_OK)
         error_prefix(err, "--%s", flag->name);

@@ -14,6 +14,7 @@
 extern const struct flag flag_server;
 extern const struct flag flag_redis;
 extern const struct flag flag_listen;
+extern const struct flag flag_http;
 extern const struct flag flag_insecure;
 extern const struct flag flag_skew;
 extern const struct flag flag_threads;

@@ -21,7 +21,8 @@ static void add_members(struct table *table, pb_member *const *members, size_t c
         table_cell(table, COLOUR_NONE, "%" PRIu32, member->pid);
         table_cell(table, COLOUR_NONE, "%s", member->version);
         table_cell(table, COLOUR_NONE, "%s", timestamp_format(member->started_ms).text);
-        table_cell(table, COLOUR_NONE, "%s", member->rpc_url[0] != '\0' ? member->rpc_url : "-");
+        table_cell(table, COLOUR_NONE, "%s%s%s", member->rpc_url[0] != '\0' ? member->rpc_url : "-",
+                   member->http_url[0] != '\0' ? ", " : "", member->http_url);
     }
 }
 

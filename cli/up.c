@@ -53,6 +53,7 @@ static int run(const struct invocation *call, struct berth_error *err)
     int64_t workers = 0;
 
     TRY(flag_listener(call, &flag_listen, &settings.listen, err));
+    TRY(flag_listener(call, &flag_http, &settings.http, err));
     TRY(flag_integer(call, &flag_workers, 1, MOST_WORKERS, &workers, err));
     settings.worker_count = (size_t)workers;
 
@@ -71,7 +72,7 @@ const struct command command_up = {
                    "It prints \"ready at URL\" once they are, and restarts any that ends. Ctrl-C\n"
                    "stops them all; none outlives it, even if it is killed.",
     .example = "berth up --data ~/berth-data --workers 2",
-    .flags = (const struct flag *const[]){&flag_listen, &flag_data, &flag_workers,
+    .flags = (const struct flag *const[]){&flag_listen, &flag_http, &flag_data, &flag_workers,
                                           BROKER_TUNING_FLAGS, WORKER_TUNING_FLAGS, NULL},
     .run = run,
 };

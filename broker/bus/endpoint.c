@@ -32,23 +32,42 @@ int endpoint_set_host(struct endpoint *endpoint, const char *host, struct berth_
     return set_host(endpoint, host, strlen(host), err);
 }
 
+/* Returns where the host ends; NULL unless a port follows it. */
+static const char *read_port(const char *host, uint16_t *port)
+{
+    const char *colon = strrchr(host, ':');
+    char *end;
+
+    if (colon == NULL || !isdigit((unsigned char)colon[1]))
+        return NULL;
+
+    const unsigned long number = strtoul(colon + 1, &end, 10);
+    *port = (uint16_t)number;
+    return *end == '\0' && number <= UINT16_MAX ? colon : NULL;
+}
+
 int endpoint_parse(const char *url, struct endpoint *out, struct berth_error *err)
 {
-    static const char scheme[] = "tcp://";
-    const char *colon = strrchr(url, ':');
+    const char *host = text_starts_with(url, "tcp://") ? url + strlen("tcp://") : "";
+    const char *end = read_port(host, &out->port);
 
-    if (text_starts_with(url, scheme) && isdigit((unsigned char)colon[1])) {
-        const char *host = url + strlen(scheme);
-        char *end;
-        const unsigned long port = strtoul(colon + 1, &end, 10);
+    if (end == NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "\"%s\" is not an address such as %s", url,
+                         ENDPOINT_DEFAULT);
+    out->is_http = false;
+    return set_host(out, host, (size_t)(end - host), err);
+}
 
-        if (*end == '\0' && port <= UINT16_MAX) {
-            out->port = (uint16_t)port;
-            return set_host(out, host, (size_t)(colon - host), err);
-        }
-    }
-    return error_set(err, BERTH_INVALID_ARGUMENT, "\"%s\" is not an address such as %s", url,
-                     ENDPOINT_DEFAULT);
+int endpoint_parse_http(const char *url, struct endpoint *out, struct berth_error *err)
+{
+    const char *host = text_starts_with(url, "http://") ? url + strlen("http://") : url;
+    const char *end = read_port(host, &out->port);
+
+    if (end == NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "\"%s\" is not an address such as 127.0.0.1:7480", url);
+    out->is_http = true;
+    return set_host(out, host, (size_t)(end - host), err);
 }
 
 struct endpoint_url endpoint_format(const struct endpoint *endpoint)
@@ -56,8 +75,8 @@ struct endpoint_url endpoint_format(const struct endpoint *endpoint)
     const bool ipv6 = strchr(endpoint->host, ':') != NULL;
     struct endpoint_url url;
 
-    snprintf(url.text, sizeof url.text, "tcp://%s%s%s:%u", ipv6 ? "[" : "", endpoint->host,
-             ipv6 ? "]" : "", endpoint->port);
+    snprintf(url.text, sizeof url.text, "%s://%s%s%s:%u", endpoint->is_http ? "http" : "tcp",
+             ipv6 ? "[" : "", endpoint->host, ipv6 ? "]" : "", endpoint->port);
     return url;
 }
 

@@ -1,4 +1,4 @@
-/* The addresses of sockets: tcp://HOST:PORT. */
+/* The addresses of sockets: tcp://HOST:PORT; and of HTTP listeners: http://HOST:PORT. */
 #ifndef BERTH_BUS_ENDPOINT_H
 #define BERTH_BUS_ENDPOINT_H
 
@@ -12,6 +12,7 @@
 struct endpoint {
     char host[256]; /* an IPv6 address has no brackets here */
     uint16_t port;  /* to listen on, 0 means any that is free */
+    bool is_http;
 };
 
 struct endpoint_url {
@@ -19,6 +20,8 @@ struct endpoint_url {
 };
 
 int endpoint_parse(const char *url, struct endpoint *out, struct berth_error *err);
+/* The scheme may be left out. */
+int endpoint_parse_http(const char *url, struct endpoint *out, struct berth_error *err);
 int endpoint_set_host(struct endpoint *endpoint, const char *host, struct berth_error *err);
 struct endpoint_url endpoint_format(const struct endpoint *endpoint);
 

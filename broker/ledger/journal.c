@@ -99,8 +99,10 @@ static int add_entry(struct reading *reading, uint64_t sequence, const redisRepl
     entry->incarnation = reply_text(reading->arena, field_of(fields, "incarnation"));
     entry->committed_ms = reply_number(field_of(fields, "committed_ms"));
     entry->valid_until_ms = reply_number(field_of(fields, "valid_until_ms"));
-    if (!reading->request->include_views)
+    if (!reading->request->include_views) {
         entry->view = NULL;
+        entry->forest_before = NULL;
+    }
     VECTOR_PUSH(reading->arena, &reading->entries, entry);
     return BERTH_OK;
 }

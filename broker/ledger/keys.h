@@ -22,6 +22,7 @@
 #define KEY_QUOTA KEY("quota")
 #define KEY_SHARES KEY("shares")
 #define KEY_CLAIMS KEY("claims")
+#define KEY_FOREST KEY("forest")
 
 /* Formats that take a pool's name. */
 #define KEY_POOL KEY("pool:%s")

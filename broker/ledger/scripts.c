@@ -23,6 +23,9 @@ static const char commit_lua[] = {
 static const char declare_lua[] = {
 #include "declare.lua.inc"
 };
+static const char forest_lua[] = {
+#include "forest.lua.inc"
+};
 static const char forget_lua[] = {
 #include "forget.lua.inc"
 };
@@ -43,10 +46,11 @@ static const char survey_lua[] = {
 static const char *const libraries[] = {prelude_lua, journal_lua, changes_lua, books_lua};
 
 static const char *const scripts[SCRIPT_COUNT] = {
-    [SCRIPT_ATTEMPTS] = attempts_lua,   [SCRIPT_COMMIT] = commit_lua,
-    [SCRIPT_DECLARE] = declare_lua,     [SCRIPT_FORGET] = forget_lua,
-    [SCRIPT_HEARTBEAT] = heartbeat_lua, [SCRIPT_LEASES] = leases_lua,
-    [SCRIPT_PUBLISH] = publish_lua,     [SCRIPT_SURVEY] = survey_lua,
+    [SCRIPT_ATTEMPTS] = attempts_lua, [SCRIPT_COMMIT] = commit_lua,
+    [SCRIPT_DECLARE] = declare_lua,   [SCRIPT_FOREST] = forest_lua,
+    [SCRIPT_FORGET] = forget_lua,     [SCRIPT_HEARTBEAT] = heartbeat_lua,
+    [SCRIPT_LEASES] = leases_lua,     [SCRIPT_PUBLISH] = publish_lua,
+    [SCRIPT_SURVEY] = survey_lua,
 };
 
 const char *script_source(struct arena *arena, enum script script)

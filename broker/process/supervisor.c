@@ -34,6 +34,7 @@ struct supervisor {
     const struct supervisor_settings *settings;
     const char *program;
     struct endpoint listen;
+    struct endpoint http;
     struct ledger ledger;
     struct child *children;
     int64_t *restart_at_ms; /* for each child */
@@ -62,7 +63,7 @@ static const char *const *redis_argv(struct arena *arena, const char *program)
 }
 
 static const char *const *berth_argv(const struct supervisor *supervisor, const char *command,
-                                     const struct words *flags, const char *last)
+                                     const struct words *flags)
 {
     struct arena *arena = supervisor->arena;
     struct words argv = {0};
@@ -72,16 +73,23 @@ static const char *const *berth_argv(const struct supervisor *supervisor, const 
     VECTOR_PUSH(arena, &argv, "--redis=unix://" REDIS_SOCKET);
     VECTOR_EACH (flag, flags)
         VECTOR_PUSH(arena, &argv, *flag);
-    VECTOR_PUSH(arena, &argv, last);
     VECTOR_PUSH(arena, &argv, NULL);
     return argv.items;
 }
 
 static const char *const *broker_argv(const struct supervisor *supervisor)
 {
-    return berth_argv(
-        supervisor, "broker", &supervisor->settings->broker_flags,
-        arena_printf(supervisor->arena, "--listen=%s", endpoint_format(&supervisor->listen).text));
+    struct arena *arena = supervisor->arena;
+    struct words flags = {0};
+
+    VECTOR_EACH (flag, &supervisor->settings->broker_flags)
+        VECTOR_PUSH(arena, &flags, *flag);
+    VECTOR_PUSH(arena, &flags,
+                arena_printf(arena, "--listen=%s", endpoint_format(&supervisor->listen).text));
+    if (supervisor->http.host[0] != '\0')
+        VECTOR_PUSH(arena, &flags,
+                    arena_printf(arena, "--http=%s", endpoint_format(&supervisor->http).text));
+    return berth_argv(supervisor, "broker", &flags);
 }
 
 static int start_redis(struct supervisor *supervisor, struct berth_error *err)
@@ -163,17 +171,21 @@ static int start_children(struct supervisor *supervisor, struct berth_error *err
 
     children[BROKER] = (struct child){"the broker", broker_argv(supervisor)};
     for (size_t i = FIRST_WORKER; i < supervisor->child_count; i++)
-        children[i] = (struct child){
-            "a worker", berth_argv(supervisor, "worker", &settings->worker_flags, NULL)};
+        children[i] =
+            (struct child){"a worker", berth_argv(supervisor, "worker", &settings->worker_flags)};
     for (size_t i = BROKER; i < supervisor->child_count; i++)
         TRY(child_start(&children[i], err));
     TRY(await_census(supervisor, &census, err));
 
-    /* A broker that is restarted must come back on the port that clients know. */
+    /* A broker that is restarted must come back on the ports that clients know. */
+    const pb_member *broker = member_with_pid(&census.brokers, children[BROKER].pid);
     struct endpoint bound;
-    TRY(endpoint_parse(member_with_pid(&census.brokers, children[BROKER].pid)->rpc_url, &bound,
-                       err));
+    TRY(endpoint_parse(broker->rpc_url, &bound, err));
     supervisor->listen.port = bound.port;
+    if (broker->http_url[0] != '\0') {
+        TRY(endpoint_parse_http(broker->http_url, &bound, err));
+        supervisor->http.port = bound.port;
+    }
     children[BROKER].argv = broker_argv(supervisor);
     return BERTH_OK;
 }
@@ -235,6 +247,7 @@ int supervisor_run(struct arena *arena, const struct supervisor_settings *settin
         .settings = settings,
         .program = program,
         .listen = settings->listen,
+        .http = settings->http,
         .ledger = {.url = &redis},
         .children = ARENA_ARRAY(arena, struct child, count),
         .restart_at_ms = ARENA_ARRAY(arena, int64_t, count),

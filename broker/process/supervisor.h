@@ -12,6 +12,7 @@ struct words {
 struct supervisor_settings {
     const char *data_path; /* NULL: a temporary folder */
     struct endpoint listen;
+    struct endpoint http; /* with no host, there is no such listener */
     size_t worker_count;
     struct words broker_flags; /* passed on as they are */
     struct words worker_flags;

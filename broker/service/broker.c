@@ -12,6 +12,7 @@
 #include "process/memory.h"
 #include "process/signals.h"
 #include "service/dispatcher.h"
+#include "service/gateway.h"
 
 enum {
     OPEN_CALL_LIMIT = DISPATCHER_PARKING_LIMIT + 64,
@@ -29,6 +30,7 @@ struct broker {
     struct feed *decisions;
     struct dispatcher *dispatcher;
     struct rpc_server *server;
+    struct http_server *http; /* or NULL */
 
     struct ledger ledger;
     struct arena scratch; /* of one tick */
@@ -58,6 +60,18 @@ static int advertise(struct broker *broker, const char *host, struct endpoint en
     return BERTH_OK;
 }
 
+static int open_gateway(struct broker *broker, struct broker_settings *settings,
+                        struct berth_error *err)
+{
+    if (settings->http.address.host[0] == '\0')
+        return BERTH_OK;
+    TRY(http_server_create(&broker->http, &settings->http, gateway_receive, broker->dispatcher,
+                           err));
+    log_info(broker->self->id, "serving %s", endpoint_format(&settings->http.address).text);
+    return advertise(broker, settings->advertised_host, settings->http.address,
+                     &broker->self->http_url, err);
+}
+
 /* Updates the ports in settings. */
 static int open_sockets(struct broker *broker, struct broker_settings *settings,
                         struct berth_error *err)
@@ -69,6 +83,7 @@ static int open_sockets(struct broker *broker, struct broker_settings *settings,
     TRY(dispatcher_create(&broker->dispatcher, &broker->service, err));
     TRY(rpc_server_create(&broker->server, &settings->rpc, OPEN_CALL_LIMIT, receive_from_bus,
                           broker->dispatcher, err));
+    TRY(open_gateway(broker, settings, err));
     TRY(advertise(broker, host, settings->rpc, &broker->self->rpc_url, err));
     TRY(advertise(broker, host, settings->snapshots, &broker->self->snapshots_url, err));
     return advertise(broker, host, settings->decisions, &broker->self->decisions_url, err);
@@ -147,6 +162,7 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
     signals_hold();
     memory_return_promptly();
     broker.self = member_for_self(&broker.arena, PB_ENUM(ROLE, BROKER));
+    broker.service.broker_id = broker.self->id;
 
     const int status = open_sockets(&broker, &bound, err);
     if (status == BERTH_OK) {
@@ -155,6 +171,7 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
     }
 
     dispatcher_stop(broker.dispatcher);
+    http_server_destroy(broker.http);
     rpc_server_destroy(broker.server);
     dispatcher_destroy(broker.dispatcher);
     feed_destroy(broker.decisions);

@@ -2,7 +2,7 @@
 #ifndef BERTH_SERVICE_BROKER_H
 #define BERTH_SERVICE_BROKER_H
 
-#include "bus/endpoint.h"
+#include "bus/http_server.h"
 #include "ledger/redis_url.h"
 
 struct broker_settings {
@@ -10,6 +10,7 @@ struct broker_settings {
     struct endpoint rpc;
     struct endpoint snapshots;
     struct endpoint decisions;
+    struct http_settings http;   /* with no host, there is no such listener */
     const char *advertised_host; /* NULL: each socket's own host, or else the machine's name */
     int64_t skew_ms;
 };

@@ -132,7 +132,7 @@ static void run_job(struct dispatcher *dispatcher, struct ledger *ledger, struct
     struct arena arena = {.limit = CALL_MEMORY_LIMIT};
     struct attempt attempt = {
         .job = job,
-        .call = {dispatcher->service, ledger, &arena, job->call->idempotency_key},
+        .call = {dispatcher->service, ledger, &arena, job->call->idempotency_key, job->deadline_ms},
     };
     struct berth_error err;
     int status = arena_guard(&arena, run_method, &attempt, &err);

@@ -10,6 +10,7 @@ static const struct {
     const ProtobufCMessageDescriptor *request;
     method_handler *handle;
 } handlers[] = {
+    {PB_DESCRIPTOR(allocate_request), method_allocate},
     {PB_DESCRIPTOR(apply_quota_request), method_apply_quota},
     {PB_DESCRIPTOR(explain_request), method_explain},
     {PB_DESCRIPTOR(forget_pool_request), method_forget_pool},
@@ -18,6 +19,7 @@ static const struct {
     {PB_DESCRIPTOR(get_status_request), method_get_status},
     {PB_DESCRIPTOR(publish_snapshot_request), method_publish_snapshot},
     {PB_DESCRIPTOR(read_decisions_request), method_read_decisions},
+    {PB_DESCRIPTOR(release_request), method_release},
     {PB_DESCRIPTOR(repair_quota_request), method_repair_quota},
     {PB_DESCRIPTOR(report_outcome_request), method_report_outcome},
     {PB_DESCRIPTOR(schedule_request), method_schedule},

@@ -11,6 +11,7 @@ struct service {
     const struct redis_url *redis;
     struct feed *snapshots;
     int64_t skew_ms;
+    const char *broker_id;
 };
 
 struct service_call {
@@ -18,6 +19,7 @@ struct service_call {
     struct ledger *ledger; /* the running thread's */
     struct arena *arena;   /* under a guard */
     const char *idempotency_key;
+    int64_t deadline_ms; /* by the steady clock */
 
     /* A method never blocks to wait for an entry. It sets this instead: the response has no news,
      * and the caller would rather wait this long, from the call's arrival, and have the method run
@@ -37,6 +39,7 @@ int service_invoke(struct service_call *call, const ProtobufCMethodDescriptor *m
 typedef int method_handler(struct service_call *call, const void *request_message,
                            void *response_message, struct berth_error *err);
 
+method_handler method_allocate;
 method_handler method_apply_quota;
 method_handler method_explain;
 method_handler method_forget_pool;
@@ -45,6 +48,7 @@ method_handler method_get_quota;
 method_handler method_get_status;
 method_handler method_publish_snapshot;
 method_handler method_read_decisions;
+method_handler method_release;
 method_handler method_repair_quota;
 method_handler method_report_outcome;
 method_handler method_schedule;

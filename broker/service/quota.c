@@ -3,7 +3,7 @@
 #include "ledger/declaration.h"
 #include "ledger/pools.h"
 #include "model/declaration.h"
-#include "service/methods.h"
+#include "service/forest.h"
 
 /* What a request does to one system's declarations. */
 struct amendment {
@@ -11,37 +11,58 @@ struct amendment {
     pb_snapshot *declaration; /* NULL if it brings none */
 };
 
-static int read_amendment(struct arena *arena, const pb_apply_quota_request *request,
-                          struct amendment *kueue, struct berth_error *err)
+static bool amends(const struct amendment *amendment)
+{
+    return amendment->is_withdrawn || amendment->declaration != NULL;
+}
+
+static int read_amendments(struct arena *arena, const pb_apply_quota_request *request,
+                           struct amendment *kueue, struct amendment *mcad, struct berth_error *err)
 {
     for (size_t i = 0; i < request->n_withdraw; i++) {
-        if (!text_equal(request->withdraw[i], "kueue"))
+        if (text_equal(request->withdraw[i], "kueue"))
+            kueue->is_withdrawn = true;
+        else if (text_equal(request->withdraw[i], "mcad"))
+            mcad->is_withdrawn = true;
+        else
             return error_set(err, BERTH_INVALID_ARGUMENT,
-                             "withdraw: the system is kueue, not \"%s\"", request->withdraw[i]);
-        kueue->is_withdrawn = true;
+                             "withdraw: the system is kueue or mcad, not \"%s\"",
+                             request->withdraw[i]);
     }
     if (request->declaration != NULL)
         TRY(declaration_extract(arena, request->declaration, &kueue->declaration, err));
+    if (request->declaration != NULL && request->declaration->n_forest > 0) {
+        mcad->declaration = request->declaration;
+        TRY(shared_forest_check(arena, mcad->declaration, err));
+    }
 
-    if (kueue->is_withdrawn && kueue->declaration != NULL)
+    if ((kueue->is_withdrawn && kueue->declaration != NULL) ||
+        (mcad->is_withdrawn && mcad->declaration != NULL))
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "one system's quota cannot be both declared and withdrawn");
-    if (!kueue->is_withdrawn && kueue->declaration == NULL)
+    if (!amends(kueue) && !amends(mcad))
         return error_set(err, BERTH_INVALID_ARGUMENT,
-                         "there is nothing to declare: the input has no ClusterQueue or Cohort");
+                         "there is nothing to declare: the input has no ClusterQueue, Cohort or "
+                         "QuotaSubtree");
     return BERTH_OK;
 }
 
+/* Each system's is a commit of its own. If Redis fails between them, the call can be repeated. */
 int method_apply_quota(struct service_call *call, const void *request_message,
                        void *response_message, struct berth_error *err)
 {
     pb_apply_quota_response *response = response_message;
     struct amendment kueue = {0};
-    bool changed;
+    struct amendment mcad = {0};
+    bool queues_changed = false;
+    bool forest_changed = false;
 
-    TRY(read_amendment(call->arena, request_message, &kueue, err));
-    TRY(ledger_declare(call->ledger, call->arena, kueue.declaration, &changed, err));
-    response->changed = changed;
+    TRY(read_amendments(call->arena, request_message, &kueue, &mcad, err));
+    if (amends(&kueue))
+        TRY(ledger_declare(call->ledger, call->arena, kueue.declaration, &queues_changed, err));
+    if (amends(&mcad))
+        TRY(shared_forest_declare(call, mcad.declaration, &forest_changed, err));
+    response->changed = queues_changed || forest_changed;
     return BERTH_OK;
 }
 

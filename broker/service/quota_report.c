@@ -4,7 +4,7 @@
 #include "ledger/survey.h"
 #include "model/quota.h"
 #include "model/sharing.h"
-#include "service/methods.h"
+#include "service/forest.h"
 
 static pb_shared_queue *describe_node(const struct model *model, const struct queue *node)
 {
@@ -65,6 +65,7 @@ int method_get_quota(struct service_call *call, const void *request_message, voi
     (void)request_message;
     TRY(ledger_survey(call->ledger, call->arena, "", &survey, err));
     TRY(ledger_read_declared(call->ledger, call->arena, &declared, err));
+    TRY(shared_forest_describe(call, &response->forest, &response->n_forest, err));
     response->version = declared.version;
     if (declared.declaration == NULL)
         return BERTH_OK;

@@ -1,28 +1,12 @@
 """`berth replay --verify` on journals that have been altered in Redis."""
 
-import ctypes
 import json
 
 import pytest
 from clusters import Job, snapshot
 from contract import pb
 from processes import Site, berth, key
-
-JOURNAL = key("journal")
-ROOM = 1 << 20
-
-zstd = ctypes.CDLL("libzstd.so.1")
-
-
-def through_zstd(function, data, *more):
-    out = ctypes.create_string_buffer(ROOM)
-    size = function(out, ctypes.c_size_t(ROOM), data, ctypes.c_size_t(len(data)), *more)
-    assert size > 0
-    return out.raw[:size]
-
-
-def compress(data):
-    return through_zstd(zstd.ZSTD_compress, data, 1)
+from records import JOURNAL, alter, compress, findings, rewrite_record
 
 
 @pytest.fixture(scope="module")
@@ -50,40 +34,6 @@ def history(recorded):
     yield recorded
     for name, value in saved.items():
         redis.restore(name, 0, value, replace=True)
-
-
-def rewrite_record(site, sequence, change):
-    """A stream cannot be edited, so this writes it anew."""
-    items = site.redis.xrange(JOURNAL)
-    fields = items[sequence - 1][1]
-    fields[b"record"] = change(fields[b"record"])
-    with site.redis.pipeline() as transaction:
-        transaction.delete(JOURNAL)
-        for item_id, item_fields in items:
-            transaction.xadd(JOURNAL, item_fields, id=item_id)
-        transaction.execute()
-
-
-def alter(site, sequence, change):
-    """Changes an entry as a careful hand would, leaving its record well-formed."""
-
-    def recode(record):
-        entry = pb.Entry.FromString(through_zstd(zstd.ZSTD_decompress, record))
-        change(entry)
-        return compress(entry.SerializeToString())
-
-    rewrite_record(site, sequence, recode)
-
-
-def findings(site):
-    """(sequence, kind, detail) of each; a broker and Redis itself must tell the same."""
-    flags = ["--verify", "-o", "json"]
-    output = site.berth("replay", *flags, expect=1).stdout
-    assert berth("replay", "--redis", site.redis_url, *flags, expect=1).stdout == output
-    return [
-        (int(each["sequence"]), each["kind"].removeprefix("FINDING_KIND_"), each["detail"])
-        for each in map(json.loads, output.splitlines())
-    ]
 
 
 def assert_only_damage(site, sequence, cause):

@@ -28,4 +28,7 @@ static inline void *handle_message(const void *handle)
 
 const void *handle_bytes(const void *handle, size_t *size);
 
+/* The workload of that "namespace/name", if it has a `group`; else NULL. */
+const pb_workload *snapshot_find_group(const pb_snapshot *snapshot, const char *name);
+
 #endif

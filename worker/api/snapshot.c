@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "api/handle.h"
+#include "base/text.h"
 #include "manifest/reader.h"
 
 struct berth_reader {
@@ -99,4 +100,27 @@ int berth_ledger_view_decode(const void *bytes, size_t size, struct berth_ledger
 void berth_ledger_view_destroy(struct berth_ledger_view *view)
 {
     handle_destroy(view);
+}
+
+/* A snapshot that came from bytes has not been validated. */
+static bool is_named(const pb_snapshot *snapshot, const pb_workload *workload, const char *name)
+{
+    if (workload->namespace_ >= snapshot->n_namespaces)
+        return false;
+
+    const char *space = snapshot->namespaces[workload->namespace_]->name;
+    const size_t length = strlen(space);
+    return text_starts_with(name, space) && name[length] == '/' &&
+           text_equal(name + length + 1, workload->name);
+}
+
+const pb_workload *snapshot_find_group(const pb_snapshot *snapshot, const char *name)
+{
+    for (size_t i = 0; i < snapshot->n_workloads; i++) {
+        const pb_workload *workload = snapshot->workloads[i];
+
+        if (workload->group != NULL && is_named(snapshot, workload, name))
+            return workload;
+    }
+    return NULL;
 }

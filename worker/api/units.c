@@ -1,7 +1,6 @@
 /* A struct berth_unit is a pb_workload. */
 #include "api/handle.h"
 #include "base/golang.h"
-#include "base/text.h"
 #include "engine/plugins/godel/unit_order.h"
 
 int64_t berth_debug_priority(const char *text)
@@ -28,32 +27,15 @@ const char *berth_unit_order_name(enum berth_unit_order order)
     return order == BERTH_UNIT_ORDER_FCFS ? "FCFS" : NULL;
 }
 
-/* A snapshot that came from bytes has not been validated. */
-static bool is_named(const pb_snapshot *snapshot, const pb_workload *workload, const char *name)
-{
-    if (workload->namespace_ >= snapshot->n_namespaces)
-        return false;
-
-    const char *space = snapshot->namespaces[workload->namespace_]->name;
-    const size_t length = strlen(space);
-    return text_starts_with(name, space) && name[length] == '/' &&
-           text_equal(name + length + 1, workload->name);
-}
-
 int berth_snapshot_find_unit(const struct berth_snapshot *snapshot, const char *name,
                              const struct berth_unit **out, struct berth_error *err)
 {
-    const pb_snapshot *message = handle_message(snapshot);
+    const pb_workload *workload = snapshot_find_group(handle_message(snapshot), name);
 
-    for (size_t i = 0; i < message->n_workloads; i++) {
-        const pb_workload *workload = message->workloads[i];
-
-        if (workload->group != NULL && is_named(message, workload, name)) {
-            *out = (const struct berth_unit *)workload;
-            return BERTH_OK;
-        }
-    }
-    return error_set(err, BERTH_NOT_FOUND, "the snapshot has no unit %s", name);
+    if (workload == NULL)
+        return error_set(err, BERTH_NOT_FOUND, "the snapshot has no unit %s", name);
+    *out = (const struct berth_unit *)workload;
+    return BERTH_OK;
 }
 
 int64_t berth_unit_debug_priority(const struct berth_unit *unit)

@@ -127,6 +127,15 @@ static bool take_quota(struct standing_forest *standing, struct consumer *consum
     return true;
 }
 
+static struct consumer *consumer_for(const struct forest *forest,
+                                     const pb_allocate_request *request)
+{
+    const struct consumer model = {request->id, forest_amounts_of(request->demand),
+                                   request->priority, request->preemptable};
+
+    return forest_new_consumer(forest, model, request->labels, request->n_labels);
+}
+
 /* After a refusal the forest is of no further use. */
 static bool allocate(struct standing_forest *standing, const pb_allocate_request *request,
                      pb_allocate_response *response)
@@ -144,10 +153,7 @@ static bool allocate(struct standing_forest *standing, const pb_allocate_request
         find_victim(standing, request->id) < standing->unreleased_victims.count)
         return refuse(response, "ConsumerExists", "consumer ID already exists");
 
-    const struct consumer model = {request->id, forest_amounts_of(request->demand),
-                                   request->priority, request->preemptable};
-    struct consumer *consumer =
-        forest_new_consumer(forest, model, request->labels, request->n_labels);
+    struct consumer *consumer = consumer_for(forest, request);
     if (request->dispatched)
         forest_force(forest, consumer);
     else if (!take_quota(standing, consumer, request->cluster_room, response))
@@ -223,6 +229,29 @@ int forest_perform(struct arena *arena, const pb_forest_state *before, pb_forest
     return BERTH_OK;
 }
 
+int forest_start(struct arena *arena, const pb_snapshot *snapshot, bool preemptable,
+                 pb_forest_state **out, struct berth_error *err)
+{
+    const pb_forest_change *trees = forest_change_to_declare(arena, snapshot);
+    struct standing_forest standing;
+
+    TRY(declare(arena, PB_NEW(arena, forest_state), trees->declare, &standing, err));
+    for (size_t i = 0; i < snapshot->n_workloads; i++) {
+        const pb_wrapper *wrapper = forest_wrapper_of(snapshot->workloads[i]);
+        if (wrapper == NULL || !wrapper->dispatched)
+            continue;
+
+        pb_allocate_request *request = forest_request_for(arena, snapshot, snapshot->workloads[i]);
+        request->preemptable = preemptable;
+
+        struct consumer *consumer = consumer_for(standing.forest, request);
+        forest_force(standing.forest, consumer);
+        VECTOR_PUSH(arena, &standing.consumers, consumer);
+    }
+    *out = forest_save(&standing);
+    return BERTH_OK;
+}
+
 pb_forest_change *forest_change_to_allocate(struct arena *arena, const pb_allocate_request *request)
 {
     pb_forest_change *change = PB_NEW(arena, forest_change);
@@ -242,21 +271,22 @@ pb_forest_change *forest_change_to_release(struct arena *arena, const char *id)
     return change;
 }
 
-pb_forest_change *forest_change_to_declare(struct arena *arena, pb_forest_node **nodes,
-                                           size_t count)
+pb_forest_change *forest_change_to_declare(struct arena *arena, const pb_snapshot *snapshot)
 {
     pb_forest_change *change = PB_NEW(arena, forest_change);
 
     change->call_case = FOREST_CALL(DECLARE);
     change->declare = PB_NEW(arena, forest_declaration);
-    change->declare->nodes = nodes;
-    change->declare->n_nodes = count;
+    if (snapshot != NULL) {
+        change->declare->nodes = snapshot->forest;
+        change->declare->n_nodes = snapshot->n_forest;
+    }
     return change;
 }
 
 char *forest_consumer_id(struct arena *arena, const char *namespace, const char *name)
 {
-    return arena_printf(arena, "NAMESPACE_%s_AWNAME_%s", namespace, name);
+    return arena_printf(arena, FOREST_ID_START "%s" FOREST_ID_MIDDLE "%s", namespace, name);
 }
 
 pb_allocate_request *forest_request_for(struct arena *arena, const pb_snapshot *snapshot,

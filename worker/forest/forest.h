@@ -34,6 +34,12 @@ struct forest_amounts {
     int64_t of[FOREST_RESOURCE_COUNT];
 };
 
+/* NULL unless the workload is an AppWrapper. */
+static inline const pb_wrapper *forest_wrapper_of(const pb_workload *workload)
+{
+    return workload->group != NULL ? workload->group->wrapper : NULL;
+}
+
 /* NULL is all 0. */
 struct forest_amounts forest_amounts_of(const pb_forest_amounts *message);
 pb_forest_amounts *forest_amounts_message(struct arena *arena, struct forest_amounts amounts);

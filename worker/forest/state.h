@@ -6,6 +6,10 @@
 #include "forest/forest.h"
 #include "wire/forest.h"
 
+/* MCAD's id for an AppWrapper is these two, each followed by a part of its name. */
+#define FOREST_ID_START "NAMESPACE_"
+#define FOREST_ID_MIDDLE "_AWNAME_"
+
 enum {
     FOREST_ID_LIMIT = 1024,      /* bytes */
     FOREST_VICTIM_MEMORY = 1000, /* how many unreleased victims keep their ids taken */
@@ -30,14 +34,18 @@ pb_forest_state *forest_save(const struct standing_forest *standing);
 int forest_perform(struct arena *arena, const pb_forest_state *before, pb_forest_change *change,
                    pb_forest_state **after, struct berth_error *err);
 
+/* MCAD's start-up: the trees of a valid snapshot, with its dispatched AppWrappers at their leaves.
+ */
+int forest_start(struct arena *arena, const pb_snapshot *snapshot, bool preemptable,
+                 pb_forest_state **out, struct berth_error *err);
+
 /* These wrap a call, for forest_perform(). */
 pb_forest_change *forest_change_to_allocate(struct arena *arena,
                                             const pb_allocate_request *request);
 pb_forest_change *forest_change_to_release(struct arena *arena, const char *id);
-pb_forest_change *forest_change_to_declare(struct arena *arena, pb_forest_node **nodes,
-                                           size_t count);
+/* Of the snapshot's trees; with NULL, of none. */
+pb_forest_change *forest_change_to_declare(struct arena *arena, const pb_snapshot *snapshot);
 
-/* MCAD's id for an AppWrapper. */
 char *forest_consumer_id(struct arena *arena, const char *namespace, const char *name);
 
 /* What MCAD's controller would ask for a workload of the snapshot that has a wrapper. */

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "ledger/blob.h"
+#include "replay/verify_forest.h"
 #include "replica/news.h"
 
 /* What is remembered of a pool's last entry. */
@@ -26,6 +27,7 @@ struct verifier {
     struct names pools;
     VECTOR(struct trail *) trails; /* by the pool's number */
     uint64_t last_unreadable;      /* of whichever pool: nobody can tell */
+    struct forest_trail forest;
 };
 
 static struct trail *trail_of(struct verifier *verifier, const char *pool)
@@ -164,6 +166,18 @@ static int check_entry(const struct verifier *verifier, struct arena *arena, str
     return BERTH_OK;
 }
 
+static int follow_pool(struct verifier *verifier, struct arena *arena, const pb_entry *entry,
+                       struct berth_error *err)
+{
+    struct trail *trail = trail_of(verifier, entry->pool);
+    const int status = check_entry(verifier, arena, trail, entry, err);
+
+    trail->sequence = entry->sequence;
+    trail->generation = entry->generation;
+    trail->waits_known = status == BERTH_OK;
+    return status;
+}
+
 static int report(struct verifier *verifier, const pb_entry *entry, enum finding finding,
                   const char *detail, struct berth_error *err)
 {
@@ -185,8 +199,9 @@ static int visit(void *context, const pb_entry *entry, struct berth_error *err)
     if (entry->quota_change != NULL) /* it decides nothing, and each view has its own copy */
         return report(verifier, entry, FINDING_SAME, "", err);
 
-    struct trail *trail = trail_of(verifier, entry->pool);
     if (entry->pool_forgotten) {
+        struct trail *trail = trail_of(verifier, entry->pool);
+
         arena_free(&trail->waits_arena);
         *trail = (struct trail){.waits_known = true};
         return report(verifier, entry, FINDING_SAME, "", err);
@@ -194,13 +209,11 @@ static int visit(void *context, const pb_entry *entry, struct berth_error *err)
 
     struct arena arena = {0};
     struct berth_error cause;
-    const int status = check_entry(verifier, &arena, trail, entry, &cause);
+    const int status = entry->forest != NULL
+                           ? forest_trail_follow(&verifier->forest, &arena, entry, &cause)
+                           : follow_pool(verifier, &arena, entry, &cause);
 
     arena_free(&arena);
-    trail->sequence = entry->sequence;
-    trail->generation = entry->generation;
-    trail->waits_known = status == BERTH_OK;
-
     if (status == BERTH_OK)
         return report(verifier, entry, FINDING_SAME, "", err);
     if (status == BERTH_ABORTED && entry->engine_version != ENGINE_VERSION) {
@@ -223,6 +236,7 @@ int history_verify(const struct history *history, const char *pool,
 
     VECTOR_EACH (trail, &verifier.trails)
         arena_free(&(*trail)->waits_arena);
+    arena_free(&verifier.forest.arena);
     arena_free(&verifier.arena);
     return status;
 }

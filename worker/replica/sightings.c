@@ -1,6 +1,7 @@
 #include "replica/sightings.h"
 
 #include "base/amount.h"
+#include "forest/forest.h"
 
 static bool is_finished(const pb_pod *pod)
 {
@@ -20,7 +21,7 @@ static const char *full_name(struct text *text, const pb_namespace *namespace, c
 /* NULL unless it runs. That of an AppWrapper has no queue and no amounts. */
 static pb_admission *admission_of(struct arena *arena, const pb_workload *workload)
 {
-    const pb_wrapper *wrapper = workload->group != NULL ? workload->group->wrapper : NULL;
+    const pb_wrapper *wrapper = forest_wrapper_of(workload);
 
     if (wrapper == NULL || !wrapper->dispatched)
         return workload->admission;

@@ -1,6 +1,7 @@
 #include "wire/json_printer.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <strings.h>
 
 #include "base/text.h"
@@ -224,6 +225,12 @@ void printer_string(struct printer *printer, const char *string)
     put_string(printer, string);
 }
 
+void printer_member(struct printer *printer, const char *key, const char *string)
+{
+    printer_key(printer, key);
+    printer_string(printer, string);
+}
+
 void printer_literal(struct printer *printer, const char *literal)
 {
     start_scalar(printer);
@@ -243,4 +250,25 @@ void printer_add_to_string(struct printer *printer, const char *piece)
 void printer_close_string(struct printer *printer)
 {
     put(printer, '"');
+}
+
+int printer_capture(struct arena *arena, printer_body *body, const void *context,
+                    ProtobufCBinaryData *out, struct berth_error *err)
+{
+    struct printer printer;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&text, &size);
+
+    if (stream == NULL)
+        return error_set(err, BERTH_RESOURCE_EXHAUSTED, "out of memory");
+    printer_start(&printer, stream, PB_JSON_ONE_LINE);
+    body(&printer, context);
+
+    const bool is_whole = printer_finish(&printer, NULL) == BERTH_OK;
+    uint8_t *copy = fclose(stream) == 0 && is_whole ? arena_try_alloc(arena, size) : NULL;
+    if (copy != NULL)
+        *out = (ProtobufCBinaryData){size, memcpy(copy, text, size)};
+    free(text);
+    return copy != NULL ? BERTH_OK : error_set(err, BERTH_RESOURCE_EXHAUSTED, "out of memory");
 }

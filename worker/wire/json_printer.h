@@ -29,6 +29,8 @@ void printer_key(struct printer *printer, const char *key);
 void printer_item(struct printer *printer);
 
 void printer_string(struct printer *printer, const char *string);
+/* A key and its string. */
+void printer_member(struct printer *printer, const char *key, const char *string);
 /* A number, or true or false. */
 void printer_literal(struct printer *printer, const char *literal);
 
@@ -36,5 +38,12 @@ void printer_literal(struct printer *printer, const char *literal);
 void printer_open_string(struct printer *printer);
 void printer_add_to_string(struct printer *printer, const char *piece);
 void printer_close_string(struct printer *printer);
+
+/* Prints one value. It must not allocate from an arena. */
+typedef void printer_body(struct printer *printer, const void *context);
+
+/* What body prints, as one line of JSON in the arena. It needs no guard. */
+int printer_capture(struct arena *arena, printer_body *body, const void *context,
+                    ProtobufCBinaryData *out, struct berth_error *err);
 
 #endif

@@ -6,7 +6,7 @@
 #include "berth/v1/quota.pb-c.h"
 #include "berth/v1/service.pb-c.h"
 #include "berth/v1/storage.pb-c.h"
-#include "wire/message.h"
+#include "wire/forest.h"
 
 typedef Berth__V1__Answer pb_answer;
 typedef Berth__V1__ApplyQuotaRequest pb_apply_quota_request;

@@ -22,7 +22,8 @@ static pb_forest_change *declaration_of(const char *words)
         node->hard = *word == '!';
         VECTOR_PUSH(&test_arena, &nodes, node);
     }
-    return forest_change_to_declare(&test_arena, nodes.items, nodes.count);
+    return forest_change_to_declare(&test_arena,
+                                    &(pb_snapshot){.forest = nodes.items, .n_forest = nodes.count});
 }
 
 /* "ID DEMAND PRIORITY TREE=LEAF...". An id in capitals cannot be preempted. */
@@ -173,6 +174,18 @@ Test(forest, scripts)
 
         cr_expect_str_eq(outcome, scripts[i].outcome, "%s: %s", scripts[i].name, outcome);
     }
+}
+
+Test(forest, only_the_latest_victims_keep_their_ids)
+{
+    pb_forest_state *state = PB_NEW(&test_arena, forest_state);
+
+    play(&state, FLAT "x 8 0 t=a");
+    state->unreleased_victims = ARENA_ARRAY(&test_arena, char *, FOREST_VICTIM_MEMORY);
+    for (int i = 0; i < FOREST_VICTIM_MEMORY; i++)
+        state->unreleased_victims[state->n_unreleased_victims++] =
+            arena_printf(&test_arena, "v%d", i);
+    cr_expect_str_eq(play(&state, "y 4 0 t=b;v0 1 0 t=a;v1 1 0 t=a"), "y>x v1:ConsumerExists ");
 }
 
 Test(forest, a_declaration_that_dangles_or_repeats_is_refused)

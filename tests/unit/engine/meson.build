@@ -2,6 +2,7 @@ unit_suites += {'engine': unit_support + files(
   'api_test.c',
   'cluster.c',
   'division_test.c',
+  'forest_api_test.c',
   'forest_test.c',
   'holds_test.c',
   'jobs_order_api_test.c',

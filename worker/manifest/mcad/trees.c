@@ -111,14 +111,14 @@ static void check_leaves(struct draft *draft, const struct forest *forest,
 static void finish_wrappers(struct draft *draft, const struct forest *forest)
 {
     VECTOR_EACH (entry, &draft->workloads.entries) {
-        const pb_group *group = ((const pb_workload *)entry->message)->group;
+        const pb_wrapper *wrapper = forest_wrapper_of(entry->message);
 
-        if (group == NULL || group->wrapper == NULL)
+        if (wrapper == NULL)
             continue;
         if (draft->dialect == NULL)
             draft->dialect = FOREST_DIALECT;
         if (draft->problems.findings != NULL)
-            check_leaves(draft, forest, entry, group->wrapper);
+            check_leaves(draft, forest, entry, wrapper);
     }
 }
 
