@@ -75,7 +75,7 @@ ledger_scripts = embed.process(
   'ledger/scripts/lib/journal.lua',
   'ledger/scripts/lib/prelude.lua',
   'ledger/scripts/publish.lua',
-  'ledger/scripts/survey.lua',
+  'ledger/scripts/refresh.lua',
 )
 
 # Debian's Mbed TLS comes without a pkg-config file.

@@ -95,13 +95,17 @@ static void print_holders(struct arena *arena, const pb_explanation *explanation
                         amount_format(holder->resource, holder->largest[k]->amount).text);
         if (holder->workload_count > holder->n_largest)
             text_printf(&largest, " and %zu more", holder->workload_count - holder->n_largest);
+        if (holder->n_pools > 0) {
+            text_add(&largest, largest.length > 0 ? "; " : "");
+            shortfall_name_pools(&largest, holder->pools, holder->n_pools);
+        }
         table_cell(table, COLOUR_NONE, "%s", holder->flavor);
         table_cell(table, COLOUR_NONE, "%s", holder->resource);
         table_cell(table, COLOUR_NONE, "%s", holder->queue);
         amount_cell(table, holder->resource, holder->used);
         amount_cell(table, holder->resource, holder->nominal);
         table_cell(table, COLOUR_NONE, "%s",
-                   holder->n_largest > 0 ? text_string(&largest) : "admissions that are held");
+                   largest.length > 0 ? text_string(&largest) : "admissions that are held");
     }
     print_heading("Who held what was short");
     table_print(table);

@@ -49,6 +49,25 @@ static int words_in_name(const struct command *command, int count, char **words)
     return count > 1 && text_equal(words[1], second + 1) ? 2 : 0;
 }
 
+static int refuse_unknown(const char *word, struct berth_error *err)
+{
+    struct arena arena = {0};
+    struct text guesses = {.arena = &arena};
+
+    for (const struct command *const *command = commands; *command != NULL; command++) {
+        if (word[0] != '\0' && text_starts_with((*command)->name, word))
+            text_printf(&guesses, "%s\"berth %s\"", guesses.length > 0 ? " or " : "",
+                        (*command)->name);
+    }
+    if (guesses.length > 0)
+        error_format(err, BERTH_INVALID_ARGUMENT, "unknown command \"%s\"; did you mean %s?", word,
+                     text_string(&guesses));
+    else
+        error_format(err, BERTH_INVALID_ARGUMENT, "unknown command \"%s\"; see berth --help", word);
+    arena_free(&arena);
+    return BERTH_INVALID_ARGUMENT;
+}
+
 static int dispatch(int count, char **words, struct berth_error *err)
 {
     if (text_equal(words[0], "--version")) {
@@ -66,14 +85,7 @@ static int dispatch(int count, char **words, struct berth_error *err)
         if (used > 0)
             return command_run(*command, count - used + 1, words + used - 1, err);
     }
-    for (const struct command *const *command = commands; *command != NULL; command++) {
-        if (words[0][0] != '\0' && text_starts_with((*command)->name, words[0]))
-            return error_set(err, BERTH_INVALID_ARGUMENT,
-                             "unknown command \"%s\"; did you mean \"berth %s\"?", words[0],
-                             (*command)->name);
-    }
-    return error_set(err, BERTH_INVALID_ARGUMENT, "unknown command \"%s\"; see berth --help",
-                     words[0]);
+    return refuse_unknown(words[0], err);
 }
 
 int main(int argc, char **argv)

@@ -104,7 +104,7 @@ static int run(const struct invocation *call, struct berth_error *err)
     struct redis_url url;
     TRY(redis_url_parse(call->arena, flag_text(call, &flag_direct), &url, err));
 
-    struct ledger ledger = {.url = &url, .only_reads = true};
+    struct ledger ledger = {.url = &url};
     const int status = replay(call, &(struct history){.ledger = &ledger}, err);
     ledger_close(&ledger);
     return status;

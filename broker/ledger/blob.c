@@ -1,7 +1,7 @@
 #include "ledger/blob.h"
 
 #include <mbedtls/md.h>
-#include <stdio.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/random.h>
 #include <zstd.h>
@@ -10,13 +10,21 @@
 #define EXPANDED_LIMIT ((size_t)512 << 20)
 
 enum {
-    COMPRESSION_LEVEL = 1
+    LEVEL = 1,
+    /* It builds no tables for literals, which would take most of a small blob's time. */
+    QUICK_LEVEL = -1,
+    SMALL_BLOB = 16 << 10,
 };
 
 static void write_hex(const uint8_t *bytes, size_t count, char *text)
 {
-    for (size_t i = 0; i < count; i++)
-        snprintf(text + 2 * i, 3, "%02x", bytes[i]);
+    static const char digits[] = "0123456789abcdef";
+
+    for (size_t i = 0; i < count; i++) {
+        text[2 * i] = digits[bytes[i] >> 4];
+        text[2 * i + 1] = digits[bytes[i] & 0xf];
+    }
+    text[2 * count] = '\0';
 }
 
 struct digest digest_of(ProtobufCBinaryData bytes)
@@ -47,6 +55,33 @@ struct token token_random(void)
     return token;
 }
 
+static pthread_key_t compressor_key;
+
+static void free_compressor(void *compressor)
+{
+    ZSTD_freeCCtx(compressor);
+}
+
+static void create_compressor_key(void)
+{
+    BERTH_ASSERT(pthread_key_create(&compressor_key, free_compressor) == 0);
+}
+
+/* Each thread keeps one, since making it costs more than a small blob does. NULL without memory. */
+static ZSTD_CCtx *compressor(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, create_compressor_key);
+
+    ZSTD_CCtx *context = pthread_getspecific(compressor_key);
+    if (context == NULL && (context = ZSTD_createCCtx()) != NULL) {
+        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+        BERTH_ASSERT(pthread_setspecific(compressor_key, context) == 0);
+    }
+    return context;
+}
+
 int blob_compress(struct arena *arena, ProtobufCBinaryData bytes, ProtobufCBinaryData *out,
                   struct berth_error *err)
 {
@@ -57,15 +92,14 @@ int blob_compress(struct arena *arena, ProtobufCBinaryData bytes, ProtobufCBinar
 
     const size_t room = ZSTD_compressBound(bytes.len);
     out->data = arena_try_alloc(arena, room);
-    ZSTD_CCtx *context = out->data != NULL ? ZSTD_createCCtx() : NULL;
+    ZSTD_CCtx *context = out->data != NULL ? compressor() : NULL;
     if (context == NULL)
         return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory to compress %zu bytes",
                          bytes.len);
 
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
-    ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel,
+                           bytes.len < SMALL_BLOB ? QUICK_LEVEL : LEVEL);
     out->len = ZSTD_compress2(context, out->data, room, bytes.data, bytes.len);
-    ZSTD_freeCCtx(context);
     if (ZSTD_isError(out->len))
         return error_set(err, BERTH_RESOURCE_EXHAUSTED, "cannot compress: %s",
                          ZSTD_getErrorName(out->len));

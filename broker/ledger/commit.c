@@ -65,6 +65,7 @@ int ledger_commit(struct ledger *ledger, struct arena *arena, const struct commi
     script_number(&call, (int64_t)commit->reports_taken);
     script_number(&call, (int64_t)commit->open_holds);
     TRY(add_blob(&call, &entry->base, commit->is_news, err));
+    TRY(add_blob(&call, &commit->view->base, commit->is_news, err));
     TRY(add_blob(&call, &commit->answer->base, commit->is_news, err));
     TRY(add_blob(&call, &commit->holds->base, commit->is_news, err));
     add_share(&call, &commit->share);

@@ -42,7 +42,8 @@ struct commit {
 
     /* Its previous_sequence is the version of the pool that was read. */
     const pb_entry *entry;
-    bool is_news; /* if not, only `share` is written */
+    const pb_ledger_view *view; /* not in the entry: it is large, and few readers want it */
+    bool is_news;               /* if not, only `share` is written */
     const pb_decision_set *answer;
     const pb_hold_table *holds;
     size_t open_holds;

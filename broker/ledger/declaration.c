@@ -8,21 +8,19 @@
 #include "ledger/redis.h"
 #include "model/declaration.h"
 
-int ledger_read_declared(struct ledger *ledger, struct arena *arena, struct declared *out,
-                         struct berth_error *err)
+int ledger_load_declaration(struct ledger *ledger, struct arena *arena, const struct survey *survey,
+                            pb_snapshot **out, struct berth_error *err)
 {
-    const redisReply *fields;
+    *out = NULL;
+    if (survey->declaration_digest[0] == '\0')
+        return BERTH_OK;
 
-    TRY(redis_command(ledger, &fields, err, "HMGET " KEY_QUOTA " version declaration"));
-    *out = (struct declared){(uint64_t)reply_number(fields->element[0])};
-
-    const redisReply *bytes = fields->element[1];
-    if (bytes->type != REDIS_REPLY_NIL &&
-        pb_unpack(arena, PB_DESCRIPTOR(snapshot), bytes->str, bytes->len, &out->declaration,
-                  NULL) != BERTH_OK)
+    const int status = ledger_load_lasting_input(ledger, arena, survey->declaration_digest,
+                                                 PB_DESCRIPTOR(snapshot), out, err);
+    if (status == BERTH_NOT_FOUND || status == BERTH_DATA_LOSS)
         return error_set(err, BERTH_DATA_LOSS,
                          "the stored declaration of shared quota is damaged: apply it again");
-    return BERTH_OK;
+    return status;
 }
 
 static const char *node_name(struct arena *arena, const struct queue *node)
@@ -69,13 +67,13 @@ static int run_script(struct ledger *ledger, struct arena *arena, const pb_snaps
                       bool is_repair, const redisReply **reply, struct berth_error *err)
 {
     struct script_call call = {.script = SCRIPT_DECLARE, .arena = arena};
-    ProtobufCBinaryData bytes = {0};
     ProtobufCBinaryData record = {0};
     struct digest digest = {""};
     struct model *model = NULL;
 
     if (declaration != NULL) {
-        bytes = pb_pack(arena, &declaration->base);
+        const ProtobufCBinaryData bytes = pb_pack(arena, &declaration->base);
+
         digest = digest_of(bytes);
         TRY(declaration_model(arena, declaration, &model, err));
         TRY(ledger_put_input(ledger, arena, digest.text, bytes, err));
@@ -84,7 +82,7 @@ static int run_script(struct ledger *ledger, struct arena *arena, const pb_snaps
         TRY(record_of(arena, digest.text, &record, err));
 
     script_key(&call, KEY_POOLS);
-    script_bytes(&call, bytes);
+    script_text(&call, digest.text);
     script_bytes(&call, record);
     for (size_t i = 0; model != NULL && i < model->queues.count; i++)
         add_limits(&call, model, model->queues.items[i]);
@@ -104,11 +102,13 @@ int ledger_declare(struct ledger *ledger, struct arena *arena, const pb_snapshot
 int ledger_repair_counters(struct ledger *ledger, struct arena *arena, uint32_t *corrected,
                            struct berth_error *err)
 {
-    struct declared declared;
+    struct survey survey;
+    pb_snapshot *declaration;
     const redisReply *reply;
 
-    TRY(ledger_read_declared(ledger, arena, &declared, err));
-    TRY(run_script(ledger, arena, declared.declaration, true, &reply, err));
+    TRY(ledger_survey(ledger, arena, &survey, err));
+    TRY(ledger_load_declaration(ledger, arena, &survey, &declaration, err));
+    TRY(run_script(ledger, arena, declaration, true, &reply, err));
     *corrected = (uint32_t)reply_number(reply->element[1]);
     return BERTH_OK;
 }

@@ -2,16 +2,11 @@
 #ifndef BERTH_LEDGER_DECLARATION_H
 #define BERTH_LEDGER_DECLARATION_H
 
-#include "ledger/ledger.h"
-#include "wire/service.h"
+#include "ledger/survey.h"
 
-struct declared {
-    uint64_t version;
-    pb_snapshot *declaration; /* NULL if nothing is declared */
-};
-
-int ledger_read_declared(struct ledger *ledger, struct arena *arena, struct declared *out,
-                         struct berth_error *err);
+/* The one that the survey names; NULL if nothing is declared. */
+int ledger_load_declaration(struct ledger *ledger, struct arena *arena, const struct survey *survey,
+                            pb_snapshot **out, struct berth_error *err);
 
 /* Replaces the declaration, and counts all pools' charges against it, in one step. NULL withdraws
  * it. */

@@ -1,5 +1,8 @@
 #include "ledger/inputs.h"
 
+#include <stdio.h>
+#include <stdlib.h>
+
 #include "base/text.h"
 #include "ledger/redis.h"
 #include "wire/service.h"
@@ -30,7 +33,8 @@ int ledger_put_input(struct ledger *ledger, struct arena *arena, const char *dig
         const size_t left = content.len - start;
         const ProtobufCBinaryData piece = {left < PIECE_SIZE ? left : PIECE_SIZE,
                                            content.data + start};
-        char *piece_digest = arena_strdup(arena, digest_of(piece).text);
+        char *piece_digest =
+            arena_strdup(arena, piece.len == content.len ? digest : digest_of(piece).text);
 
         TRY(put_piece(ledger, arena, piece_digest, piece, err));
         stored->piece_digests[stored->n_piece_digests++] = piece_digest;
@@ -92,5 +96,36 @@ int ledger_load_input(struct ledger *ledger, struct arena *arena, const char *di
     ProtobufCBinaryData content;
 
     TRY(ledger_get_input(ledger, arena, digest, &content, err));
+    return pb_unpack(arena, type, content.data, content.len, out, err);
+}
+
+static void keep_input(struct ledger *ledger, const char *digest, ProtobufCBinaryData content)
+{
+    struct kept_input *kept = &ledger->kept_inputs[ledger->next_kept];
+    uint8_t *bytes = content.len <= PIECE_SIZE ? malloc(content.len + 1) : NULL;
+
+    if (bytes == NULL)
+        return;
+    free(kept->bytes);
+    kept->bytes = memcpy(bytes, content.data, content.len);
+    kept->size = content.len;
+    snprintf(kept->digest, sizeof kept->digest, "%s", digest);
+    ledger->next_kept = (ledger->next_kept + 1) % LEDGER_KEPT_INPUTS;
+}
+
+int ledger_load_lasting_input(struct ledger *ledger, struct arena *arena, const char *digest,
+                              const ProtobufCMessageDescriptor *type, void *out,
+                              struct berth_error *err)
+{
+    for (size_t i = 0; i < LEDGER_KEPT_INPUTS; i++) {
+        const struct kept_input *kept = &ledger->kept_inputs[i];
+
+        if (kept->bytes != NULL && text_equal(kept->digest, digest))
+            return pb_unpack(arena, type, kept->bytes, kept->size, out, err);
+    }
+
+    ProtobufCBinaryData content;
+    TRY(ledger_get_input(ledger, arena, digest, &content, err));
+    keep_input(ledger, digest, content);
     return pb_unpack(arena, type, content.data, content.len, out, err);
 }

@@ -18,4 +18,10 @@ int ledger_get_input(struct ledger *ledger, struct arena *arena, const char *dig
 int ledger_load_input(struct ledger *ledger, struct arena *arena, const char *digest,
                       const ProtobufCMessageDescriptor *type, void *out, struct berth_error *err);
 
+/* The same, for an input that is needed again and again: a policy, or a declaration. The connection
+ * keeps the last few. */
+int ledger_load_lasting_input(struct ledger *ledger, struct arena *arena, const char *digest,
+                              const ProtobufCMessageDescriptor *type, void *out,
+                              struct berth_error *err);
+
 #endif

@@ -88,6 +88,9 @@ static int add_entry(struct reading *reading, uint64_t sequence, const redisRepl
                              reply_bytes(field_of(fields, "record")), &entry, &cause);
     if (status == BERTH_OK && !text_equal(entry->pool, pool))
         status = error_set(&cause, BERTH_DATA_LOSS, "it is filed under another pool");
+    if (status == BERTH_OK && reading->request->include_views && entry->decisions != NULL)
+        status = blob_unpack(reading->arena, PB_DESCRIPTOR(ledger_view),
+                             reply_bytes(field_of(fields, "view")), &entry->view, &cause);
     if (status == BERTH_DATA_LOSS) {
         add_damaged(reading, sequence, arena_strdup(reading->arena, cause.message));
         return BERTH_OK;
@@ -99,10 +102,8 @@ static int add_entry(struct reading *reading, uint64_t sequence, const redisRepl
     entry->incarnation = reply_text(reading->arena, field_of(fields, "incarnation"));
     entry->committed_ms = reply_number(field_of(fields, "committed_ms"));
     entry->valid_until_ms = reply_number(field_of(fields, "valid_until_ms"));
-    if (!reading->request->include_views) {
-        entry->view = NULL;
+    if (!reading->request->include_views)
         entry->forest_before = NULL;
-    }
     VECTOR_PUSH(reading->arena, &reading->entries, entry);
     return BERTH_OK;
 }
@@ -174,7 +175,11 @@ int ledger_read_journal(struct ledger *ledger, struct arena *arena,
     };
     struct survey survey;
 
-    TRY(ledger_survey(ledger, arena, "", &survey, err));
+    TRY(ledger_survey(ledger, arena, &survey, err));
+    if (given->incarnation[0] != '\0' && given->sequence > survey.journal_end) {
+        TRY(ledger_refresh(ledger, arena, "", NULL, err));
+        TRY(ledger_survey(ledger, arena, &survey, err));
+    }
 
     const uint64_t connection = ledger->connection;
     const uint64_t end = survey.journal_end;

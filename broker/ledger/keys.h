@@ -18,6 +18,8 @@
 #define KEY_MEMBERS KEY("members")
 #define KEY_LEASES KEY("leases")
 #define KEY_POOLS KEY("pools")
+#define KEY_INCARNATION KEY("incarnation")
+#define KEY_AWAITED KEY("awaited")
 #define KEY_INCARNATIONS KEY("incarnations")
 #define KEY_QUOTA KEY("quota")
 #define KEY_SHARES KEY("shares")

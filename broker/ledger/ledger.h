@@ -16,11 +16,22 @@
 /* Of all that is stored. Raise it when an older berth would misread something. */
 #define LEDGER_FORMAT 1
 
-/* Ready for use as `(struct ledger){.url = url}`. All but the first two members are private, though
- * `connection` may be read. */
+enum {
+    LEDGER_BATCH_LIMIT = 8,
+    LEDGER_KEPT_INPUTS = 8,
+};
+
+/* See ledger_load_lasting_input(). */
+struct kept_input {
+    char digest[65];
+    uint8_t *bytes; /* from malloc(); NULL while the slot is free */
+    size_t size;
+};
+
+/* Ready for use as `(struct ledger){.url = url}`. The rest is private, but `connection` may be
+ * read. */
 struct ledger {
     const struct redis_url *url;
-    bool only_reads; /* it does not even begin a new incarnation */
 
     /* These two outlast a connection. */
     struct sentinel_watch sentinels;
@@ -29,7 +40,11 @@ struct ledger {
     bool greeted;
     struct redisContext *redis;
     struct redisReply *reply; /* the last one */
+    struct redisReply *batch_replies[LEDGER_BATCH_LIMIT];
     char script_ids[SCRIPT_COUNT][41];
+
+    struct kept_input kept_inputs[LEDGER_KEPT_INPUTS];
+    size_t next_kept; /* the slot that is filled next */
 };
 
 /* Hangs up, and leaves the ledger ready for use. */

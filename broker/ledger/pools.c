@@ -4,10 +4,11 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "ledger/batch.h"
 #include "ledger/blob.h"
-#include "ledger/redis.h"
 #include "ledger/replication.h"
 #include "ledger/shares.h"
+#include "ledger/survey.h"
 
 enum {
     POOL_NAME_LIMIT = 253,
@@ -71,19 +72,35 @@ static int read_blob(struct arena *arena, const ProtobufCMessageDescriptor *type
     return status;
 }
 
-int ledger_read_pool(struct ledger *ledger, struct arena *arena, const char *pool, unsigned parts,
+static void ask_for_pool(struct batch *batch, const char *pool, unsigned parts)
+{
+    batch_add(batch,
+              "HMGET " KEY_POOL " generation snapshot policy taken_at_ms now_ms shadow "
+              "skew_ms received_ms problem_generation problem decided_generation sequence "
+              "valid_until_ms open_holds %s %s",
+              pool, parts & POOL_HOLDS ? "holds" : "-", parts & POOL_ANSWER ? "answer" : "-");
+    if (parts & POOL_REPORTS)
+        batch_add(batch, "LRANGE " KEY_REPORTS " 0 -1", pool);
+}
+
+static int take_reports(const redisReply *queue, struct arena *arena, struct reports *out,
+                        struct berth_error *err)
+{
+    for (size_t i = 0; i < queue->elements; i++) {
+        const redisReply *item = queue->element[i];
+        pb_report *report;
+
+        TRY(pb_unpack(arena, PB_DESCRIPTOR(report), item->str, item->len, &report, err));
+        VECTOR_PUSH(arena, out, report);
+    }
+    return BERTH_OK;
+}
+
+static int take_pool(struct batch *batch, struct arena *arena, unsigned parts,
                      struct pool_state *out, struct berth_error *err)
 {
-    const redisReply *reply;
-    TRY(redis_command(ledger, &reply, err,
-                      "HMGET " KEY_POOL " generation snapshot policy taken_at_ms now_ms shadow "
-                      "skew_ms received_ms problem_generation problem decided_generation sequence "
-                      "valid_until_ms open_holds %s %s",
-                      pool, parts & POOL_HOLDS ? "holds" : "-",
-                      parts & POOL_ANSWER ? "answer" : "-"));
-
     /* In the order of the command. */
-    redisReply *const *field = reply->element;
+    redisReply *const *field = batch_take(batch)->element;
     *out = (struct pool_state){0};
     out->newest.generation = (uint64_t)reply_number(*field++);
     out->newest.snapshot_digest = reply_text(arena, *field++);
@@ -107,7 +124,31 @@ int ledger_read_pool(struct ledger *ledger, struct arena *arena, const char *poo
         TRY(read_blob(arena, PB_DESCRIPTOR(hold_table), field[0], &out->holds, err));
     if (parts & POOL_ANSWER)
         TRY(read_blob(arena, PB_DESCRIPTOR(decision_set), field[1], &out->answer, err));
+    if (parts & POOL_REPORTS)
+        TRY(take_reports(batch_take(batch), arena, &out->reports, err));
     return BERTH_OK;
+}
+
+int ledger_read_pool(struct ledger *ledger, struct arena *arena, const char *pool, unsigned parts,
+                     struct pool_state *out, struct berth_error *err)
+{
+    struct batch batch = batch_begin(ledger, arena);
+
+    ask_for_pool(&batch, pool, parts);
+    TRY(batch_run(&batch, err));
+    return take_pool(&batch, arena, parts, out, err);
+}
+
+int ledger_survey_pool(struct ledger *ledger, struct arena *arena, const char *pool, unsigned parts,
+                       struct survey *survey, struct pool_state *out, struct berth_error *err)
+{
+    struct batch batch = batch_begin(ledger, arena);
+
+    survey_ask(&batch);
+    ask_for_pool(&batch, pool, parts);
+    TRY(batch_run(&batch, err));
+    *survey = survey_take(&batch, arena);
+    return take_pool(&batch, arena, parts, out, err);
 }
 
 static const char *digest_of_text(struct arena *arena, char *text)
@@ -205,21 +246,4 @@ int ledger_add_report(struct ledger *ledger, struct arena *arena, const char *po
                          "%d reports are waiting for the pool's next snapshot", REPORT_QUEUE_LIMIT);
     TRY(redis_command(ledger, NULL, err, "RPUSH " KEY_REPORTS " %b", pool, bytes.data, bytes.len));
     return ledger_await_replicas(ledger, err);
-}
-
-int ledger_read_reports(struct ledger *ledger, struct arena *arena, const char *pool,
-                        struct reports *out, struct berth_error *err)
-{
-    const redisReply *queue;
-
-    *out = (struct reports){0};
-    TRY(redis_command(ledger, &queue, err, "LRANGE " KEY_REPORTS " 0 -1", pool));
-    for (size_t i = 0; i < queue->elements; i++) {
-        const redisReply *item = queue->element[i];
-        pb_report *report;
-
-        TRY(pb_unpack(arena, PB_DESCRIPTOR(report), item->str, item->len, &report, err));
-        VECTOR_PUSH(arena, out, report);
-    }
-    return BERTH_OK;
 }

@@ -8,6 +8,8 @@
 #include "ledger/ledger.h"
 #include "wire/service.h"
 
+struct survey;
+
 struct pool_names {
     VECTOR_OF(const char *);
 };
@@ -40,6 +42,8 @@ struct pool_state {
     uint32_t open_holds;
     pb_hold_table *holds;    /* NULL without POOL_HOLDS */
     pb_decision_set *answer; /* NULL without POOL_ANSWER */
+
+    struct reports reports; /* empty without POOL_REPORTS */
 };
 
 /* The large parts of a pool_state, as bits. */
@@ -47,6 +51,7 @@ enum pool_part {
     POOL_SUMMARY = 0,
     POOL_HOLDS = 1,
     POOL_ANSWER = 2,
+    POOL_REPORTS = 4,
 };
 
 struct publish_order {
@@ -65,9 +70,13 @@ struct pool_names pool_names_of(struct arena *arena, const struct redisReply *na
 int ledger_list_pools(struct ledger *ledger, struct arena *arena, struct pool_names *out,
                       struct berth_error *err);
 
-/* All of it is of one moment. */
+/* All but the reports is of one moment. */
 int ledger_read_pool(struct ledger *ledger, struct arena *arena, const char *pool, unsigned parts,
                      struct pool_state *out, struct berth_error *err);
+
+/* ledger_survey() and then ledger_read_pool(), on one server and in one round trip. */
+int ledger_survey_pool(struct ledger *ledger, struct arena *arena, const char *pool, unsigned parts,
+                       struct survey *survey, struct pool_state *out, struct berth_error *err);
 
 /* Makes a snapshot, whose inputs are stored, the pool's newest; or refuses, as PublishSnapshot
  * does. */
@@ -83,7 +92,5 @@ int ledger_note_problem(struct ledger *ledger, const char *pool, uint64_t genera
 /* Reports wait in a queue, until a commit takes them into the pool's holds. */
 int ledger_add_report(struct ledger *ledger, struct arena *arena, const char *pool,
                       const pb_report *report, struct berth_error *err);
-int ledger_read_reports(struct ledger *ledger, struct arena *arena, const char *pool,
-                        struct reports *out, struct berth_error *err);
 
 #endif

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "base/text.h"
+#include "ledger/batch.h"
 #include "ledger/replication.h"
 #include "ledger/server_info.h"
 
@@ -18,13 +19,23 @@ enum {
 static const struct timeval connect_timeout = {.tv_sec = 1};
 static const struct timeval command_timeout = {.tv_sec = 5};
 
+static void free_batch_replies(struct ledger *ledger)
+{
+    for (size_t i = 0; i < LEDGER_BATCH_LIMIT; i++) {
+        freeReplyObject(ledger->batch_replies[i]);
+        ledger->batch_replies[i] = NULL;
+    }
+}
+
 void ledger_close(struct ledger *ledger)
 {
+    for (size_t i = 0; i < LEDGER_KEPT_INPUTS; i++)
+        free(ledger->kept_inputs[i].bytes);
+    free_batch_replies(ledger);
     freeReplyObject(ledger->reply);
     redisFree(ledger->redis);
     *ledger = (struct ledger){
         .url = ledger->url,
-        .only_reads = ledger->only_reads,
         .sentinels = ledger->sentinels,
         .connection = ledger->connection,
     };
@@ -223,6 +234,47 @@ int redis_follow_up(struct ledger *ledger, const redisReply **reply, struct bert
     return status;
 }
 
+void batch_add(struct batch *batch, const char *format, ...)
+{
+    char prefixed[FORMAT_LIMIT];
+    char *command;
+    va_list arguments;
+
+    apply_prefix(batch->ledger->url->prefix, format, prefixed);
+    va_start(arguments, format);
+    const int length = redisvFormatCommand(&command, prefixed, arguments);
+    va_end(arguments);
+
+    BERTH_ASSERT(length > 0 && batch->count < LEDGER_BATCH_LIMIT);
+    text_add_bytes(&batch->commands, command, (size_t)length);
+    redisFreeCommand(command);
+    batch->count++;
+}
+
+int batch_run(struct batch *batch, struct berth_error *err)
+{
+    struct ledger *ledger = batch->ledger;
+
+    TRY(connect_if_needed(ledger, err));
+    free_batch_replies(ledger);
+    if (redisAppendFormattedCommand(ledger->redis, batch->commands.bytes, batch->commands.length) !=
+        REDIS_OK)
+        return hang_up(ledger, err);
+    for (size_t i = 0; i < batch->count; i++) {
+        if (redisGetReply(ledger->redis, (void **)&ledger->batch_replies[i]) != REDIS_OK)
+            return hang_up(ledger, err);
+    }
+    for (size_t i = 0; i < batch->count; i++) {
+        redisReply *reply = ledger->batch_replies[i];
+
+        if (reply->type == REDIS_REPLY_ERROR) {
+            ledger->batch_replies[i] = NULL;
+            return accept_reply(ledger, reply, err);
+        }
+    }
+    return BERTH_OK;
+}
+
 void script_bytes(struct script_call *call, ProtobufCBinaryData bytes)
 {
     VECTOR_PUSH(call->arena, &call->words, bytes);
@@ -326,11 +378,16 @@ ProtobufCBinaryData reply_bytes(const redisReply *reply)
     return (ProtobufCBinaryData){reply->len, (uint8_t *)reply->str};
 }
 
+int64_t reply_time_ms(const redisReply *reply)
+{
+    return reply_number(reply->element[0]) * 1000 + reply_number(reply->element[1]) / 1000;
+}
+
 int ledger_time(struct ledger *ledger, int64_t *now_ms, struct berth_error *err)
 {
     const redisReply *time;
 
     TRY(redis_command(ledger, &time, err, "TIME"));
-    *now_ms = reply_number(time->element[0]) * 1000 + reply_number(time->element[1]) / 1000;
+    *now_ms = reply_time_ms(time);
     return BERTH_OK;
 }

@@ -46,4 +46,7 @@ int64_t reply_number(const redisReply *reply);
 char *reply_text(struct arena *arena, const redisReply *reply);
 ProtobufCBinaryData reply_bytes(const redisReply *reply);
 
+/* Of TIME. */
+int64_t reply_time_ms(const redisReply *reply);
+
 #endif

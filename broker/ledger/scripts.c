@@ -38,29 +38,41 @@ static const char leases_lua[] = {
 static const char publish_lua[] = {
 #include "publish.lua.inc"
 };
-static const char survey_lua[] = {
-#include "survey.lua.inc"
+static const char refresh_lua[] = {
+#include "refresh.lua.inc"
 };
 
 /* Each may use those before it. */
+enum library {
+    PRELUDE,
+    JOURNAL,
+    CHANGES,
+    BOOKS,
+};
+
 static const char *const libraries[] = {prelude_lua, journal_lua, changes_lua, books_lua};
 
-static const char *const scripts[SCRIPT_COUNT] = {
-    [SCRIPT_ATTEMPTS] = attempts_lua, [SCRIPT_COMMIT] = commit_lua,
-    [SCRIPT_DECLARE] = declare_lua,   [SCRIPT_FOREST] = forest_lua,
-    [SCRIPT_FORGET] = forget_lua,     [SCRIPT_HEARTBEAT] = heartbeat_lua,
-    [SCRIPT_LEASES] = leases_lua,     [SCRIPT_PUBLISH] = publish_lua,
-    [SCRIPT_SURVEY] = survey_lua,
+/* Redis defines a library's functions anew with each call, so a script gets only what it needs. */
+static const struct {
+    const char *text;
+    enum library last;
+} scripts[SCRIPT_COUNT] = {
+    [SCRIPT_ATTEMPTS] = {attempts_lua, PRELUDE}, [SCRIPT_COMMIT] = {commit_lua, BOOKS},
+    [SCRIPT_DECLARE] = {declare_lua, BOOKS},     [SCRIPT_FOREST] = {forest_lua, JOURNAL},
+    [SCRIPT_FORGET] = {forget_lua, BOOKS},       [SCRIPT_HEARTBEAT] = {heartbeat_lua, PRELUDE},
+    [SCRIPT_LEASES] = {leases_lua, CHANGES},     [SCRIPT_PUBLISH] = {publish_lua, JOURNAL},
+    [SCRIPT_REFRESH] = {refresh_lua, CHANGES},
 };
 
 const char *script_source(struct arena *arena, enum script script)
 {
-    const size_t first_line = strcspn(scripts[script], "\n") + 1;
+    const char *text = scripts[script].text;
+    const size_t first_line = strcspn(text, "\n") + 1;
     struct text source = {.arena = arena};
 
-    text_add_bytes(&source, scripts[script], first_line);
-    for (size_t i = 0; i < COUNT_OF(libraries); i++)
+    text_add_bytes(&source, text, first_line);
+    for (size_t i = 0; i <= scripts[script].last; i++)
         text_add(&source, libraries[i]);
-    text_add(&source, scripts[script] + first_line);
+    text_add(&source, text + first_line);
     return text_string(&source);
 }

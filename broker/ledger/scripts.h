@@ -13,11 +13,11 @@ enum script {
     SCRIPT_HEARTBEAT,
     SCRIPT_LEASES,
     SCRIPT_PUBLISH,
-    SCRIPT_SURVEY,
+    SCRIPT_REFRESH,
     SCRIPT_COUNT,
 };
 
-/* As Redis is to get it: with the files of scripts/lib/ after its first line, where Redis looks for
+/* As Redis is to get it: with files of scripts/lib/ after its first line, where Redis looks for
  * "#!lua". */
 const char *script_source(struct arena *arena, enum script script);
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "ledger/redis.h"
+#include "ledger/batch.h"
 
 enum {
     WORDS_IN_A_CHARGE = 5
@@ -92,10 +92,14 @@ static int read_claims(struct arena *arena, const redisReply *value, pb_pool_sha
 int ledger_read_shares(struct ledger *ledger, struct arena *arena, int64_t now_ms,
                        struct shares *out, struct berth_error *err)
 {
-    const redisReply *pairs;
+    struct batch batch = batch_begin(ledger, arena);
 
+    batch_add(&batch, "HGETALL " KEY_SHARES);
+    batch_add(&batch, "HGETALL " KEY_CLAIMS);
+    TRY(batch_run(&batch, err));
+
+    const redisReply *pairs = batch_take(&batch);
     *out = (struct shares){0};
-    TRY(redis_command(ledger, &pairs, err, "HGETALL " KEY_SHARES));
     for (size_t i = 0; i + 1 < pairs->elements; i += 2) {
         pb_pool_share *share = PB_NEW(arena, pool_share);
 
@@ -108,7 +112,7 @@ int ledger_read_shares(struct ledger *ledger, struct arena *arena, int64_t now_m
     }
     VECTOR_SORT(out, compare_shares, NULL);
 
-    TRY(redis_command(ledger, &pairs, err, "HGETALL " KEY_CLAIMS));
+    pairs = batch_take(&batch);
     out->has_claims = pairs->elements > 0;
     for (size_t i = 0; i + 1 < pairs->elements; i += 2) {
         VECTOR_EACH (share, out) {

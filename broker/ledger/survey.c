@@ -1,30 +1,59 @@
 #include "ledger/survey.h"
 
 #include "base/amount.h"
-#include "ledger/redis.h"
+#include "ledger/batch.h"
 
-int ledger_survey(struct ledger *ledger, struct arena *arena, const char *pool, struct survey *out,
+void survey_ask(struct batch *batch)
+{
+    /* The end first: if the incarnation is still the old one after that, so was the end. */
+    batch_add(batch, "GET " KEY_SEQUENCE);
+    batch_add(batch, "HMGET " KEY_INCARNATION " id closed_ms");
+    batch_add(batch, "HMGET " KEY_QUOTA " version digest changed:releases validity_ms");
+    batch_add(batch, "SMEMBERS " KEY_AWAITED);
+    batch_add(batch, "TIME");
+}
+
+struct survey survey_take(struct batch *batch, struct arena *arena)
+{
+    struct survey survey = {.journal_end = (uint64_t)reply_number(batch_take(batch))};
+
+    redisReply *const *incarnation = batch_take(batch)->element;
+    survey.incarnation = reply_text(arena, incarnation[0]);
+    survey.closed_ms = reply_number(incarnation[1]);
+
+    redisReply *const *quota = batch_take(batch)->element;
+    survey.quota_version = (uint64_t)reply_number(quota[0]);
+    survey.declaration_digest = reply_text(arena, quota[1]);
+    survey.last_change = reply_number(quota[2]);
+    survey.longest_validity_ms = reply_number(quota[3]);
+
+    survey.awaited = pool_names_of(arena, batch_take(batch));
+    survey.now_ms = reply_time_ms(batch_take(batch));
+    return survey;
+}
+
+int ledger_survey(struct ledger *ledger, struct arena *arena, struct survey *out,
                   struct berth_error *err)
 {
-    struct script_call call = {.script = SCRIPT_SURVEY, .arena = arena, .expendable = true};
+    struct batch batch = batch_begin(ledger, arena);
+
+    survey_ask(&batch);
+    TRY(batch_run(&batch, err));
+    *out = survey_take(&batch, arena);
+    return BERTH_OK;
+}
+
+int ledger_refresh(struct ledger *ledger, struct arena *arena, const char *pool, bool *is_due_again,
+                   struct berth_error *err)
+{
+    struct script_call call = {.script = SCRIPT_REFRESH, .arena = arena, .expendable = true};
     const redisReply *reply;
 
-    script_key(&call, KEY_QUOTA);
+    script_key(&call, KEY_INCARNATION);
     script_text(&call, pool);
-    script_number(&call, ledger->only_reads);
     TRY(script_run(ledger, &call, &reply, err));
-
-    /* In the order of the script. */
-    redisReply *const *field = reply->element;
-    out->incarnation = reply_text(arena, *field++);
-    out->now_ms = reply_number(*field++);
-    out->journal_end = (uint64_t)reply_number(*field++);
-    out->quota_version = (uint64_t)reply_number(*field++);
-    out->last_change = reply_number(*field++);
-    out->closed_ms = reply_number(*field++);
-    out->longest_validity_ms = reply_number(*field++);
-    out->is_due_again = reply_number(*field++) != 0;
-    out->awaited = pool_names_of(arena, *field);
+    if (is_due_again != NULL)
+        *is_due_again = reply_number(reply) != 0;
     return BERTH_OK;
 }
 

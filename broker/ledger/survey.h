@@ -1,17 +1,20 @@
-/* What concerns all pools, as of one moment. */
+/* What concerns all pools. */
 #ifndef BERTH_LEDGER_SURVEY_H
 #define BERTH_LEDGER_SURVEY_H
 
 #include "ledger/pools.h"
 
+struct batch;
+
 struct survey {
+    /* It may be over, if no script has run on this server yet. Then nothing has been committed. */
     char *incarnation;
     int64_t now_ms;
     uint64_t journal_end;
 
-    uint64_t quota_version; /* 0 if nothing has ever been declared */
-    int64_t last_change;    /* see scripts/lib/changes.lua */
-    bool is_due_again;      /* the pool is to be decided once more, on the snapshot that it has */
+    uint64_t quota_version;         /* 0 if nothing has ever been declared */
+    const char *declaration_digest; /* empty if nothing is */
+    int64_t last_change;            /* see scripts/lib/changes.lua */
 
     /* Since Redis may have lost grants. */
     int64_t closed_ms; /* 0 if that has not happened while quota was declared */
@@ -19,9 +22,19 @@ struct survey {
     struct pool_names awaited; /* sorted */
 };
 
-/* pool may be empty. If Redis has restarted or failed over, this begins the new incarnation. */
-int ledger_survey(struct ledger *ledger, struct arena *arena, const char *pool, struct survey *out,
+/* It writes nothing. */
+int ledger_survey(struct ledger *ledger, struct arena *arena, struct survey *out,
                   struct berth_error *err);
+
+/* The same, as part of a batch. */
+void survey_ask(struct batch *batch);
+struct survey survey_take(struct batch *batch, struct arena *arena);
+
+/* Begins the new incarnation if Redis has restarted or failed over, as workers and commits do
+ * anyway. is_due_again, unless it is NULL, tells whether shared quota has changed in a way that
+ * calls for deciding the pool once more, on the snapshot that it has. */
+int ledger_refresh(struct ledger *ledger, struct arena *arena, const char *pool, bool *is_due_again,
+                   struct berth_error *err);
 
 /* A snapshot that is taken after this shows whatever came of the grants that Redis may have lost;
  * 0 if there are none. validity_ms is the caller's, in case the ledger has lost that too. */

@@ -59,15 +59,15 @@ int method_get_quota(struct service_call *call, const void *request_message, voi
 {
     pb_get_quota_response *response = response_message;
     struct survey survey;
-    struct declared declared;
+    pb_snapshot *declaration;
     struct shares shares;
 
     (void)request_message;
-    TRY(ledger_survey(call->ledger, call->arena, "", &survey, err));
-    TRY(ledger_read_declared(call->ledger, call->arena, &declared, err));
+    TRY(ledger_survey(call->ledger, call->arena, &survey, err));
+    TRY(ledger_load_declaration(call->ledger, call->arena, &survey, &declaration, err));
     TRY(shared_forest_describe(call, &response->forest, &response->n_forest, err));
-    response->version = declared.version;
-    if (declared.declaration == NULL)
+    response->version = survey.quota_version;
+    if (declaration == NULL)
         return BERTH_OK;
 
     TRY(ledger_read_shares(call->ledger, call->arena, survey.now_ms, &shares, err));
@@ -75,5 +75,5 @@ int method_get_quota(struct service_call *call, const void *request_message, voi
     response->n_pools = shares.count;
     response->awaited_pools = (char **)survey.awaited.items;
     response->n_awaited_pools = survey.awaited.count;
-    return describe_trees(call->arena, declared.declaration, response, err);
+    return describe_trees(call->arena, declaration, response, err);
 }

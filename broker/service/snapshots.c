@@ -42,8 +42,7 @@ int method_schedule(struct service_call *call, const void *request_message, void
     return BERTH_OK;
 }
 
-static int check_publish_request(struct service_call *call,
-                                 const pb_publish_snapshot_request *request,
+static int check_publish_request(const pb_publish_snapshot_request *request,
                                  struct berth_error *err)
 {
     TRY(pool_name_check(request->pool, err));
@@ -53,50 +52,40 @@ static int check_publish_request(struct service_call *call,
     if (request->taken_at_ms <= 0)
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "taken_at_ms is required: when the producer began to read the cluster");
-
-    const int64_t skew_ms = call->service->skew_ms;
-    int64_t now_ms;
-    TRY(ledger_time(call->ledger, &now_ms, err));
-    if (request->taken_at_ms > now_ms + skew_ms)
-        return error_set(err, BERTH_INVALID_ARGUMENT,
-                         "the snapshot is taken %" PRId64 " ms in the future, by Redis's clock (%s)"
-                         ", and the margin is %" PRId64 " ms",
-                         request->taken_at_ms - now_ms, timestamp_format(now_ms).text, skew_ms);
     return BERTH_OK;
 }
 
-static int inherit_policy(struct service_call *call, const char *pool, pb_policy **out,
-                          struct berth_error *err)
+static int check_clock(const struct publication *publication, int64_t now_ms,
+                       struct berth_error *err)
 {
-    struct pool_state state;
-
-    TRY(ledger_read_pool(call->ledger, call->arena, pool, POOL_SUMMARY, &state, err));
-    if (state.newest.generation == 0) {
-        *out = PB_NEW(call->arena, policy);
-        return BERTH_OK;
-    }
-    return ledger_load_input(call->ledger, call->arena, state.newest.policy_digest,
-                             PB_DESCRIPTOR(policy), out, err);
+    if (publication->taken_at_ms > now_ms + publication->skew_ms)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "the snapshot is taken %" PRId64 " ms in the future, by Redis's clock (%s)"
+                         ", and the margin is %" PRId64 " ms",
+                         publication->taken_at_ms - now_ms, timestamp_format(now_ms).text,
+                         publication->skew_ms);
+    return BERTH_OK;
 }
 
-/* Enough of a view to find fault with the snapshot as its worker would; NULL if it shares nothing.
- */
-static int read_view(struct service_call *call, const pb_snapshot *snapshot,
-                     const pb_ledger_view **out, struct berth_error *err)
+/* Enough of a view to find fault with the snapshot as its worker would. It is NULL if the snapshot
+ * has no declared queue. */
+static int read_view(struct service_call *call, const struct survey *survey,
+                     const pb_snapshot *snapshot, const pb_ledger_view **out,
+                     struct berth_error *err)
 {
-    struct declared declared;
+    pb_snapshot *declaration;
 
     *out = NULL;
-    TRY(ledger_read_declared(call->ledger, call->arena, &declared, err));
-    if (declared.declaration == NULL)
+    TRY(ledger_load_declaration(call->ledger, call->arena, survey, &declaration, err));
+    if (declaration == NULL)
         return BERTH_OK;
 
-    const struct names queues = declaration_queue_names(call->arena, declared.declaration);
+    const struct names queues = declaration_queue_names(call->arena, declaration);
     if (declaration_first_used(&queues, snapshot) != NULL) {
         pb_ledger_view *view = PB_NEW(call->arena, ledger_view);
 
         view->shared = PB_NEW(call->arena, shared_view);
-        view->shared->declaration = declared.declaration;
+        view->shared->declaration = declaration;
         *out = view;
     }
     return BERTH_OK;
@@ -109,11 +98,14 @@ static int store(struct service_call *call, ProtobufCBinaryData input, const cha
     return ledger_put_input(call->ledger, call->arena, *digest, input, err);
 }
 
+/* policy is NULL if it is stored already. */
 static int store_inputs(struct service_call *call, ProtobufCBinaryData snapshot,
                         const pb_policy *policy, struct publication *publication,
                         struct berth_error *err)
 {
     TRY(store(call, snapshot, &publication->snapshot_digest, err));
+    if (policy == NULL)
+        return BERTH_OK;
     return store(call, pb_pack(call->arena, &policy->base), &publication->policy_digest, err);
 }
 
@@ -134,20 +126,30 @@ static int try_to_publish(struct service_call *call, const pb_publish_snapshot_r
         .policy_inherited = request->policy == NULL,
         .idempotency_key = call->idempotency_key,
     };
-    pb_policy *policy = request->policy;
-    if (order.policy_inherited)
-        TRY(inherit_policy(call, request->pool, &policy, err));
+    struct survey survey;
+    struct pool_state state;
+    TRY(ledger_survey_pool(call->ledger, call->arena, request->pool, POOL_SUMMARY, &survey, &state,
+                           err));
+    TRY(check_clock(&order.publication, survey.now_ms, err));
+
+    const uint64_t connection = call->ledger->connection;
+    const bool has_policy = order.policy_inherited && state.newest.generation != 0;
+    pb_policy *policy = order.policy_inherited ? PB_NEW(call->arena, policy) : request->policy;
+    if (has_policy) {
+        order.publication.policy_digest = state.newest.policy_digest;
+        TRY(ledger_load_lasting_input(call->ledger, call->arena, state.newest.policy_digest,
+                                      PB_DESCRIPTOR(policy), &policy, err));
+    }
 
     struct engine_input input = {
         .snapshot = request->snapshot,
         .policy = policy,
         .now_ms = order.publication.now_ms,
     };
-    TRY(read_view(call, request->snapshot, &input.view, err));
+    TRY(read_view(call, &survey, request->snapshot, &input.view, err));
     TRY(engine_validate(call->arena, &input, err));
 
-    const uint64_t connection = call->ledger->connection;
-    TRY(store_inputs(call, snapshot, policy, &order.publication, err));
+    TRY(store_inputs(call, snapshot, has_policy ? NULL : policy, &order.publication, err));
     TRY(ledger_publish(call->ledger, call->arena, &order, response, err));
     if (call->ledger->connection == connection)
         return BERTH_OK;
@@ -162,7 +164,7 @@ int method_publish_snapshot(struct service_call *call, const void *request_messa
 {
     const pb_publish_snapshot_request *request = request_message;
     pb_publish_snapshot_response *response = response_message;
-    TRY(check_publish_request(call, request, err));
+    TRY(check_publish_request(request, err));
 
     const ProtobufCBinaryData snapshot = pb_pack(call->arena, &request->snapshot->base);
     int status = BERTH_ABORTED;

@@ -50,7 +50,8 @@ static int describe_all(struct service_call *call, pb_get_status_response *respo
         pools[i]->name = pb_string(names.items[i]);
         TRY(describe_pool(call, &census, pools[i], err));
     }
-    TRY(ledger_survey(call->ledger, call->arena, "", &survey, err));
+    TRY(ledger_refresh(call->ledger, call->arena, "", NULL, err));
+    TRY(ledger_survey(call->ledger, call->arena, &survey, err));
 
     response->brokers = census.brokers.items;
     response->n_brokers = census.brokers.count;

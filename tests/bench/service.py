@@ -19,7 +19,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 
 from contract import now_ms, pb
 from processes import Site, key, until
-from shared_clusters import Node, Work, declare, state
+from shared_clusters import Node, Work, declaration, declare, state
 
 POOLS = 64
 QUEUES = 8
@@ -43,12 +43,12 @@ return redis.call('XADD', KEYS[3], '*', 'record', ARGV[2])
 class Pool:
     """With each snapshot what was admitted runs, the oldest job is gone, and a new one waits."""
 
-    def __init__(self, name, queues, dice):
+    def __init__(self, name, queue, dice):
         self.name = name
         self.dice = dice
         self.generation = 0
-        works = [Work(f"job-{i}", "queue-0", 1) for i in range(JOBS_IN_A_POOL)]
-        self.snapshot = state(queues, *works)
+        works = [Work(f"job-{i}", queue.name, 1) for i in range(JOBS_IN_A_POOL)]
+        self.snapshot = state(declaration(queue), *works)
 
     def start(self, decisions):
         admitted = {each.uid for each in decisions if each.verdict == pb.VERDICT_ADMIT}
@@ -65,7 +65,6 @@ class Pool:
         job = self.snapshot.workloads[slot]
         job.ClearField("admission")
         job.name = job.uid = f"job-{JOBS_IN_A_POOL + self.generation}"
-        job.queue = self.dice.randrange(QUEUES)
         self.snapshot.shapes[slot].amounts[0] = self.dice.randint(1, 3)
         return self.snapshot
 
@@ -77,9 +76,10 @@ class Load:
         self.client = site.connect()
         teams = [Node(f"team-{i}", 0, "all", cohort=True) for i in range(2)]
         leaves = [Node(f"queue-{i}", GPUS_IN_A_QUEUE, f"team-{i % 2}") for i in range(QUEUES)]
-        queues = declare(self.client, *leaves, *teams)
+        declare(self.client, *leaves, *teams)
         dice = random.Random(1)
-        self.pools = {f"pool-{i}": Pool(f"pool-{i}", queues, dice) for i in range(POOLS)}
+        pools = [Pool(f"pool-{i}", leaves[i % QUEUES], dice) for i in range(POOLS)]
+        self.pools = {pool.name: pool for pool in pools}
         self.answered = list(self.pools.values())
         self.cursor = self.client.status().end
 

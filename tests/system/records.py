@@ -15,7 +15,7 @@ zstd = ctypes.CDLL("libzstd.so.1")
 def through_zstd(function, data, *more):
     out = ctypes.create_string_buffer(ROOM)
     size = function(out, ctypes.c_size_t(ROOM), data, ctypes.c_size_t(len(data)), *more)
-    assert size > 0
+    assert size >= 0
     return out.raw[:size]
 
 
@@ -23,11 +23,11 @@ def compress(data):
     return through_zstd(zstd.ZSTD_compress, data, 1)
 
 
-def rewrite_record(site, sequence, change):
+def rewrite_record(site, sequence, change, field=b"record"):
     """A stream cannot be edited, so this writes it anew."""
     items = site.redis.xrange(JOURNAL)
     fields = items[sequence - 1][1]
-    fields[b"record"] = change(fields[b"record"])
+    fields[field] = change(fields[field])
     with site.redis.pipeline() as transaction:
         transaction.delete(JOURNAL)
         for item_id, item_fields in items:
@@ -38,12 +38,16 @@ def rewrite_record(site, sequence, change):
 def alter(site, sequence, change):
     """Changes an entry as a careful hand would, leaving its record well-formed."""
 
-    def recode(record):
-        entry = pb.Entry.FromString(through_zstd(zstd.ZSTD_decompress, record))
-        change(entry)
-        return compress(entry.SerializeToString())
+    fields = site.redis.xrange(JOURNAL)[sequence - 1][1]
+    entry = pb.Entry.FromString(through_zstd(zstd.ZSTD_decompress, fields[b"record"]))
+    if b"view" in fields:
+        entry.view.ParseFromString(through_zstd(zstd.ZSTD_decompress, fields[b"view"]))
+    change(entry)
 
-    rewrite_record(site, sequence, recode)
+    if b"view" in fields:
+        rewrite_record(site, sequence, lambda _: compress(entry.view.SerializeToString()), b"view")
+    entry.ClearField("view")
+    rewrite_record(site, sequence, lambda _: compress(entry.SerializeToString()))
 
 
 def findings(site):

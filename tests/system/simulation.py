@@ -15,6 +15,7 @@ FLAVORS = ("a100", "h100")
 QUEUES = ("research", "serving")
 NOMINAL = 4  # of each queue in each flavor
 MOST_JOBS = 14
+MOST_OVERTAKERS = 14  # a read that 16 snapshots have overtaken may not be decided
 MOST_READS = 4
 
 
@@ -67,6 +68,7 @@ class Simulation:
         self.dice = random.Random(seed)
         self.tasks = {}
         self.reads = []  # (taken_at_ms, snapshot)
+        self.overtakers = Counter()  # by taken_at_ms
         self.orders = []
         self.cursor = client.status().end
         self.counts = Counter()
@@ -124,7 +126,11 @@ class Simulation:
             return
         # Mostly the newest, so that the others grow old.
         newest_first = self.dice.random() < 0.8
-        taken_at_ms, state = self.reads.pop() if newest_first else self.take(self.reads)
+        if self.overtakers[self.reads[0][0]] >= MOST_OVERTAKERS - len(self.reads):
+            taken_at_ms, state = self.reads.pop(0)
+        else:
+            taken_at_ms, state = self.reads.pop() if newest_first else self.take(self.reads)
+        self.overtakers.update(other for other, _ in self.reads)
         self.counts["overtaking"] += any(other < taken_at_ms for other, _ in self.reads)
         receipt = self.client.publish(state, self.pool, taken_at_ms=taken_at_ms, policy=self.policy)
         if self.dice.random() < 0.8:

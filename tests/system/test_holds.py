@@ -167,3 +167,16 @@ def test_a_hold_expires_by_when_the_snapshot_was_taken(site):
     until(lambda: now_ms() > expiry + 1, "the decision has expired")
     assert verdicts(client.decide(state, taken_at_ms=expiry)) == {"a": "Held"}
     assert verdicts(client.decide(state, taken_at_ms=expiry + 1)) == {"a": "ADMIT"}
+
+
+def test_a_read_may_be_overtaken_by_fifteen_snapshots(shared_site, client, pool):
+    pending, running = snapshot(Job("a", 6)), snapshot(Job("a", 6, running=True))
+    read_ms = client.decide(pending, pool).taken_at_ms
+    for _ in range(15):
+        client.decide(running, pool)
+    assert verdicts(client.decide(pending, pool, taken_at_ms=read_ms)) == {"a": "Held"}
+
+    for _ in range(16):
+        client.decide(running, pool)
+    client.publish(pending, pool, taken_at_ms=read_ms)
+    until(lambda: "too old" in shared_site.berth("status").stdout, "the snapshot is refused")

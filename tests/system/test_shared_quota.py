@@ -55,6 +55,9 @@ def test_a_waiting_pool_is_served_with_no_new_snapshot(site, service):
     [wait] = service.decide(state(queues, Work("c", "q", 5)), "west").decisions.decisions
     assert list(wait.shortfalls[0].held_by_pools) == ["north", "east"]
     assert "1 free (quota of q, in use by pools north and east)" in wait.message
+    assert (
+        "pools north and east" in site.berth("explain", "--pool=west", "c").stdout.splitlines()[-1]
+    )
 
     service.decide(state(queues), "north")
     await_admission(service, "west", "c")

@@ -98,10 +98,10 @@ int config_load_profile(struct arena *arena, const char *name, struct policy *po
                          text_string(&known));
     }
 
-    const struct value *documents;
-    TRY(value_parse(arena, profile->name, profile->text, strlen(profile->text), &documents, err));
+    const struct value *root;
+    TRY(profile_document(profile, &root, err));
     policy->profile = profile->name;
-    return read_fields(&(struct config){arena, profile->name, &documents->items[0]}, policy, err);
+    return read_fields(&(struct config){arena, profile->name, root}, policy, err);
 }
 
 static int load(const struct config *config, const char *profile, struct policy *policy,

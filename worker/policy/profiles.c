@@ -1,5 +1,7 @@
 #include "policy/profiles.h"
 
+#include <stdatomic.h>
+
 #include "base/text.h"
 
 static const char kueue[] = {
@@ -43,4 +45,39 @@ const struct profile *profile_find(const char *name)
             return profile;
     }
     return NULL;
+}
+
+struct parsed {
+    struct arena arena; /* has all of this */
+    const struct value *documents;
+};
+
+/* Parsing a profile takes longer than deciding for a small pool. Threads that race each parse it,
+ * and all but one throw theirs away. */
+int profile_document(const struct profile *profile, const struct value **root,
+                     struct berth_error *err)
+{
+    static _Atomic(struct parsed *) kept[COUNT_OF(profiles)];
+    struct parsed *known = atomic_load(&kept[profile - profiles]);
+
+    if (known == NULL) {
+        struct parsed fresh = {0};
+        int status = value_parse(&fresh.arena, profile->name, profile->text, strlen(profile->text),
+                                 &fresh.documents, err);
+        struct parsed *copy = arena_try_alloc(&fresh.arena, sizeof fresh);
+
+        if (status == BERTH_OK && copy == NULL)
+            status = error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory for a profile");
+        if (status != BERTH_OK) {
+            arena_free(&fresh.arena);
+            return status;
+        }
+        *copy = fresh;
+        if (atomic_compare_exchange_strong(&kept[profile - profiles], &known, copy))
+            known = copy;
+        else
+            arena_free(&fresh.arena);
+    }
+    *root = &known->documents->items[0];
+    return BERTH_OK;
 }

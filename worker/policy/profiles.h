@@ -2,6 +2,8 @@
 #ifndef BERTH_POLICY_PROFILES_H
 #define BERTH_POLICY_PROFILES_H
 
+#include "document/document.h"
+
 struct profile {
     const char *name;
     const char *summary;
@@ -13,5 +15,9 @@ extern const struct profile profiles[];
 
 /* NULL if there is none. */
 const struct profile *profile_find(const char *name);
+
+/* Its text as a tree. That is parsed once, and lasts as long as the process. */
+int profile_document(const struct profile *profile, const struct value **root,
+                     struct berth_error *err);
 
 #endif

@@ -29,7 +29,7 @@ static int load_snapshot(struct cycle *cycle, const char *digest, pb_snapshot **
 }
 
 static pb_entry *entry_for(const struct cycle *cycle, const struct pool_state *state,
-                           pb_ledger_view *view, const pb_decision_set *answer)
+                           const pb_decision_set *answer)
 {
     struct arena *arena = cycle->arena;
     const struct waits before = waits_of(arena, state->answer);
@@ -44,7 +44,6 @@ static pb_entry *entry_for(const struct cycle *cycle, const struct pool_state *s
     entry->shadow = state->newest.shadow;
     entry->snapshot_digest = pb_string(state->newest.snapshot_digest);
     entry->policy_digest = pb_string(state->newest.policy_digest);
-    entry->view = view;
     entry->decisions = news_in(arena, answer, &before);
     entry->answer_digest = arena_strdup(arena, digest_of(pb_pack(arena, &answer->base)).text);
     entry->previous_sequence = state->sequence;
@@ -64,16 +63,17 @@ static bool is_news(struct arena *arena, const struct pool_state *state, const p
 
 /* Brings state->holds up to date, and fills the parts of the commit that come of deciding. */
 static int decide(struct cycle *cycle, const struct survey *survey, const struct pool_state *state,
-                  const struct reports *reports, struct commit *commit, struct berth_error *err)
+                  struct commit *commit, struct berth_error *err)
 {
     struct arena *arena = cycle->arena;
     const struct publication *newest = &state->newest;
+    const struct reports *reports = &state->reports;
     pb_snapshot *snapshot;
     pb_policy *policy;
 
     TRY(load_snapshot(cycle, newest->snapshot_digest, &snapshot, err));
-    TRY(ledger_load_input(cycle->ledger, arena, newest->policy_digest, PB_DESCRIPTOR(policy),
-                          &policy, err));
+    TRY(ledger_load_lasting_input(cycle->ledger, arena, newest->policy_digest,
+                                  PB_DESCRIPTOR(policy), &policy, err));
 
     const struct observation observation = {
         .snapshot = snapshot,
@@ -96,7 +96,8 @@ static int decide(struct cycle *cycle, const struct survey *survey, const struct
     TRY(engine_decide(arena, &input, &output, err));
     holds_add(arena, state->holds, &observation, output.decisions);
 
-    commit->entry = entry_for(cycle, state, view, output.decisions);
+    commit->entry = entry_for(cycle, state, output.decisions);
+    commit->view = view;
     commit->answer = output.decisions;
     commit->holds = state->holds;
     commit->open_holds = holds_count_open(state->holds);
@@ -126,19 +127,18 @@ static int try_once(struct cycle *cycle, struct commit_result *result, struct be
     struct survey survey;
     struct pool_state state;
 
-    /* First, so that the commit can tell whether all the rest is of the same incarnation. */
-    TRY(ledger_survey(cycle->ledger, cycle->arena, cycle->pool, &survey, err));
-    TRY(ledger_read_pool(cycle->ledger, cycle->arena, cycle->pool, POOL_HOLDS | POOL_ANSWER, &state,
-                         err));
+    TRY(ledger_survey_pool(cycle->ledger, cycle->arena, cycle->pool,
+                           POOL_HOLDS | POOL_ANSWER | POOL_REPORTS, &survey, &state, err));
     cycle->generation = state.newest.generation;
-    if (state.newest.generation == 0 ||
-        (state.decided_generation >= state.newest.generation && !survey.is_due_again))
+
+    bool is_due = state.decided_generation < state.newest.generation;
+    if (!is_due && state.newest.generation != 0)
+        TRY(ledger_refresh(cycle->ledger, cycle->arena, cycle->pool, &is_due, err));
+    if (!is_due)
         return BERTH_OK;
 
-    struct reports reports;
     struct commit commit = {survey.incarnation, cycle->lease, cycle->rules.validity_ms};
-    TRY(ledger_read_reports(cycle->ledger, cycle->arena, cycle->pool, &reports, err));
-    TRY(decide(cycle, &survey, &state, &reports, &commit, err));
+    TRY(decide(cycle, &survey, &state, &commit, err));
     TRY(ledger_commit(cycle->ledger, cycle->arena, &commit, result, err));
     if (commit.is_news)
         log_commit(cycle, commit.answer, result->sequence, clock_steady_ms() - start_ms);

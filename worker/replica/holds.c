@@ -18,6 +18,7 @@ struct review {
     const struct observation *seen;
     /* A snapshot that is taken after this shows at least what this one does. */
     int64_t arrived_ms;
+    int64_t remember_from_ms; /* grants that ended before this are forgotten */
     struct sightings sightings;
     VECTOR(pb_hold_record *) kept;
 };
@@ -270,7 +271,7 @@ static void keep_or_forget(struct review *review, pb_hold_table *table, pb_hold_
     const bool is_grant = record->hold->kind != FAILED;
 
     if (record->ended_ms == 0 ||
-        review->seen->taken_at_ms <= record->ended_ms + (is_grant ? HOLD_MEMORY_MS : 0))
+        record->ended_ms >= (is_grant ? review->remember_from_ms : review->seen->taken_at_ms))
         VECTOR_PUSH(review->arena, &review->kept, record);
     else if (is_grant)
         table->horizon_ms = amount_max(table->horizon_ms, record->ended_ms);
@@ -306,6 +307,27 @@ static pb_ledger_view *view_of(struct review *review)
     return view;
 }
 
+/* Notes the snapshot, unless it is being decided again. Returns the time from which to remember. */
+static int64_t note_snapshot(struct arena *arena, pb_hold_table *table, int64_t taken_at_ms)
+{
+    VECTOR(int64_t) recent = {0};
+    int64_t earliest_ms = taken_at_ms;
+
+    for (size_t i = 0; i < table->n_recent_taken_at_ms; i++)
+        VECTOR_PUSH(arena, &recent, table->recent_taken_at_ms[i]);
+    if (recent.count == 0 || recent.items[recent.count - 1] != taken_at_ms)
+        VECTOR_PUSH(arena, &recent, taken_at_ms);
+    if (recent.count > HOLD_MEMORY_SNAPSHOTS)
+        VECTOR_REMOVE(&recent, 0);
+    table->recent_taken_at_ms = recent.items;
+    table->n_recent_taken_at_ms = recent.count;
+
+    VECTOR_EACH (each_ms, &recent)
+        earliest_ms = amount_min(earliest_ms, *each_ms);
+    return amount_max(recent.count == HOLD_MEMORY_SNAPSHOTS ? earliest_ms : 0,
+                      taken_at_ms - HOLD_MEMORY_MS);
+}
+
 int holds_review(struct arena *arena, pb_hold_table *table, const struct observation *observation,
                  pb_ledger_view **view, struct berth_error *err)
 {
@@ -320,6 +342,7 @@ int holds_review(struct arena *arena, pb_hold_table *table, const struct observa
         .arena = arena,
         .seen = observation,
         .arrived_ms = amount_max(observation->received_ms, observation->taken_at_ms),
+        .remember_from_ms = note_snapshot(arena, table, observation->taken_at_ms),
     };
     if (table->n_records > 0)
         review.sightings = sightings_in(arena, observation->snapshot);

@@ -12,8 +12,10 @@
 #include "wire/service.h"
 
 enum {
-    /* How long an ended hold is remembered, and so by how much a read may be overtaken. */
+    /* How long an ended hold is remembered, and so by how much a read may be overtaken: for this
+     * time or this many snapshots, whichever is over first. */
     HOLD_MEMORY_MS = 5 * 60 * 1000,
+    HOLD_MEMORY_SNAPSHOTS = 16,
     /* How long a placement that failed is avoided. */
     FAILURE_MEMORY_MS = 2 * 60 * 1000,
 };

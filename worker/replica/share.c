@@ -37,18 +37,17 @@ int share_read(const struct cycle *cycle, const struct survey *survey,
                struct share_reading *out, struct berth_error *err)
 {
     struct share_update *update = &out->update;
-    struct declared declared = {0};
+    pb_snapshot *declaration;
 
-    if (survey->quota_version != 0)
-        TRY(ledger_read_declared(cycle->ledger, cycle->arena, &declared, err));
+    TRY(ledger_load_declaration(cycle->ledger, cycle->arena, survey, &declaration, err));
     *out = (struct share_reading){.is_shadow = newest->shadow};
-    update->quota_version = declared.version;
+    update->quota_version = survey->quota_version;
     update->seen_change = survey->last_change;
     update->fresh_until_ms = newest->taken_at_ms + cycle->rules.stale_after_ms;
-    if (declared.declaration == NULL)
+    if (declaration == NULL)
         return BERTH_OK;
 
-    out->declared_queues = declaration_queue_names(cycle->arena, declared.declaration);
+    out->declared_queues = declaration_queue_names(cycle->arena, declaration);
     if (!has_declared_queue(out, snapshot, view))
         return BERTH_OK;
 
@@ -64,7 +63,7 @@ int share_read(const struct cycle *cycle, const struct survey *survey,
     update->recheck_ms = shares.has_claims ? shares.next_stale_ms : 0;
 
     view->shared = PB_NEW(cycle->arena, shared_view);
-    view->shared->declaration = declared.declaration;
+    view->shared->declaration = declaration;
     view->shared->pool = pb_string(cycle->pool);
     view->shared->stale = update->fresh_until_ms <= survey->now_ms;
     view->shared->pools = shares.items;

@@ -7,9 +7,9 @@
 
 local pool_key, reports_key, pools_key, leases_key = unpack(KEYS)
 local pool, commit_id, read_incarnation, epoch, token, generation, previous_sequence, validity_ms,
-  reports_taken, open_holds, record, answer, holds = unpack(ARGV, 1, 13)
+  reports_taken, open_holds, record, view, answer, holds = unpack(ARGV, 1, 14)
 local quota_version, seen_change, topic, fresh_until_ms, recheck_ms, standing, local_charges,
-  shared_charges, raised, claims = unpack(ARGV, 14, 23)
+  shared_charges, raised, claims = unpack(ARGV, 15, 24)
 
 local refusal = check_types({'hash', 'list', 'hash', 'hash'}) or check_book_types()
 if refusal then
@@ -45,13 +45,14 @@ local function conflict(cause)
   return refuse('CONFLICT', cause)
 end
 
-if (redis.call('HGET', key('quota'), 'version') or '0') ~= quota_version then
+local version, longest_validity_ms =
+  unpack(redis.call('HMGET', key('quota'), 'version', 'validity_ms'))
+if (version or '0') ~= quota_version then
   return conflict('the declared quota has changed')
 end
 
 local was_awaited = redis.call('SISMEMBER', key('awaited'), pool)
-local awaits_others = redis.call('SCARD', key('awaited')) > was_awaited
-if raised ~= '' and awaits_others then
+if raised ~= '' and redis.call('SCARD', key('awaited')) > was_awaited then
   return conflict('shared quota is closed')
 end
 
@@ -67,15 +68,17 @@ end
 
 local function write_decisions()
   local valid_until_ms = validity_ms == '0' and '0' or decimal(now_ms + validity_ms)
-  local sequence = append_entry(incarnation_id, pool, now_ms, valid_until_ms, record)
+  local sequence = append_entry(incarnation_id, pool, now_ms, valid_until_ms, record, 'view', view)
 
   redis.call('HSET', pool_key, 'sequence', sequence, 'decided_generation', generation,
     'valid_until_ms', valid_until_ms, 'open_holds', open_holds, 'answer', answer, 'holds', holds)
-  redis.call('LTRIM', reports_key, reports_taken, -1)
+  if reports_taken ~= '0' then
+    redis.call('LTRIM', reports_key, reports_taken, -1)
+  end
   if generation == newest_generation then
     redis.call('HSET', pools_key, pool, '0')
   end
-  if tonumber(validity_ms) > tonumber(redis.call('HGET', key('quota'), 'validity_ms') or 0) then
+  if tonumber(validity_ms) > tonumber(longest_validity_ms or 0) then
     redis.call('HSET', key('quota'), 'validity_ms', validity_ms)
   end
   return sequence
@@ -98,8 +101,12 @@ local function write_share()
   write_books()
   redis.call('HSET', pool_key, 'commit_id', commit_id, 'local_charges', local_charges)
   set_or_delete(key('shares'), standing == 'local' and '' or fresh_until_ms .. ' ' .. shared_charges)
-  set_or_delete(key('claims'), claims)
-  redis.call(standing == 'awaited' and 'SADD' or 'SREM', key('awaited'), pool)
+  if claims_differ then
+    set_or_delete(key('claims'), claims)
+  end
+  if was_awaited == 1 or standing == 'awaited' then
+    redis.call(standing == 'awaited' and 'SADD' or 'SREM', key('awaited'), pool)
+  end
   if claims_differ or (was_awaited == 1 and standing ~= 'awaited') then
     return 'claims'
   end

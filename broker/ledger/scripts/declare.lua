@@ -8,7 +8,7 @@
 local NAMED_ARGUMENTS = 2
 
 local pools_key = KEYS[1]
-local declaration, record = unpack(ARGV, 1, NAMED_ARGUMENTS)
+local digest, record = unpack(ARGV, 1, NAMED_ARGUMENTS)
 
 local is_repair = record == ''
 local refusal = check_types({'hash'}) or check_type(key('quota'), 'hash') or
@@ -17,7 +17,10 @@ if refusal then
   return refusal
 end
 
-local is_same = declaration == (redis.call('HGET', key('quota'), 'declaration') or '')
+local is_same = digest == (redis.call('HGET', key('quota'), 'digest') or '')
+if redis.call('EXISTS', key('input:' .. digest)) == 0 and digest ~= '' then
+  return refuse('ABORTED', 'Redis has failed over in mid-call: apply it again')
+end
 if is_repair and not is_same then
   return refuse('ABORTED', 'the declared quota was changed at the same moment')
 end
@@ -35,11 +38,11 @@ local incarnation_id = incarnation()
 if not is_repair then
   append_entry(incarnation_id, '', clock_ms(), '0', record)
   redis.call('HINCRBY', key('quota'), 'version', 1)
-  if declaration == '' then
-    redis.call('HDEL', key('quota'), 'declaration')
+  if digest == '' then
+    redis.call('HDEL', key('quota'), 'digest')
     redis.call('DEL', key('awaited'))
   else
-    redis.call('HSET', key('quota'), 'declaration', declaration)
+    redis.call('HSET', key('quota'), 'digest', digest)
   end
 end
 
@@ -58,7 +61,7 @@ for pool, charges in pairs(charges_by_pool) do
       charge)
   end
   redis.call('HSET', key('pool:' .. pool), 'local_charges', table.concat(unshared))
-  if #shared > 0 or (shares[pool] and declaration ~= '') then
+  if #shared > 0 or (shares[pool] and digest ~= '') then
     replace_charges('', table.concat(shared))
     redis.call('HSET', key('shares'), pool,
       parse_share(shares[pool]).fresh_until_ms .. ' ' .. table.concat(shared))

@@ -11,7 +11,8 @@ if refusal then
   return refusal
 end
 
-local incarnation_id = incarnation()
+-- One that is over serves as well, since nothing has been committed after it.
+local incarnation_id = redis.call('HGET', key('incarnation'), 'id') or incarnation()
 
 -- A request that has no idempotency key has no fingerprint.
 if fingerprint ~= '' then

@@ -35,7 +35,8 @@ pb_shortfall *shortfall_new(const struct session *session, const struct queue *q
     shortfall->free = free;
     shortfall->capacity = queue->quotas[need.cell].capacity;
     if (need.amount <= shortfall->capacity)
-        other_pools_list_holders(session, limiter, need.cell, shortfall);
+        shortfall->held_by_pools =
+            other_pools_holding(session, limiter, need.cell, &shortfall->n_held_by_pools);
     return shortfall;
 }
 

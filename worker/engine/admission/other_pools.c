@@ -18,16 +18,17 @@ static int compare_holders(const void *left, const void *right, void *unused)
     return a->amount != b->amount ? COMPARE(b->amount, a->amount) : strcmp(a->pool, b->pool);
 }
 
-void other_pools_list_holders(const struct session *session, const struct queue *limiter,
-                              uint32_t cell, pb_shortfall *shortfall)
+char **other_pools_holding(const struct session *session, const struct queue *node, uint32_t cell,
+                           size_t *count)
 {
     VECTOR(struct holder) holders = {0};
 
-    if (!limiter->tree->is_shared)
-        return;
+    *count = 0;
+    if (!node->tree->is_shared)
+        return NULL;
     VECTOR_EACH (stake, &session->model->sharing->stakes) {
-        if (stake->queue->tree != limiter->tree || usage_amount(&stake->used, cell) == 0 ||
-            queue_meeting_point(stake->queue, limiter) != limiter)
+        if (stake->queue->tree != node->tree || usage_amount(&stake->used, cell) == 0 ||
+            queue_meeting_point(stake->queue, node) != node)
             continue;
 
         /* One pool's stakes are neighbours. */
@@ -39,9 +40,10 @@ void other_pools_list_holders(const struct session *session, const struct queue 
     }
     VECTOR_SORT(&holders, compare_holders, NULL);
 
-    shortfall->held_by_pools = ARENA_ARRAY(session->arena, char *, holders.count);
+    char **pools = ARENA_ARRAY(session->arena, char *, holders.count);
     VECTOR_EACH (holder, &holders)
-        shortfall->held_by_pools[shortfall->n_held_by_pools++] = holder->pool;
+        pools[(*count)++] = holder->pool;
+    return pools;
 }
 
 enum reason other_pools_exclusion(const struct model *model, const struct queue *queue,
@@ -58,7 +60,8 @@ enum reason other_pools_exclusion(const struct model *model, const struct queue 
     }
     if (view->n_awaited_pools > 0) {
         if (why != NULL) {
-            text_add(why, "Redis may have lost grants, so shared quota awaits a later snapshot of ");
+            text_add(why,
+                     "Redis may have lost grants, so shared quota awaits a later snapshot of ");
             shortfall_name_pools(why, view->awaited_pools, view->n_awaited_pools);
         }
         return REASON_SHARED_QUOTA_CLOSED;

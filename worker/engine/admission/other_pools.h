@@ -4,9 +4,9 @@
 
 #include "engine/session.h"
 
-/* Fills held_by_pools: those with usage in the cell at or below the limiter. */
-void other_pools_list_holders(const struct session *session, const struct queue *limiter,
-                              uint32_t cell, pb_shortfall *shortfall);
+/* Those with usage in the cell at or below the node, the largest first. */
+char **other_pools_holding(const struct session *session, const struct queue *node, uint32_t cell,
+                           size_t *count);
 
 /* Why nothing is granted in the queue just now, or REASON_NONE. why may be NULL. */
 enum reason other_pools_exclusion(const struct model *model, const struct queue *queue,

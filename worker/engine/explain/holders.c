@@ -1,4 +1,5 @@
 /* Who has the quota that a workload is short of. */
+#include "engine/admission/other_pools.h"
 #include "engine/explain/parts.h"
 
 enum {
@@ -36,6 +37,7 @@ static pb_holder *holder_of(struct session *session, const struct queue *queue, 
     holder->queue = pb_string(queue->name);
     holder->used = quota_used(queue, cell);
     holder->nominal = queue->quotas[cell].nominal;
+    holder->pools = other_pools_holding(session, queue, cell, &holder->n_pools);
 
     VECTOR_EACH (workload, session_running(session, queue)) {
         if (usage_amount(&(*workload)->usage, cell) > 0)

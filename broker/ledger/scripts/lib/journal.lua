@@ -31,7 +31,7 @@ local function begin_incarnation(previous, run_id, promotion)
   for pool, text in pairs(read_hash(key('leases'))) do
     redis.call('HSET', key('leases'), pool, (string.gsub(text, '^(%d+) %d+', '%1 0')))
   end
-  if redis.call('HEXISTS', key('quota'), 'declaration') == 1 then
+  if redis.call('HEXISTS', key('quota'), 'digest') == 1 then
     redis.call('HSET', key('incarnation'), 'closed_ms', decimal(now_ms))
     for _, pool in ipairs(redis.call('HKEYS', key('shares'))) do
       redis.call('SADD', key('awaited'), pool)
@@ -55,12 +55,13 @@ local function incarnation()
 end
 
 -- Returns the entry's sequence. It can fail, on a stream whose ids have run ahead, so it comes
--- before the script's other writes. record is an Entry blob; pool may be empty.
-local function append_entry(incarnation_id, pool, now_ms, valid_until_ms, record)
+-- before the script's other writes. record is an Entry blob; pool may be empty; the rest are further
+-- fields and their values.
+local function append_entry(incarnation_id, pool, now_ms, valid_until_ms, record, ...)
   local sequence = decimal(journal_end() + 1)
 
   redis.call('XADD', key('journal'), sequence .. '-0', 'pool', pool, 'incarnation', incarnation_id,
-    'committed_ms', decimal(now_ms), 'valid_until_ms', valid_until_ms, 'record', record)
+    'committed_ms', decimal(now_ms), 'valid_until_ms', valid_until_ms, 'record', record, ...)
   redis.call('SET', key('sequence'), sequence)
   return sequence
 end

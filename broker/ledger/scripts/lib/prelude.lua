@@ -23,9 +23,11 @@ local function refuse(status, message)
   return redis.error_reply(status .. ' ' .. message)
 end
 
+local KEY_PREFIX = string.match(KEYS[1], '^{[^}]*}:')
+
 -- Another key of the same ledger, and so of the same hash slot.
 local function key(name)
-  return string.match(KEYS[1], '^{[^}]*}:') .. name
+  return KEY_PREFIX .. name
 end
 
 -- Returns a refusal if the key exists with another type.
