@@ -142,6 +142,27 @@ static int read_batch(struct ledger *ledger, struct reading *reading, uint64_t e
     return BERTH_OK;
 }
 
+static bool is_of_another_incarnation(const pb_cursor *cursor, const struct survey *survey)
+{
+    return cursor->incarnation[0] != '\0' && !text_equal(cursor->incarnation, survey->incarnation);
+}
+
+/* A cursor that does not fit may be the first sign of a restart or a failover: no script has begun
+ * the new incarnation yet, or this connection is still with the old primary. */
+static int survey_for(struct ledger *ledger, struct arena *arena, const pb_cursor *cursor,
+                      struct survey *survey, struct berth_error *err)
+{
+    TRY(ledger_survey(ledger, arena, survey, err));
+
+    const bool is_past_end =
+        cursor->incarnation[0] != '\0' && cursor->sequence > survey->journal_end;
+    if (!is_past_end && !is_of_another_incarnation(cursor, survey))
+        return BERTH_OK;
+    sentinel_doubt_primary(&ledger->sentinels);
+    TRY(ledger_refresh(ledger, arena, "", NULL, err));
+    return ledger_survey(ledger, arena, survey, err);
+}
+
 /* Moves a cursor of an earlier incarnation back to the last entry that has survived it. */
 static int carry_over(struct ledger *ledger, struct reading *reading,
                       pb_read_decisions_response *page, struct berth_error *err)
@@ -175,15 +196,11 @@ int ledger_read_journal(struct ledger *ledger, struct arena *arena,
     };
     struct survey survey;
 
-    TRY(ledger_survey(ledger, arena, &survey, err));
-    if (given->incarnation[0] != '\0' && given->sequence > survey.journal_end) {
-        TRY(ledger_refresh(ledger, arena, "", NULL, err));
-        TRY(ledger_survey(ledger, arena, &survey, err));
-    }
+    TRY(survey_for(ledger, arena, given, &survey, err));
 
     const uint64_t connection = ledger->connection;
     const uint64_t end = survey.journal_end;
-    if (given->incarnation[0] != '\0' && !text_equal(given->incarnation, survey.incarnation))
+    if (is_of_another_incarnation(given, &survey))
         TRY(carry_over(ledger, &reading, page, err));
 
     const uint64_t start = reading.cursor;

@@ -7,7 +7,6 @@
 #include "ledger/redis.h"
 
 enum {
-    CHECK_MS = 1000,
     CHECK_AFTER_SILENCE_MS = 3000, /* so that timeouts take little of a thread's time */
 };
 
@@ -73,7 +72,7 @@ int sentinel_find_primary(struct sentinel_watch *watch, const struct redis_url *
 
     redisFree(sentinel);
     watch->next_check_ms =
-        clock_steady_ms() + (status == BERTH_OK ? CHECK_MS : CHECK_AFTER_SILENCE_MS);
+        clock_steady_ms() + (status == BERTH_OK ? SENTINEL_CHECK_MS : CHECK_AFTER_SILENCE_MS);
     if (status != BERTH_OK)
         error_prefix(err, "Redis at %s is not found: the sentinel at %s, port %d", url->shown,
                      address->host, address->port);
@@ -94,4 +93,9 @@ bool sentinel_sees_failover(struct sentinel_watch *watch, const struct redis_url
     if (sentinel_find_primary(watch, url, NULL) != BERTH_OK)
         sentinel_pass_over(watch, url);
     return !redis_address_equal(&watch->primary, &known);
+}
+
+void sentinel_doubt_primary(struct sentinel_watch *watch)
+{
+    watch->next_check_ms = 0;
 }

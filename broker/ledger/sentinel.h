@@ -6,6 +6,11 @@
 
 #include "ledger/redis_url.h"
 
+/* For so long after a failover, a connection may go on with the old primary. */
+enum {
+    SENTINEL_CHECK_MS = 1000
+};
+
 /* Ready for use when zeroed. */
 struct sentinel_watch {
     size_t current; /* which of the URL's sentinels to ask: the same one, until it fails */
@@ -25,5 +30,8 @@ void sentinel_pass_over(struct sentinel_watch *watch, const struct redis_url *ur
  *
  * It may be called for every command, as it asks at most once a second. Silence is no failover. */
 bool sentinel_sees_failover(struct sentinel_watch *watch, const struct redis_url *url);
+
+/* Has the next sentinel_sees_failover() ask, however lately it has. */
+void sentinel_doubt_primary(struct sentinel_watch *watch);
 
 #endif

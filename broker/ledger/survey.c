@@ -20,6 +20,7 @@ struct survey survey_take(struct batch *batch, struct arena *arena)
     redisReply *const *incarnation = batch_take(batch)->element;
     survey.incarnation = reply_text(arena, incarnation[0]);
     survey.closed_ms = reply_number(incarnation[1]);
+    survey.overlap_ms = batch->ledger->url->sentinels.count > 0 ? SENTINEL_CHECK_MS : 0;
 
     redisReply *const *quota = batch_take(batch)->element;
     survey.quota_version = (uint64_t)reply_number(quota[0]);
@@ -61,5 +62,6 @@ int64_t survey_lost_grants_end_ms(const struct survey *survey, int64_t validity_
 {
     if (survey->closed_ms == 0)
         return 0;
-    return survey->closed_ms + amount_max(survey->longest_validity_ms, validity_ms) + skew_ms;
+    return survey->closed_ms + survey->overlap_ms +
+           amount_max(survey->longest_validity_ms, validity_ms) + skew_ms;
 }

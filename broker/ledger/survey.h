@@ -17,7 +17,8 @@ struct survey {
     int64_t last_change;            /* see scripts/lib/changes.lua */
 
     /* Since Redis may have lost grants. */
-    int64_t closed_ms; /* 0 if that has not happened while quota was declared */
+    int64_t closed_ms;  /* 0 if that has not happened while quota was declared */
+    int64_t overlap_ms; /* for how much longer the old primary may have taken commits */
     int64_t longest_validity_ms;
     struct pool_names awaited; /* sorted */
 };

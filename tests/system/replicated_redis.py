@@ -36,8 +36,20 @@ class DataServer(Server):
         """Also after `process.kill()`, with what it had on disk."""
         role = ["--replicaof", "127.0.0.1", primary.port] if primary else []
         persistence = ["--appendonly", "yes", "--appendfsync", "no", "--save", ""]
-        self.run(*persistence, "--repl-diskless-sync-delay", 0, *role)
+        one_log = ["--auto-aof-rewrite-percentage", 0]
+        self.run(*persistence, *one_log, "--repl-diskless-sync-delay", 0, *role)
         return self
+
+    def log_file(self):
+        """The file to which it appends its writes. A replica begins another when it has synced."""
+
+        def is_settled():
+            state = self.client.info("persistence")
+            return not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]
+
+        until(is_settled, "Redis has written its log anew")
+        [path] = self.folder.glob("appendonlydir/*.incr.aof")
+        return path
 
     def cut_off(self):
         """From now on this replica gets no writes, though sentinels may still promote it."""
@@ -124,6 +136,15 @@ class ReplicatedRedis:
         """Promotes a replica while the primary lives on, and takes writes for some seconds more."""
         until(self.living_sentinels()[0].begins_failover, "a failover begins")
         self.await_new_primary()
+
+    def switch_at_once(self):
+        """The end of a failover, with none of its delays. The former primary is never told."""
+        successor = self.replicas[0]
+        successor.client.replicaof("NO", "ONE")
+        for each in self.sentinels:
+            each.ask("REMOVE")
+            each.ask("MONITOR", "127.0.0.1", successor.port, len(self.sentinels))
+        self.follow(successor)
 
     def await_new_primary(self):
         def agreed_successor():

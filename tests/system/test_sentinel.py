@@ -1,8 +1,10 @@
 """Finding the primary through sentinels, and following it when it changes."""
 
 from clusters import Job, snapshot, verdicts
+from contract import now_ms
 from processes import free_port, key, until
 from replicated_redis import PRIMARY_NAME, DataServer, ReplicatedRedis, Sentinel
+from shared_clusters import Node, declare, state
 
 STATE = snapshot(Job("a", 4))
 LATER = snapshot(Job("a", 4), Job("b", 4))
@@ -46,6 +48,35 @@ def test_a_primary_that_is_replaced_and_does_not_know_it_is_left(site):
     assert_carries_on(site, client, servers)
     assert former.client.info("replication")["role"] == "master"
     assert former.client.xlen(key("journal")) == 1
+
+
+def test_a_broker_that_lags_a_failover_takes_a_cursor_of_the_new_primary(site):
+    servers = ReplicatedRedis(site, sentinels=1)
+    ahead, behind = site.start_broker(), site.start_broker()
+    for _ in range(20):  # so each of its threads has just asked the sentinel
+        before = behind.status().end
+    servers.primary.await_replicas(1)
+    servers.switch_at_once()
+
+    cursor = until(lambda: (end := ahead.status().end) != before and end, "one broker knows")
+    assert behind.call("ReadDecisions", cursor=cursor).cursor == cursor
+
+
+def test_shared_quota_stays_closed_for_what_a_replaced_primary_still_grants(site):
+    servers = ReplicatedRedis(site, sentinels=1)
+    ahead = site.start_broker("--skew=100ms")
+    behind = site.start_broker(redis_url=servers.primary.url)
+    queues = declare(behind, Node("q", 1))
+    site.start_worker("--validity=1s")
+    behind.decide(state(queues))
+    servers.primary.await_replicas(1)
+    servers.switch_at_once()
+
+    opening_ms = until(lambda: ahead.status().awaited_after_ms, "shared quota is closed")
+    while now_ms() < opening_ms - 500:
+        behind.publish(state(queues))
+    last = behind.call("ReadDecisions", cursor={"sequence": behind.status().end.sequence - 1})
+    assert last.entries[0].valid_until_ms <= opening_ms
 
 
 def test_sentinels_that_are_away_or_name_a_replica_are_passed_over(site):
