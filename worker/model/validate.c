@@ -256,6 +256,8 @@ static int check_pod_sets(const pb_snapshot *snapshot, const pb_workload *worklo
         const pb_pod_set *set = workload->pod_sets[i];
 
         TRY(check_index("pod_sets.shape", set->shape, snapshot->n_shapes, err));
+        if (PB_HAS(set, labels))
+            TRY(check_index("pod_sets.labels", set->labels, snapshot->n_label_sets, err));
         REQUIRE(set->count <= INT32_MAX, "pod_sets.count: %" PRIu32 " is too large", set->count);
         for (size_t earlier = 0; earlier < i; earlier++)
             REQUIRE(!text_equal(workload->pod_sets[earlier]->name, set->name),

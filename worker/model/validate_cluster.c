@@ -172,10 +172,9 @@ int check_pod(struct checker *checker, size_t at, struct berth_error *err)
     for (size_t i = 0; i < pod->n_gpu_ids; i++)
         REQUIRE(checker_first_sees(checker, snapshot->n_namespaces + at, pod->gpu_ids[i]),
                 "gpu_ids: \"%s\" is there twice", pod->gpu_ids[i]);
-    if (PB_HAS(pod, workload)) {
+    if (PB_HAS(pod, workload))
         TRY(check_index("workload", pod->workload, snapshot->n_workloads, err));
-        REQUIRE(snapshot->workloads[pod->workload]->group != NULL, "workload: it has no group");
-    }
+    REQUIRE(!pod->standalone || !PB_HAS(pod, workload), "standalone: it has a workload");
     return BERTH_OK;
 }
 
