@@ -58,9 +58,9 @@ class Refused(Exception):
 class Connection:
     """NNG's framing on TCP: a greeting, then messages that each follow their length."""
 
-    def __init__(self, url, ours, theirs):
+    def __init__(self, url, ours, theirs, timeout_s=40):
         address = urlsplit(url)
-        self.socket = socket.create_connection((address.hostname, address.port), timeout=40)
+        self.socket = socket.create_connection((address.hostname, address.port), timeout_s)
         self.stream = self.socket.makefile("rb")
         self.socket.sendall(b"\0SP\0" + struct.pack(">HH", ours, 0))
         assert self.read(8) == b"\0SP\0" + struct.pack(">HH", theirs, 0)
@@ -92,8 +92,8 @@ class Subscriber(Connection):
 
 
 class Client(Connection):
-    def __init__(self, url):
-        super().__init__(url, REQ, REP)
+    def __init__(self, url, **options):
+        super().__init__(url, REQ, REP, **options)
         self.request_id = 0x8000_0000
 
     def send_bytes(self, envelope):

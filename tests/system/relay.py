@@ -10,13 +10,36 @@ from processes import PATIENCE_S, key
 COMMIT = f"{key('pools')}\r\n${len(key('leases'))}\r\n{key('leases')}".encode()
 
 
-class Relay:
+class Proxy:
+    """Listens in place of a server. `serve(worker, server)` has a thread for each connection."""
+
+    def __init__(self, site, server_port):
+        self.server_port = server_port
+        self.listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self.listener.getsockname()[1]
+        threading.Thread(target=self.accept, daemon=True).start()
+        site.callback(self.close)
+
+    def close(self):
+        self.listener.shutdown(socket.SHUT_RDWR)
+        self.listener.close()
+
+    def accept(self):
+        with suppress(OSError):
+            while True:
+                worker, _ = self.listener.accept()
+                threading.Thread(target=self.connect, args=(worker,), daemon=True).start()
+
+    def connect(self, worker):
+        address = ("127.0.0.1", self.server_port)
+        with suppress(OSError), worker, socket.create_connection(address) as server:
+            self.serve(worker, server)
+
+
+class Relay(Proxy):
     def __init__(self, site, marker=COMMIT):
         """With another marker, it takes the commands that have that for the commits."""
         self.marker = marker
-        self.redis_port = site.redis_port
-        self.listener = socket.create_server(("127.0.0.1", 0))
-        self.url = f"redis://127.0.0.1:{self.listener.getsockname()[1]}"
         self.connections = set()
         self.commits = 0
         self.commit_arrived = threading.Event()
@@ -25,24 +48,15 @@ class Relay:
         self.commit_answered = threading.Event()
         self.replies_to_lose = 0
         self.alter_reply = lambda data: data
-        threading.Thread(target=self.accept, daemon=True).start()
-        site.callback(self.close)
+        super().__init__(site, site.redis_port)
+        self.url = f"redis://127.0.0.1:{self.port}"
+        site.callback(self.commits_may_pass.set)
 
-    def close(self):
-        self.commits_may_pass.set()
-        self.listener.shutdown(socket.SHUT_RDWR)
-        self.listener.close()
-
-    def accept(self):
-        with suppress(OSError):
-            while True:
-                worker, _ = self.listener.accept()
-                redis = socket.create_connection(("127.0.0.1", self.redis_port))
-                self.connections.add(worker)
-                committing = threading.Event()
-                for pump in (self.pump_commands, self.pump_replies):
-                    arguments = (worker, redis, committing)
-                    threading.Thread(target=pump, args=arguments, daemon=True).start()
+    def serve(self, worker, redis):
+        self.connections.add(worker)
+        arguments = (worker, redis, threading.Event())
+        threading.Thread(target=self.pump_commands, args=arguments, daemon=True).start()
+        self.pump_replies(*arguments)
 
     def await_passage(self, commit):
         self.commits_may_pass.wait(PATIENCE_S)
@@ -59,7 +73,7 @@ class Relay:
             redis.shutdown(socket.SHUT_WR)
 
     def pump_replies(self, worker, redis, committing):
-        with suppress(OSError), worker, redis:
+        with suppress(OSError):
             while data := redis.recv(1 << 20):
                 if committing.is_set():
                     committing.clear()

@@ -1,0 +1,56 @@
+"""Counts what a run has exercised, since one in which nothing happens breaks no guarantee."""
+
+from collections import Counter
+
+from checker import cause_of_loss, grouped, lost_entries
+from history import Commit, Fault, Quirk, RedisReplaced
+
+
+def of_clusters(history):
+    entries = history.entries().values()
+    evictions = [(job, len(names)) for entry in entries for job, names in entry.victims.items()]
+    quirks = Counter(each.name for each in history.of(Quirk))
+    return {
+        "entries": len(entries),
+        "grants": sum(len(entry.grants) for entry in entries),
+        "evictions for preemptors": sum(count for job, count in evictions if job),
+        "evictions for claims": sum(count for job, count in evictions if not job),
+        "snapshots overtaken": quirks["overtaken"],
+        "decisions applied late": quirks["late"],
+        "decisions applied twice": quirks["twice"],
+        "decisions dropped": quirks["dropped"],
+        "decisions declined": quirks["declined"],
+    }
+
+
+def of_commits(history):
+    commits = history.of(Commit)
+    repeated = [calls for calls in grouped(commits, "request").values() if len(calls) > 1]
+
+    def refused(cause):
+        return sum(cause in commit.refusal for commit in commits)
+
+    return {
+        "commits refused at a limit": refused("has taken the quota"),
+        "commits refused for their lease": refused("lease is lost"),
+        "commits refused for their incarnation": refused("has restarted or failed over"),
+        "commits repeated after a cut": sum(calls[0].reply_was_cut for calls in repeated),
+    }
+
+
+def of_losses(history):
+    """Only entries that a consumer had read count as lost."""
+    lost = lost_entries(history)
+    causes = [cause_of_loss(history, entry) for entry in lost]
+    lossy = [each.how for each in history.of(RedisReplaced) if each in causes]
+    return {
+        "restarts that lost entries": lossy.count("restart"),
+        "failovers that lost entries": lossy.count("failover"),
+        "entries lost": len(lost),
+        "grants lost": sum(len(entry.grants) for entry in lost),
+    }
+
+
+def of_run(history):
+    faults = Counter(sorted(each.name for each in history.of(Fault)))
+    return dict(faults) | of_clusters(history) | of_commits(history) | of_losses(history)
