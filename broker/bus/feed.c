@@ -5,6 +5,7 @@
 #include <nng/protocol/pubsub0/sub.h>
 #include <stdlib.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/vector.h"
@@ -15,7 +16,11 @@
 #define NOTICE_LIMIT (NOTICE_PAYLOAD_LIMIT + 4096)
 
 enum {
-    SUBSCRIPTION_DEPTH = 16
+    SUBSCRIPTION_DEPTH = 16,
+    /* A restart of Redis empties the list of brokers for a moment. Hanging up on one that is
+     * sending could hang NNG (see socket_close()), after which it would never dial a lost broker
+     * again. */
+    ABSENCE_LIMIT_MS = 10000,
 };
 
 struct feed {
@@ -25,6 +30,7 @@ struct feed {
 struct source {
     const char *url;
     nng_dialer dialer;
+    int64_t wanted_ms; /* when it last was, by the steady clock */
 };
 
 struct sources {
@@ -60,7 +66,7 @@ void feed_destroy(struct feed *feed)
 {
     if (feed == NULL)
         return;
-    nng_close(feed->socket);
+    socket_close(feed->socket);
     free(feed);
 }
 
@@ -93,7 +99,7 @@ void subscription_destroy(struct subscription *subscription)
 {
     if (subscription == NULL)
         return;
-    nng_close(subscription->socket);
+    socket_close(subscription->socket);
     arena_free(&subscription->sources.arena);
     free(subscription);
 }
@@ -111,13 +117,14 @@ void subscription_follow(struct subscription *subscription, const char *const *u
 {
     struct sources *before = &subscription->sources;
     struct sources after = {0};
+    const int64_t now_ms = clock_steady_ms();
 
     for (size_t i = 0; i < count; i++) {
         if (find_source(&after, urls[i]) != NULL)
             continue;
 
         const struct source *known = find_source(before, urls[i]);
-        struct source source = {.url = arena_strdup(&after.arena, urls[i])};
+        struct source source = {.url = arena_strdup(&after.arena, urls[i]), .wanted_ms = now_ms};
         if (known != NULL)
             source.dialer = known->dialer;
         else if (nng_dial(subscription->socket, urls[i], &source.dialer, NNG_FLAG_NONBLOCK) != 0)
@@ -125,8 +132,14 @@ void subscription_follow(struct subscription *subscription, const char *const *u
         VECTOR_PUSH(&after.arena, &after.list, source);
     }
     VECTOR_EACH (source, &before->list) {
-        if (find_source(&after, source->url) == NULL)
+        if (find_source(&after, source->url) != NULL)
+            continue;
+        if (now_ms - source->wanted_ms > ABSENCE_LIMIT_MS) {
             nng_dialer_close(source->dialer);
+        } else {
+            source->url = arena_strdup(&after.arena, source->url);
+            VECTOR_PUSH(&after.arena, &after.list, *source);
+        }
     }
     arena_free(&before->arena);
     *before = after;

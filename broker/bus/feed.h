@@ -21,7 +21,8 @@ struct subscription;
 int subscription_create(struct subscription **out, struct berth_error *err);
 void subscription_destroy(struct subscription *subscription);
 
-/* From now on it listens to these feeds and no others. It connects in the background. */
+/* From now on it listens to these feeds, and drops those that have been left out for some seconds.
+ * It connects in the background. */
 void subscription_follow(struct subscription *subscription, const char *const *urls, size_t count);
 
 /* Waits for a notice, and decodes it into the arena as pb_unpack() does. Returns false if none came

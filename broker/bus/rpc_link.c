@@ -37,8 +37,12 @@ int rpc_link_open(struct rpc_link *link, const struct endpoint *broker, struct b
 
 void rpc_link_close(struct rpc_link *link)
 {
-    if (nng_socket_id(link->socket) > 0)
-        nng_close(link->socket);
+    if (nng_socket_id(link->socket) <= 0)
+        return;
+    /* The socket may outlive the link. */
+    NNG_MUST(nng_pipe_notify(link->socket, NNG_PIPE_EV_ADD_POST, NULL, NULL));
+    NNG_MUST(nng_pipe_notify(link->socket, NNG_PIPE_EV_REM_POST, NULL, NULL));
+    socket_close(link->socket);
 }
 
 struct dial_alarm {

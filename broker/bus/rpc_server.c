@@ -148,7 +148,7 @@ void rpc_server_destroy(struct rpc_server *server)
     server->closing = true;
     for (size_t i = 0; i < server->exchange_count; i++)
         nng_aio_stop(server->exchanges[i].aio);
-    nng_close(server->socket);
+    socket_close(server->socket);
     for (size_t i = 0; i < server->exchange_count; i++)
         nng_aio_free(server->exchanges[i].aio);
 

@@ -1,10 +1,14 @@
 #include "bus/socket.h"
 
+#include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     REDIAL_FIRST_MS = 50,
-    REDIAL_LONGEST_MS = 500
+    REDIAL_LONGEST_MS = 500,
+    CLOSE_PATIENCE_S = 1,
 };
 
 int socket_open(int (*open)(nng_socket *), size_t receive_limit, nng_socket *out,
@@ -18,6 +22,34 @@ int socket_open(int (*open)(nng_socket *), size_t receive_limit, nng_socket *out
     NNG_MUST(nng_socket_set_ms(*out, NNG_OPT_RECONNMINT, REDIAL_FIRST_MS));
     NNG_MUST(nng_socket_set_ms(*out, NNG_OPT_RECONNMAXT, REDIAL_LONGEST_MS));
     return BERTH_OK;
+}
+
+static void *close_and_free(void *argument)
+{
+    const nng_socket socket = *(nng_socket *)argument;
+
+    free(argument);
+    nng_close(socket);
+    return NULL;
+}
+
+void socket_close(nng_socket socket)
+{
+    nng_socket *copy = malloc(sizeof *copy);
+    pthread_t closer;
+    struct timespec deadline;
+
+    if (copy != NULL)
+        *copy = socket;
+    if (copy == NULL || pthread_create(&closer, NULL, close_and_free, copy) != 0) {
+        free(copy);
+        nng_close(socket);
+        return;
+    }
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += CLOSE_PATIENCE_S;
+    if (pthread_timedjoin_np(closer, NULL, &deadline) != 0)
+        pthread_detach(closer);
 }
 
 int socket_listen(nng_socket socket, struct endpoint *endpoint, struct berth_error *err)

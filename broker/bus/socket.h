@@ -14,6 +14,10 @@
 int socket_open(int (*open)(nng_socket *), size_t receive_limit, nng_socket *out,
                 struct berth_error *err);
 
+/* NNG can hang for good if it closes a connection on which a message is just coming in. So this
+ * waits for a second at most, and then leaves the socket behind. */
+void socket_close(nng_socket socket);
+
 /* Replaces a port of 0 with the one that was chosen. */
 int socket_listen(nng_socket socket, struct endpoint *endpoint, struct berth_error *err);
 
