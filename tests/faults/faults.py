@@ -168,7 +168,8 @@ class Faults:
 
     @contextmanager
     def replacing_redis(self, how):
-        """Afterwards the replica is in step with the primary, and both have their logs in order."""
+        """Before and after, the replica is in step with the primary."""
+        self.redis.replicas[0].await_whole_log()
         event = RedisReplaced(how, now_ms(), 0)
         yield event
         event.ended_ms = now_ms()
@@ -182,7 +183,6 @@ class Faults:
     def restart_redis(self):
         """Commits are on their way, and their workers repeat them to the new server."""
         primary = self.redis.primary
-        primary.log_file()
         with self.replacing_redis("restart"), self.wiretap.holding_commits() as held:
             until(lambda: len(held) >= 2, "commits are on their way")
             primary.process.kill()

@@ -40,14 +40,16 @@ class DataServer(Server):
         self.run(*persistence, *one_log, "--repl-diskless-sync-delay", 0, *role)
         return self
 
-    def log_file(self):
-        """The file to which it appends its writes. A replica begins another when it has synced."""
+    def await_whole_log(self):
+        """A replica that has synced writes its log anew, and would lose all in a restart."""
 
         def is_settled():
             state = self.client.info("persistence")
             return not state["aof_rewrite_in_progress"] and not state["aof_rewrite_scheduled"]
 
         until(is_settled, "Redis has written its log anew")
+
+    def log_file(self):
         [path] = self.folder.glob("appendonlydir/*.incr.aof")
         return path
 
