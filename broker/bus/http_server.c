@@ -5,15 +5,14 @@
 #include "bus/http_server.h"
 
 #include <arpa/inet.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <strings.h>
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "bus/sizes.h"
 #include "bus/socket.h"
-#include "process/monitor.h"
 #include "wire/json_printer.h"
 
 #include <nng/supplemental/http/http.h> /* after nng.h, which it needs */
@@ -24,18 +23,17 @@
 enum {
     OPEN_REQUEST_LIMIT = 512,
     BODY_TIMEOUT_MS = 10000,
-    SHUTDOWN_TIMEOUT_MS = 1000,
 };
 
+/* It belongs to NNG's handler, which outlasts the listener until the last request has ended. */
 struct http_server {
     struct http_settings settings;
-    http_receiver *receiver;
-    void *context;
     nng_http_server *listener;
     atomic_size_t open_requests;
 
-    struct monitor monitor;
-    bool has_handler; /* NNG keeps it until the last request has ended */
+    pthread_rwlock_t lock;   /* read-locked while the receiver runs */
+    http_receiver *receiver; /* NULL once the server is closed */
+    void *context;
 };
 
 struct exchange {
@@ -188,8 +186,18 @@ static const char *find_foreign_header(const struct exchange *exchange)
 
 static void hand_on(struct exchange *exchange)
 {
+    struct http_server *server = exchange->server;
+
     exchange->is_read = true;
-    exchange->server->receiver(exchange->server->context, &exchange->request);
+    pthread_rwlock_rdlock(&server->lock);
+    const bool is_open = server->receiver != NULL;
+    if (is_open)
+        server->receiver(server->context, &exchange->request);
+    pthread_rwlock_unlock(&server->lock);
+
+    if (!is_open)
+        refuse(exchange, NNG_HTTP_STATUS_SERVICE_UNAVAILABLE, BERTH_UNAVAILABLE,
+               "the broker is stopping");
 }
 
 static void start_transfer(struct exchange *exchange)
@@ -287,53 +295,67 @@ static void on_request(nng_aio *call)
 
 /* The listener */
 
-static void on_handler_freed(void *argument)
+static void free_server(void *argument)
 {
     struct http_server *server = argument;
 
-    monitor_enter(&server->monitor);
-    server->has_handler = false;
-    monitor_notify(&server->monitor);
-    monitor_leave(&server->monitor);
+    pthread_rwlock_destroy(&server->lock);
+    free(server);
 }
 
-static int add_handler(struct http_server *server)
+/* The handler takes the server, even if this fails. Returns NNG's code. */
+static int add_handler(nng_http_server *listener, struct http_server *server)
 {
     nng_http_handler *handler;
     int failure = nng_http_handler_alloc(&handler, "/", on_request);
 
-    if (failure != 0)
+    if (failure != 0) {
+        free_server(server);
         return failure;
+    }
     NNG_MUST(nng_http_handler_set_tree(handler));
     NNG_MUST(nng_http_handler_set_method(handler, NULL));
     NNG_MUST(nng_http_handler_collect_body(handler, false, 0));
-    NNG_MUST(nng_http_handler_set_data(handler, server, on_handler_freed));
-    server->has_handler = true;
-    failure = nng_http_server_add_handler(server->listener, handler);
+    NNG_MUST(nng_http_handler_set_data(handler, server, free_server));
+    failure = nng_http_server_add_handler(listener, handler);
     if (failure != 0)
         nng_http_handler_free(handler);
     return failure;
 }
 
-/* Returns NNG's code. */
-static int start(struct http_server *server, uint16_t *port)
+static int hold_listener(const struct endpoint *address, nng_http_server **out)
 {
     nng_url *url;
-    nng_sockaddr bound;
-    int failure = nng_url_parse(&url, endpoint_format(&server->settings.address).text);
+    int failure = nng_url_parse(&url, endpoint_format(address).text);
 
-    if (failure != 0)
+    if (failure == 0) {
+        failure = nng_http_server_hold(out, url);
+        nng_url_free(url);
+    }
+    return failure;
+}
+
+/* The server is freed if this fails. Returns NNG's code. */
+static int start(struct http_server *server, uint16_t *port)
+{
+    nng_http_server *listener;
+    nng_sockaddr bound;
+    int failure = hold_listener(&server->settings.address, &listener);
+
+    if (failure != 0) {
+        free_server(server);
         return failure;
-    failure = nng_http_server_hold(&server->listener, url);
-    nng_url_free(url);
+    }
+    server->listener = listener;
+    failure = add_handler(listener, server);
     if (failure == 0)
-        failure = add_handler(server);
+        failure = nng_http_server_start(listener);
     if (failure == 0)
-        failure = nng_http_server_start(server->listener);
-    if (failure == 0)
-        failure = nng_http_server_get_addr(server->listener, &bound);
+        failure = nng_http_server_get_addr(listener, &bound);
     if (failure == 0)
         *port = ntohs(bound.s_family == NNG_AF_INET6 ? bound.s_in6.sa_port : bound.s_in.sa_port);
+    else
+        nng_http_server_release(listener);
     return failure;
 }
 
@@ -347,37 +369,24 @@ int http_server_create(struct http_server **out, struct http_settings *settings,
     server->settings = *settings;
     server->receiver = receiver;
     server->context = context;
-    monitor_init(&server->monitor);
+    pthread_rwlock_init(&server->lock, NULL);
 
     const int failure = start(server, &settings->address.port);
-    if (failure != 0) {
-        http_server_destroy(server);
+    if (failure != 0)
         return error_set(err, BERTH_UNAVAILABLE, "cannot listen on %s: %s",
                          endpoint_format(&settings->address).text, nng_strerror(failure));
-    }
     *out = server;
     return BERTH_OK;
 }
 
+/* It does not wait for NNG to free the handler, which NNG never does if a request arrives on a
+ * connection just as that is closed. */
 void http_server_destroy(struct http_server *server)
 {
-    const int64_t deadline_ms = clock_steady_ms() + SHUTDOWN_TIMEOUT_MS;
-
     if (server == NULL)
         return;
-    if (server->listener != NULL)
-        nng_http_server_release(server->listener);
-
-    monitor_enter(&server->monitor);
-    while (server->has_handler && clock_steady_ms() < deadline_ms)
-        monitor_wait_until(&server->monitor, deadline_ms);
-    const bool is_in_use = server->has_handler;
-    monitor_leave(&server->monitor);
-
-    /* NNG may never let go of the handler if a request arrives just as it closes. That cannot be
-     * told from a request that is still under way, so the server's memory is left. */
-    if (is_in_use)
-        return;
-    monitor_destroy(&server->monitor);
-    free(server);
+    pthread_rwlock_wrlock(&server->lock);
+    server->receiver = NULL;
+    pthread_rwlock_unlock(&server->lock);
+    nng_http_server_release(server->listener);
 }

@@ -37,7 +37,7 @@ struct http_settings {
 int http_server_create(struct http_server **out, struct http_settings *settings,
                        http_receiver *receiver, void *context, struct berth_error *err);
 
-/* Every request must have been answered, and the receiver must answer new ones at once. */
+/* Every request that the receiver has had must have been answered. It gets none after this. */
 void http_server_destroy(struct http_server *server);
 
 /* NULL if it has none. */

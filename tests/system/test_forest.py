@@ -376,3 +376,21 @@ def test_appwrappers_in_a_pool_are_held_until_the_snapshot_shows_the_outcome(sit
     assert decide(owner, rival) == {"owner": "StartFailed", "rival": "Borrowing"}
     assert seated(rest) == {}, "a pool's AppWrappers take nothing of the shared forest"
     assert "verified" in site.berth("replay", "--verify").stdout
+
+
+def test_a_forest_at_its_limit_takes_no_more_and_still_releases(broker):
+    def padded_to(size):
+        nodes = [pb.ForestNode(tree="t", name=name, parent="root") for name in ("a", "x" * size)]
+        return pb.Snapshot(dialect="mcad", forest=[pb.ForestNode(tree="t", name="root"), *nodes])
+
+    with pytest.raises(Refused, match="limit of 8 MiB"):
+        broker.call("ApplyQuota", declaration=padded_to(2**23))
+    broker.call("ApplyQuota", declaration=padded_to(2**23 - 1500))
+    first, second = "1" * 1000, "2" * 1000
+    assert allocate(broker, first, 0).fits
+
+    with pytest.raises(Refused, match="limit of 8 MiB") as caught:
+        allocate(broker, second, 0)
+    assert caught.value.code == contract.RESOURCE_EXHAUSTED
+    assert broker.call("Release", id=first).released
+    assert allocate(broker, second, 0).fits

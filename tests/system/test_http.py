@@ -3,9 +3,12 @@
 import json
 import os
 import signal
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
-from processes import Site, berth, until
+from processes import PATIENCE_S, Site, berth, until
 from rest import Rest, start_http_broker
 
 HEALTH = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
@@ -173,3 +176,32 @@ def test_up_brings_its_broker_back_on_the_same_port(site):
     os.kill(broker["pid"], signal.SIGKILL)
     until(lambda: up.log().count(f"serving {rest.url}") == 2, "the broker is back")
     rest.await_readiness()
+
+
+def test_a_broker_stops_cleanly_amid_requests(site):
+    def keep_asking(raw):
+        with suppress(ConnectionError), raw.makefile("rb") as stream:
+            while raw.sendall(HEALTH * 20) or stream.read1():
+                is_busy.set()
+
+    rest = start_http_broker(site)
+    is_busy = threading.Event()
+    with ThreadPoolExecutor(8) as clients:
+        asking = [clients.submit(keep_asking, rest.open_socket()) for _ in range(8)]
+        assert is_busy.wait(PATIENCE_S)
+        site.broker.stop()
+    for each in asking:
+        each.result()
+
+
+def test_requests_past_the_limit_are_refused_until_stalled_bodies_time_out(site):
+    rest = start_http_broker(site)
+    stalled = [rest.open_socket() for _ in range(512)]
+    for raw in stalled:
+        raw.sendall(head("POST /quota/alloc", "Content-Length: 9", "Expect: 100-continue"))
+        assert b"100 Continue" in raw.recv(100)
+
+    status, body = rest.call("GET", "/healthz")
+    assert (status, "too many" in body["message"]) == (503, True)
+    assert not any(statuses(raw) for raw in stalled)
+    assert rest.call("GET", "/healthz")[0] == 200
