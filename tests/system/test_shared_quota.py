@@ -355,3 +355,19 @@ def test_the_documented_story_runs(site, service):
     await_admission(service, "west", "serving/api")
     [_, west] = json.loads(site.berth("quota show", "-o", "json").stdout)["pools"]
     assert [charge["used"] for charge in west["charges"]] == ["8"]
+
+
+def test_admissions_do_not_count_on_room_that_victims_still_have(site, service):
+    preempts = {"preempt_within_queue": LOWER_PRIORITY}
+    queues = declare(
+        service,
+        Node("a", 10, "all", borrowing_limit=0, settings=preempts),
+        *(Node(name, 0, "all") for name in "bc"),
+        Node("all", 3, cohort=True),
+    )
+    low, high = Work("low", "a", 10, running=True), Work("high", "a", 2, priority=1)
+    works = [high, Work("first", "b", 3), Work("second", "c", 3)]
+
+    entry = service.decide(state(queues, low, *works))
+    assert verdicts(entry) == {"high": "PREEMPT", "first": "ADMIT", "second": "WAIT"}
+    assert conflicts(site) == 0

@@ -8,15 +8,15 @@ struct round round_begin(struct session *session, const struct tree *tree)
     return (struct round){.session = session, .tree = tree, .start = undo_mark(&session->undo)};
 }
 
-static void book_in(struct round *round, struct queue *queue, struct booking booking)
+static void book_in(struct round *round, struct booking booking)
 {
-    undo_charge(&round->session->undo, queue, booking.usage, CHARGE);
+    undo_charge(&round->session->undo, booking.queue, booking.usage, CHARGE);
     VECTOR_PUSH(round->session->scratch, &round->bookings, booking);
 }
 
 static void book(struct round *round, const struct workload *workload, const struct usage *usage)
 {
-    book_in(round, workload->queue, (struct booking){workload->key, NULL, usage});
+    book_in(round, (struct booking){workload->key, NULL, workload->queue, usage});
 }
 
 static void claim(struct round *round, struct workload *victim, const struct workload *claimant)
@@ -31,20 +31,21 @@ static void book_shared_promises(struct round *round, const struct workload *exc
 
     VECTOR_EACH (stake, &sharing->shifting) {
         if ((*stake)->queue->tree == round->tree)
-            book_in(round, (*stake)->queue,
-                    (struct booking){"", (*stake)->pool->pool, &(*stake)->gained});
+            book_in(round,
+                    (struct booking){"", (*stake)->pool->pool, (*stake)->queue, &(*stake)->gained});
     }
     VECTOR_EACH (each, &sharing->claims) {
         const struct workload *claimant = each->claimant;
-        const bool is_over = claimant != NULL && (claimant->state != WORKLOAD_PENDING ||
-                                                  progress_of(round->session, claimant)->plan != NULL);
+        const bool is_over =
+            claimant != NULL && (claimant->state != WORKLOAD_PENDING ||
+                                 progress_of(round->session, claimant)->plan != NULL);
 
         if (claimant != NULL && claimant == except)
             break;
         if (each->queue->tree == round->tree && !is_over && claim_keeps_room(sharing, each))
-            book_in(round, each->queue,
-                    (struct booking){each->spec->workload,
-                                     claimant == NULL ? each->pool->pool : NULL, &each->usage});
+            book_in(round, (struct booking){each->spec->workload,
+                                            claimant == NULL ? each->pool->pool : NULL, each->queue,
+                                            &each->usage});
     }
 }
 
@@ -134,6 +135,16 @@ static void note_shortage(struct round *round, const struct plan *plan, struct c
     }
 }
 
+static bool fits_as_it_is(struct round *round, const struct plan *plan)
+{
+    const struct cell_amount *need =
+        quota_first_short(plan->workload->queue, &plan->assignment.usage);
+
+    if (need != NULL)
+        note_shortage(round, plan, *need);
+    return need == NULL;
+}
+
 /* The victims that go with the bookings of book_shared_promises(). */
 static void take_out_shared_victims(struct round *round)
 {
@@ -158,12 +169,26 @@ static bool fits_once_victims_are_gone(struct round *round, const struct plan *p
     VECTOR_EACH (victim, &plan->victims)
         undo_take_out(undo, victim->workload);
 
-    const struct cell_amount *need =
-        quota_first_short(plan->workload->queue, &plan->assignment.usage);
-    if (need != NULL)
-        note_shortage(round, plan, *need);
+    const bool fits = fits_as_it_is(round, plan);
     undo_rollback(undo, mark);
-    return need == NULL;
+    return fits;
+}
+
+/* Kueue lets one round's admissions share room that victims have yet to leave. The ledger does not,
+ * and would refuse the commit each time. */
+static bool fits_beside_victims(struct round *round, const struct plan *plan)
+{
+    struct undo_log *undo = &round->session->undo;
+    const size_t mark = undo_mark(undo);
+
+    VECTOR_EACH (booking, &round->bookings) {
+        if (!booking->is_admission)
+            undo_charge(undo, booking->queue, booking->usage, RELEASE);
+    }
+
+    const bool fits = fits_as_it_is(round, plan);
+    undo_rollback(undo, mark);
+    return fits;
 }
 
 enum play round_play(struct round *round, const struct plan *plan)
@@ -180,10 +205,16 @@ enum play round_play(struct round *round, const struct plan *plan)
     if (wants_claimed_victim(round, plan) || !fits_once_victims_are_gone(round, plan))
         return PLAY_SKIPPED;
 
-    book(round, plan->workload, &plan->assignment.usage);
+    const struct workload *workload = plan->workload;
+    const bool admits = plan->assignment.mode == MODE_FIT;
+    if (admits && round->tree->is_shared && !fits_beside_victims(round, plan))
+        return PLAY_SKIPPED;
+
+    book_in(round, (struct booking){workload->key, NULL, workload->queue, &plan->assignment.usage,
+                                    .is_admission = admits});
     VECTOR_EACH (victim, &plan->victims)
-        claim(round, victim->workload, plan->workload);
-    return plan->assignment.mode == MODE_FIT ? PLAY_ADMITTED : PLAY_PREEMPTS;
+        claim(round, victim->workload, workload);
+    return admits ? PLAY_ADMITTED : PLAY_PREEMPTS;
 }
 
 void round_end(struct round *round)

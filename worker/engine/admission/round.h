@@ -18,7 +18,9 @@ enum play {
 struct booking {
     const char *workload; /* its key; empty if only its pool is known */
     const char *pool;     /* NULL if it is this one */
+    struct queue *queue;
     const struct usage *usage;
+    bool is_admission; /* it takes the room now, and not once victims have gone */
 };
 
 struct round {
