@@ -12,6 +12,7 @@ from shared_clusters import (
     await_eviction,
     claims,
     current,
+    declaration,
     declare,
     evictions,
     state,
@@ -212,3 +213,74 @@ def test_in_a_strict_line_only_the_head_claims(service):
     service.decide(state(queues, guest("a", 8)), "east")
     service.decide(state(queues, Work("first", "owner", 4), Work("second", "owner", 4)), "west")
     assert list(claims(service)) == ["first"]
+
+
+def test_a_claim_that_has_expired_is_served_once_its_pool_is_back(service):
+    queues = lent(service, LOWER_PRIORITY)
+    mine = state(queues, Work("mine", "owner", 4, priority=5))
+    service.decide(state(queues, guest("high", 8, priority=9)), "east")
+    service.decide(mine, "west", taken_at_ms=now_ms() - 59_000)
+    until(lambda: service.call("GetQuota").pools[1].stale, "west is stale")
+
+    service.decide(state(queues, guest("low", 8)), "east")
+    assert evictions(service) == []
+    service.decide(mine, "west")
+    await_eviction(service, "low")
+
+
+def test_refused_claims_leave_a_place_for_one_that_can_win(service):
+    queues = lent(service, LOWER_PRIORITY, owned=200)
+    line = [Work(f"lowly-{i}", "owner", 1) for i in range(150)]
+    service.decide(state(queues, guest("a", 200, priority=3)), "east")
+    service.decide(state(queues, *line), "west")
+    await_reason(service, "west", "lowly-0", "InsufficientQuota")
+
+    service.decide(state(queues, *line, Work("urgent", "owner", 1, priority=5)), "west")
+    await_eviction(service, "a")
+    assert evictions(service) == [("east", "a", "urgent")]
+
+
+def test_what_a_stopped_queue_has_borrowed_is_not_counted_on(service):
+    queues = declare(
+        service,
+        Node("owner", 8, "all", settings={"reclaim_within_cohort": ANY}),
+        Node("guest", 0, "all"),
+        Node("stopped", 0, "all", settings={"stopped": True}),
+    )
+    service.decide(state(queues, guest("a", 4), Work("b", "stopped", 4, running=True)), "east")
+    service.decide(state(queues, Work("large", "owner", 6), Work("small", "owner", 4)), "west")
+    assert claims(service) == {"small": ["east"]}
+
+
+def test_a_claim_that_has_been_served_outlasts_its_queues_own_quota(service):
+    queues = lent(service, owned=4, theirs=2)
+    service.decide(state(queues, guest("a", 6)), "east")
+    service.decide(state(queues, Work("mine", "owner", 4)), "west")
+    await_eviction(service, "a")
+
+    service.decide(state(queues, Work("started", "owner", 1, running=True)), "north")
+    service.decide(state(queues, Work("mine", "owner", 4)), "west")
+    assert verdicts(service.decide(state(queues, Work("b", "guest", 4)), "east")) == {"b": "WAIT"}
+    await_admission(service, "west", "mine")
+
+
+def test_a_claim_keeps_no_room_that_its_workload_fails_to_take(service):
+    """The first pod set borrows in the first flavor, which the second one needs."""
+    owner = Node("owner", 5, "all", settings={"reclaim_within_cohort": ANY})
+    queues = declaration(owner, Node("guest", 0, "all"), flavors=("h100", "a100"))
+    for queue, nominal in zip(queues.queues, [4, 1], strict=False):
+        queue.resource_groups[0].quotas[0].nominal = nominal
+    for flavor in queues.flavors:
+        flavor.node_labels.add(key="model", value=flavor.name)
+    service.call("ApplyQuota", declaration=queues)
+
+    east, west = state(queues, guest("a", 5)), state(queues, Work("mine", "owner", 5))
+    east.workloads[0].admission.flavors[0] = 1
+    west.shapes.add(resources=[0], amounts=[4], node_selector=queues.flavors[0].node_labels)
+    west.workloads[0].pod_sets.add(name="second", count=1, shape=1)
+    service.decide(east, "east")
+    service.decide(west, "west")
+    await_eviction(service, "a")
+
+    service.decide(state(queues), "east")
+    await_admission(service, "west", "mine")

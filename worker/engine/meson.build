@@ -30,6 +30,7 @@ core_sources += files(
   'admission/waiting.c',
   'answer.c',
   'catalog.c',
+  'claims/draft.c',
   'claims/file.c',
   'claims/serve.c',
   'dispatch/explain.c',

@@ -120,11 +120,15 @@ static void charge_other_pools(struct model *model, struct sharing *sharing)
     }
 }
 
+bool claim_is(const struct claim *claim, const pb_claim_id *id)
+{
+    return id->rank == claim->spec->rank && text_equal(id->pool, claim->pool->pool);
+}
+
 bool claim_has_exhausted(const struct claim *claim, const pb_pool_share *pool)
 {
     for (size_t i = 0; i < pool->n_exhausted; i++) {
-        if (pool->exhausted[i]->rank == claim->spec->rank &&
-            text_equal(pool->exhausted[i]->pool, claim->pool->pool))
+        if (claim_is(claim, pool->exhausted[i]))
             return true;
     }
     return false;
@@ -212,7 +216,8 @@ int sharing_build_model(struct arena *arena, const pb_snapshot *snapshot,
     TRY(holds_apply(*out, view, err));
 
     struct sharing *sharing = ARENA_NEW(arena, struct sharing);
-    *sharing = (struct sharing){view->shared, own_share(arena, view->shared), merger.foreign_flavors};
+    *sharing =
+        (struct sharing){view->shared, own_share(arena, view->shared), merger.foreign_flavors};
     (*out)->sharing = sharing;
     mark_shared_trees(*out, view->shared->declaration);
     charge_other_pools(*out, sharing);

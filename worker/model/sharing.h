@@ -31,12 +31,12 @@ struct claim {
 
 struct sharing {
     const pb_shared_view *view;
-    pb_pool_share *own;           /* its `exhausted` follows this decision */
-    struct names foreign_flavors; /* declared, and not to be had in this pool */
-    struct stakes stakes;         /* of the other pools */
+    pb_pool_share *own;                    /* its `exhausted` follows this decision */
+    struct names foreign_flavors;          /* declared, and not to be had in this pool */
+    struct stakes stakes;                  /* of the other pools */
     VECTOR(const struct stake *) shifting; /* those with gains or losses */
-    VECTOR(struct claim) claims;           /* those that have not expired, in the order of service */
-    struct workload_list yielding;         /* running, and told to stop for a claim */
+    VECTOR(struct claim) claims;   /* those that have not expired, in the order of service */
+    struct workload_list yielding; /* running, and told to stop for a claim */
 };
 
 /* model_build() and holds_apply() for a view that has shared quota. */
@@ -50,6 +50,7 @@ void stakes_add(const struct model *model, const pb_pool_share *pool, struct sta
 /* NULL if the view has no such pool. */
 const pb_pool_share *sharing_find_pool(const struct sharing *sharing, const char *name);
 
+bool claim_is(const struct claim *claim, const pb_claim_id *id);
 bool claim_has_exhausted(const struct claim *claim, const pb_pool_share *pool);
 
 /* The pool at which the claim is aimed; NULL if none is left. */

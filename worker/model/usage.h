@@ -50,4 +50,14 @@ static inline bool usage_overlaps(const struct usage *a, const struct usage *b)
     return false;
 }
 
+/* Whether no amount is above the bound's in the same cell. */
+static inline bool usage_is_within(const struct usage *usage, const struct usage *bound)
+{
+    VECTOR_EACH (entry, usage) {
+        if (entry->amount > usage_amount(bound, entry->cell))
+            return false;
+    }
+    return true;
+}
+
 #endif

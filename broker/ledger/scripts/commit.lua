@@ -96,7 +96,7 @@ end
 local function write_share()
   local claims_differ = (redis.call('HGET', key('claims'), pool) or '') ~= claims
   local has_revived = standing ~= 'local' and tonumber(old_share.fresh_until_ms) <= now_ms and
-    tonumber(fresh_until_ms) > now_ms and old_share.charges ~= ''
+    tonumber(fresh_until_ms) > now_ms
 
   write_books()
   redis.call('HSET', pool_key, 'commit_id', commit_id, 'local_charges', local_charges)
@@ -107,10 +107,13 @@ local function write_share()
   if was_awaited == 1 or standing == 'awaited' then
     redis.call(standing == 'awaited' and 'SADD' or 'SREM', key('awaited'), pool)
   end
-  if claims_differ or (was_awaited == 1 and standing ~= 'awaited') then
+
+  -- A pool that is fresh again has its claims back, and can be asked for what it has borrowed.
+  if claims_differ or (has_revived and claims ~= '') or
+    (was_awaited == 1 and standing ~= 'awaited') then
     return 'claims'
   end
-  return (has_released or has_revived) and 'releases'
+  return (has_released or (has_revived and old_share.charges ~= '')) and 'releases'
 end
 
 local sequence = record ~= '' and write_decisions() or last_sequence

@@ -3,13 +3,16 @@
 #include "engine/admission/planned.h"
 #include "engine/admission/report.h"
 #include "engine/claims/claims.h"
+#include "engine/claims/draft.h"
 #include "model/holds.h"
 
 struct filing {
     struct session *session;
     struct sharing *sharing;
     struct stakes stakes; /* of all fresh pools: each pool's side by side, and this one's last */
+    struct names stopped_queues; /* in all pools, so that they have no victims */
     VECTOR(pb_claim *) claims;
+    VECTOR(const struct claim *) refused; /* those of them that keep no room */
     uint64_t next_rank;
 };
 
@@ -24,71 +27,25 @@ struct lenders {
     VECTOR_OF(struct lender);
 };
 
-/* A claim in the making. */
-struct draft {
-    struct workload *workload;
-    uint32_t shrink;
-    struct usage usage;
-    const struct queue *owner; /* whose own quota covers the usage */
-    VECTOR(char *) pools;
-};
-
-/* Adds the first flavor in which all that is asked so far is still owned, not borrowed. */
-static bool add_owned_flavor(struct session *session, struct draft *draft, const pb_pod_set *set,
-                             const struct resource_group *group)
-{
-    const struct asks asks = demand_in_group(session, group, set, demand_count(set, draft->shrink));
-
-    for (size_t row = 0; row < group->flavor_count && asks.count > 0; row++) {
-        struct usage usage = usage_copy(session->scratch, &draft->usage);
-
-        VECTOR_EACH (ask, &asks)
-            usage_add(session->scratch, &usage, ask_cell(group, row, *ask), ask->amount);
-
-        const struct queue *owner = quota_coverer(session->scratch, draft->workload->queue, &usage);
-        if (owner != NULL && owner->parent != NULL &&
-            demand_suits(session, draft->workload, set, group->flavors[row], NULL)) {
-            draft->usage = usage;
-            draft->owner = owner;
-            return true;
-        }
-    }
-    return asks.count == 0;
-}
-
-static bool find_owned_flavors(struct session *session, struct draft *draft)
-{
-    const struct queue *queue = draft->workload->queue;
-
-    for (size_t i = 0; i < draft->workload->spec->n_pod_sets; i++) {
-        const pb_pod_set *set = draft->workload->spec->pod_sets[i];
-
-        if (demand_uncovered(session, queue, set, demand_count(set, draft->shrink)) != NONE)
-            return false;
-        for (size_t k = 0; k < queue->group_count; k++) {
-            if (!add_owned_flavor(session, draft, set, &queue->groups[k]))
-                return false;
-        }
-    }
-    return draft->owner != NULL;
-}
-
-static bool fits(const struct draft *draft)
+static bool fits(const struct claim_draft *draft)
 {
     return quota_first_short(draft->workload->queue, &draft->usage) == NULL;
 }
 
 /* Takes out what the pool's queues owe of the cells that are short, as if it could be divided at
  * will. Returns whether there was any. */
-static bool call_in(struct session *session, const struct draft *draft, const struct lender *lender)
+static bool call_in(const struct filing *filing, const struct claim_draft *draft,
+                    const struct lender *lender)
 {
+    struct session *session = filing->session;
     const size_t mark = undo_mark(&session->undo);
 
     VECTOR_EACH (need, &draft->usage) {
         if (need->amount <= quota_available(draft->workload->queue, need->cell))
             continue;
         for (const struct stake *stake = lender->first; stake != lender->end; stake++) {
-            if (stake->queue->tree != draft->owner->tree)
+            if (stake->queue->tree != draft->owner->tree ||
+                names_find(&filing->stopped_queues, stake->queue->name) != NO_NAME)
                 continue;
 
             const int64_t staying =
@@ -119,7 +76,7 @@ static int compare_lenders(const void *left, const void *right, void *own)
 }
 
 /* The pools that could help, in the order in which they are asked. */
-static struct lenders find_lenders(const struct filing *filing, const struct draft *draft,
+static struct lenders find_lenders(const struct filing *filing, const struct claim_draft *draft,
                                    bool each_alone)
 {
     struct session *session = filing->session;
@@ -135,7 +92,7 @@ static struct lenders find_lenders(const struct filing *filing, const struct dra
         while (at < filing->stakes.count && filing->stakes.items[at].pool == lender.first->pool)
             at++;
         lender.end = filing->stakes.items + at;
-        if (call_in(session, draft, &lender) && (!each_alone || fits(draft))) {
+        if (call_in(filing, draft, &lender) && (!each_alone || fits(draft))) {
             lender.debt = used - quota_used(root, cell);
             VECTOR_PUSH(session->scratch, &lenders, lender);
         }
@@ -151,7 +108,7 @@ static bool may_evict_any(const struct workload *workload)
 }
 
 /* Fills in the pools to ask. Returns whether all of them together owe enough. */
-static bool aim(const struct filing *filing, struct draft *draft, bool is_renewal)
+static bool aim(const struct filing *filing, struct claim_draft *draft, bool is_renewal)
 {
     struct session *session = filing->session;
     const struct lenders lenders = find_lenders(filing, draft, !may_evict_any(draft->workload));
@@ -161,7 +118,7 @@ static bool aim(const struct filing *filing, struct draft *draft, bool is_renewa
         return false;
     VECTOR_EACH (lender, &lenders) {
         VECTOR_PUSH(session->arena, &draft->pools, lender->first->pool->pool);
-        call_in(session, draft, lender);
+        call_in(filing, draft, lender);
     }
 
     const bool is_enough = fits(draft);
@@ -169,21 +126,40 @@ static bool aim(const struct filing *filing, struct draft *draft, bool is_renewa
     return is_enough;
 }
 
-/* A claim that fits in the planned state has been served, and waits for its victims to go. */
-static bool complete(const struct filing *filing, struct draft *draft, const struct claim *earlier)
+/* Whether every pool has said no to a claim of the same queue that asks for no more, and at no
+ * lower priority. Refused claims stay, so a long line of them would leave no place for others. */
+static bool is_foregone(const struct filing *filing, const struct claim_draft *draft)
 {
-    if (!find_owned_flavors(filing->session, draft))
-        return false;
-    if (!fits(draft))
-        return aim(filing, draft, earlier != NULL);
-    if (earlier == NULL)
-        return false;
-    draft->pools.items = earlier->spec->pools;
-    draft->pools.count = earlier->spec->n_pools;
-    return true;
+    VECTOR_EACH (entry, &filing->refused) {
+        const struct claim *refused = *entry;
+
+        if (refused->queue == draft->workload->queue &&
+            refused->claimant->priority >= draft->workload->priority &&
+            usage_is_within(&refused->usage, &draft->usage))
+            return true;
+    }
+    return false;
 }
 
-static void file(struct filing *filing, const struct draft *draft, const struct claim *earlier)
+/* Returns whether a claim of that size is called for. earlier may be NULL. */
+static bool draw_up(const struct filing *filing, struct workload *workload, uint32_t shrink,
+                    const struct claim *earlier, struct claim_draft *draft)
+{
+    const bool keeps_room = earlier != NULL && claim_keeps_room(filing->sharing, earlier);
+
+    return claim_draft_owned(filing->session, workload, shrink, draft) && !fits(draft) &&
+           (keeps_room || !is_foregone(filing, draft)) && aim(filing, draft, earlier != NULL);
+}
+
+/* A claim that fits in the planned state waits for its victims to go. It stays as it is, even if
+ * others have used up its queue's own quota meanwhile, or they would go for nothing. */
+static bool is_served(struct session *session, const struct claim *claim, struct claim_draft *draft)
+{
+    return claim_draft_again(session, claim, draft) && fits(draft);
+}
+
+static void file(struct filing *filing, const struct claim_draft *draft,
+                 const struct claim *earlier)
 {
     struct session *session = filing->session;
     struct workload *workload = draft->workload;
@@ -208,6 +184,8 @@ static void file(struct filing *filing, const struct draft *draft, const struct 
     if (claim_keeps_room(filing->sharing, claim)) {
         holds_of(session->model, workload)->claim = claim;
         undo_charge(&session->undo, claim->queue, &claim->usage, CHARGE);
+    } else {
+        VECTOR_PUSH(session->arena, &filing->refused, claim);
     }
 }
 
@@ -226,16 +204,15 @@ static bool try_to_claim(struct filing *filing, struct workload *workload,
                          const struct claim *earlier)
 {
     const struct arena_mark mark = arena_mark(filing->session->scratch);
-    struct draft draft = {workload};
+    struct claim_draft draft;
 
     if (workload->queue->spec->reclaim_within_cohort == PB_ENUM(PREEMPTION, UNSPECIFIED))
         return false;
 
-    bool stands = complete(filing, &draft, earlier);
-    if (!stands && demand_slack(workload) > 0) {
-        draft = (struct draft){workload, demand_slack(workload)};
-        stands = complete(filing, &draft, earlier);
-    }
+    const uint32_t slack = demand_slack(workload);
+    const bool stands = (earlier != NULL && is_served(filing->session, earlier, &draft)) ||
+                        draw_up(filing, workload, 0, earlier, &draft) ||
+                        (slack > 0 && draw_up(filing, workload, slack, earlier, &draft));
     if (stands)
         file(filing, &draft, earlier);
     arena_rewind(filing->session->scratch, mark);
@@ -298,6 +275,17 @@ static uint64_t first_free_rank(const pb_shared_view *view)
     return highest + 1;
 }
 
+static struct names stopped_queues_of(struct arena *arena, const pb_snapshot *declaration)
+{
+    struct names names = {.arena = arena};
+
+    for (size_t i = 0; i < declaration->n_queues; i++) {
+        if (!declaration->queues[i]->cohort && declaration->queues[i]->stopped)
+            names_intern(&names, declaration->queues[i]->name, NULL);
+    }
+    return names;
+}
+
 void claims_file(struct session *session)
 {
     const struct model *model = session->model;
@@ -307,6 +295,7 @@ void claims_file(struct session *session)
     bool *is_hopeless = ARENA_ARRAY(session->arena, bool, session->demand_count);
     const size_t mark = undo_mark(&session->undo);
 
+    filing.stopped_queues = stopped_queues_of(session->arena, sharing->view->declaration);
     VECTOR_EACH (stake, &sharing->stakes) {
         if (!stake->pool->stale)
             VECTOR_PUSH(session->arena, &filing.stakes, *stake);

@@ -11,6 +11,11 @@ struct lane {
     struct workload *const *end;
 };
 
+/* The claims for which this pool can evict no more. */
+struct answers {
+    VECTOR_OF(pb_claim_id *);
+};
+
 struct hunt {
     struct search search;
     const struct claim *claim;
@@ -79,8 +84,8 @@ static bool gather_victims(struct hunt *hunt)
 static void evict(struct session *session, const struct search *search, const struct claim *claim,
                   struct workload *victim)
 {
-    pb_target *target = search_target(session->arena, search->preemptor,
-                                      (struct victim){victim, EVICT_RECLAIM});
+    pb_target *target =
+        search_target(session->arena, search->preemptor, (struct victim){victim, EVICT_RECLAIM});
 
     target->claimant = claim->spec->workload;
     target->claimant_pool = claim->pool->pool;
@@ -149,6 +154,52 @@ static bool is_held_up(const struct sharing *sharing, const struct claim *claim,
     return false;
 }
 
+/* It counts at once, so that a claim which this pool was the last to refuse holds up no other. */
+static void note_answer(struct session *session, struct answers *exhausted,
+                        const struct claim *claim, bool is_exhausted)
+{
+    pb_pool_share *own = session->model->sharing->own;
+    size_t at = 0;
+
+    while (at < exhausted->count && !claim_is(claim, exhausted->items[at]))
+        at++;
+    if (at < exhausted->count && !is_exhausted)
+        VECTOR_REMOVE(exhausted, at);
+    else if (at == exhausted->count && is_exhausted)
+        VECTOR_PUSH(session->arena, exhausted, id_of(session->arena, claim));
+    own->exhausted = exhausted->items;
+    own->n_exhausted = exhausted->count;
+}
+
+/* Forgets the pool's answers to claims that have ended, and puts the rest in the order of service.
+ */
+static struct answers tidy_answers(struct session *session)
+{
+    const struct sharing *sharing = session->model->sharing;
+    struct answers exhausted = {0};
+
+    VECTOR_EACH (claim, &sharing->claims) {
+        if (claim_has_exhausted(claim, sharing->own))
+            VECTOR_PUSH(session->arena, &exhausted, id_of(session->arena, claim));
+    }
+    sharing->own->exhausted = exhausted.items;
+    sharing->own->n_exhausted = exhausted.count;
+    return exhausted;
+}
+
+/* Once all have given up, each tries again: a borrower may have become evictable. */
+static bool is_ours(const struct sharing *sharing, const struct claim *claim)
+{
+    const pb_pool_share *target = claim_target(sharing, claim);
+
+    return target != NULL ? target == sharing->own : lists_pool(claim, sharing->own);
+}
+
+static bool is_short(const struct claim *claim)
+{
+    return quota_first_short(claim->queue, &claim->usage) != NULL;
+}
+
 void claims_serve(struct session *session)
 {
     const struct sharing *sharing = session->model->sharing;
@@ -156,30 +207,21 @@ void claims_serve(struct session *session)
     const size_t mark = undo_mark(&session->undo);
     const bool may_evict = !sharing->view->stale && sharing->view->n_awaited_pools == 0;
     bool *is_open_elsewhere = ARENA_ARRAY(session->scratch, bool, sharing->claims.count);
-    VECTOR(pb_claim_id *) exhausted = {0};
+    struct answers exhausted = tidy_answers(session);
 
     if (sharing->claims.count > 0)
         planned_enter(session);
     VECTOR_EACH (claim, &sharing->claims) {
-        const pb_pool_share *target = claim_target(sharing, claim);
-        const bool is_short = quota_first_short(claim->queue, &claim->usage) != NULL;
-        bool is_exhausted = claim_has_exhausted(claim, sharing->own);
-
-        /* Once all have given up, each tries again: a borrower may have become evictable. */
-        const bool is_ours =
-            target != NULL ? target == sharing->own : lists_pool(claim, sharing->own);
-        if (is_short && is_ours && may_evict && !is_held_up(sharing, claim, is_open_elsewhere))
-            is_exhausted = !serve(session, claim);
-        if (is_exhausted)
-            VECTOR_PUSH(session->arena, &exhausted, id_of(session->arena, claim));
+        if (may_evict && is_short(claim) && is_ours(sharing, claim) &&
+            !is_held_up(sharing, claim, is_open_elsewhere))
+            note_answer(session, &exhausted, claim, !serve(session, claim));
 
         is_open_elsewhere[claim - sharing->claims.items] =
-            target != NULL && quota_first_short(claim->queue, &claim->usage) != NULL;
-        if (claim_keeps_room(sharing, claim) || (is_ours && !is_exhausted))
+            is_short(claim) && claim_target(sharing, claim) != NULL;
+        if (claim_keeps_room(sharing, claim))
             undo_charge(&session->undo, claim->queue, &claim->usage, CHARGE);
     }
-    sharing->own->exhausted = exhausted.items;
-    sharing->own->n_exhausted = exhausted.count;
+    tidy_answers(session);
     undo_rollback(&session->undo, mark);
     arena_rewind(session->scratch, scratch_mark);
 }

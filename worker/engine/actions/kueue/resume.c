@@ -3,6 +3,7 @@
  * still displace it. */
 #include "engine/admission/demand.h"
 #include "engine/admission/round.h"
+#include "engine/claims/draft.h"
 #include "model/holds.h"
 #include "model/sharing.h"
 
@@ -12,8 +13,6 @@ static uint32_t promised_shrink(const struct workload *workload)
 {
     const uint32_t slack = demand_slack(workload);
 
-    if (workload->holds->claim != NULL)
-        return (uint32_t)amount_min(slack, workload->holds->claim->spec->shrink);
     for (size_t i = 0; i < workload->spec->n_pod_sets; i++) {
         const pb_pod_set *set = workload->spec->pod_sets[i];
 
@@ -39,6 +38,23 @@ static bool try_to_start(struct session *session, struct workload *workload, uin
     return starts;
 }
 
+/* A scan from the first flavors may borrow what a later pod set needs, or what is kept for another
+ * claim. So this one begins at those in which the room is kept. */
+static void try_as_claimed(struct session *session, const struct claim *claim)
+{
+    const struct arena_mark mark = arena_mark(session->scratch);
+    struct progress *progress = progress_of(session, claim->claimant);
+    uint32_t *cursors = progress->cursors;
+    struct claim_draft draft;
+
+    if (claim_draft_again(session, claim, &draft)) {
+        progress->cursors = draft.rows;
+        try_to_start(session, claim->claimant, draft.shrink);
+        progress->cursors = cursors;
+    }
+    arena_rewind(session->scratch, mark);
+}
+
 static void run(struct session *session, const struct arguments *arguments)
 {
     (void)arguments;
@@ -50,7 +66,11 @@ static void run(struct session *session, const struct arguments *arguments)
             workload->spec->problem[0] != '\0' ||
             ask_workload_gate(session->frame, workload, NULL) != REASON_NONE)
             continue;
-        if (!try_to_start(session, workload, 0) && shrink > 0)
+        if (try_to_start(session, workload, 0))
+            continue;
+        if (workload->holds->claim != NULL)
+            try_as_claimed(session, workload->holds->claim);
+        else if (shrink > 0)
             try_to_start(session, workload, shrink);
     }
 }
