@@ -220,7 +220,7 @@ static void on_transferred(void *argument)
 {
     struct exchange *exchange = argument;
 
-    if (nng_aio_result(exchange->transfer) != 0) { /* NNG has hung up, so this only tidies up */
+    if (nng_aio_result(exchange->transfer) != 0) { /* NNG may have hung up already */
         refuse(exchange, NNG_HTTP_STATUS_REQUEST_TIMEOUT, BERTH_DEADLINE_EXCEEDED,
                "the body did not arrive");
     } else if (exchange->is_inviting) {

@@ -203,5 +203,5 @@ def test_requests_past_the_limit_are_refused_until_stalled_bodies_time_out(site)
 
     status, body = rest.call("GET", "/healthz")
     assert (status, "too many" in body["message"]) == (503, True)
-    assert not any(statuses(raw) for raw in stalled)
+    assert {status for raw in stalled for status in statuses(raw)} <= {408}
     assert rest.call("GET", "/healthz")[0] == 200
