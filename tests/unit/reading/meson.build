@@ -1,5 +1,6 @@
 unit_suites += {'reading': unit_support + fuzz_sources + files(
   'clusters.c',
+  'common_tree_test.c',
   'document_test.c',
   'godel_test.c',
   'kai_job_test.c',
