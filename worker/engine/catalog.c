@@ -47,20 +47,23 @@ static const struct dialect dialects[] = {
     {.name = "kueue", .last_resort = workload_compare_identity, .shares_quota = true},
     {
         .name = "volcano",
-        .cluster = &(const struct cluster_rules){"volcano", .needs_queue = true,
-                                                 QUEUE_WITH_ALLOTMENT, volcano_counts},
+        .cluster =
+            &(const struct cluster_rules){"volcano", .needs_queue = true, QUEUE_WITH_ALLOTMENT,
+                                          volcano_counts, .only_groups_share = true},
         .is_lenient = true,
         .last_resort = older_then_by_name,
     },
     {
         .name = "godel",
-        .cluster = &(const struct cluster_rules){"godel", .queue_sort = QUEUE_WITH_ALLOTMENT},
+        .cluster = &(const struct cluster_rules){"godel", .queue_sort = QUEUE_WITH_ALLOTMENT,
+                                                 .only_groups_share = true},
         .last_resort = older_then_by_name,
     },
     {
         .name = "kai",
-        .cluster = &(const struct cluster_rules){"kai", .needs_queue = true, QUEUE_WITH_TERMS,
-                                                 .has_open_queues = true},
+        .cluster =
+            &(const struct cluster_rules){"kai", .needs_queue = true, QUEUE_WITH_TERMS,
+                                          .has_open_queues = true, .only_groups_share = true},
         .core = &plugin_kai_core,
         .is_lenient = true,
         .last_resort = older_then_by_name,

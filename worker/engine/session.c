@@ -141,7 +141,30 @@ struct likeness {
     struct names twins;
     VECTOR(struct twins *) twins_by_number;
     struct text key;
+    struct names bare_shapes;
+    uint32_t *bare_numbers; /* by shape: its number in bare_shapes plus 1, or 0 */
 };
+
+/* Without nodes, shapes with one fingerprint are alike if they differ only in what matters there.
+ */
+static uint32_t likeness_of(struct session *session, struct likeness *known, uint32_t shape)
+{
+    const pb_snapshot *snapshot = session->model->snapshot;
+    uint32_t *number = &known->bare_numbers[shape];
+
+    if (snapshot->shapes[shape]->fingerprint == 0 || session->frame->dialect->cluster != NULL)
+        return shape;
+    if (*number == 0) {
+        pb_pod_shape bare = *snapshot->shapes[shape];
+
+        bare.n_host_ports = bare.n_pod_affinities = bare.n_spreads = 0;
+        bare.gpu_share = NULL;
+
+        const ProtobufCBinaryData packed = pb_pack(session->scratch, &bare.base);
+        *number = 1 + names_intern_bytes(&known->bare_shapes, packed.data, packed.len, NULL);
+    }
+    return (uint32_t)snapshot->n_shapes + *number;
+}
 
 static void find_likes(struct session *session, struct likeness *known,
                        const struct workload *workload)
@@ -155,7 +178,7 @@ static void find_likes(struct session *session, struct likeness *known,
     text_add_bytes(&known->key, owner, sizeof owner);
     for (size_t i = 0; i < workload->spec->n_pod_sets; i++) {
         const pb_pod_set *set = workload->spec->pod_sets[i];
-        const uint32_t numbers[] = {set->shape, set->count,
+        const uint32_t numbers[] = {likeness_of(session, known, set->shape), set->count,
                                     PB_HAS(set, min_count) ? set->min_count : NONE};
 
         text_add_bytes(&known->key, numbers, sizeof numbers);
@@ -190,6 +213,8 @@ void session_form_lines(struct session *session)
         .demands = {.arena = scratch},
         .twins = {.arena = scratch},
         .key = {.arena = scratch},
+        .bare_shapes = {.arena = scratch},
+        .bare_numbers = ARENA_ARRAY(scratch, uint32_t, model->snapshot->n_shapes),
     };
 
     session->lineups = ARENA_ARRAY(session->arena, struct lineup, model->queues.count);

@@ -21,6 +21,12 @@ struct table {
     VECTOR(struct entry) entries;
 };
 
+/* A key of draft->owners, and the workload that speaks for that owner. */
+struct tie {
+    uint32_t key;
+    pb_workload *workload;
+};
+
 struct draft {
     struct arena *arena;   /* the snapshot's messages */
     struct arena *shared;  /* its resource names, which outlive a shape that is taken back */
@@ -42,12 +48,15 @@ struct draft {
     struct table forest;
 
     /* What waits for the end of the input. Until then, a pod set's shape is its template. */
-    struct table templates; /* kubernetes/pod.h */
-    struct table pods;      /* the templates that have been completed */
-    struct table classes;   /* kubernetes/classes.h */
-    struct table generated; /* how often each name has been made up */
-    struct names owners;    /* jobs/owners.c */
-    struct roster *roster;  /* kubernetes/roster.h */
+    struct table templates;            /* kubernetes/pod.h */
+    struct table pods;                 /* the templates that have been completed */
+    struct table classes;              /* kubernetes/classes.h */
+    struct table generated;            /* how often each name has been made up */
+    struct names owners;               /* jobs/owners.c */
+    struct table named_jobs;           /* by namespace and "KIND/NAME" */
+    VECTOR(struct tie) ties;           /* jobs/owners.c */
+    struct problem_list node_warnings; /* they count only if the input has nodes */
+    struct roster *roster;             /* kubernetes/roster.h */
     VECTOR(struct job *) jobs;
     VECTOR(struct unranked *) unranked; /* kueue/finish.c */
     VECTOR(struct nameless *) nameless;

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/amount.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "manifest/object.h"
@@ -190,6 +191,19 @@ int32_t scalar_int32(struct object *object, const struct value *value, int32_t l
         object, value,
         arena_printf(object->draft->scratch, "a whole number from %d to %d", least, INT32_MAX));
     return otherwise;
+}
+
+int64_t field_seconds_ms(struct object *object, const struct value *map, const char *key)
+{
+    const struct value *value = value_get(map, key);
+    int64_t seconds;
+
+    if (value == NULL)
+        return 0;
+    if (value_to_integer(value, &seconds) && seconds >= 0)
+        return amount_multiply(seconds, 1000);
+    refuse_as_not(object, value, "a whole number of seconds");
+    return 0;
 }
 
 int64_t field_time_ms(struct object *object, const struct value *map, const char *key)

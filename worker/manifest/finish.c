@@ -112,8 +112,13 @@ static void renumber_workload(pb_workload *workload, const struct ranks *ranks)
         workload->queue = ranks->queues[workload->queue];
     if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_LOCAL_QUEUE)
         workload->local_queue = ranks->local_queues[workload->local_queue];
-    for (size_t i = 0; i < workload->n_pod_sets; i++)
-        workload->pod_sets[i]->shape = ranks->shapes[workload->pod_sets[i]->shape];
+    for (size_t i = 0; i < workload->n_pod_sets; i++) {
+        pb_pod_set *set = workload->pod_sets[i];
+
+        set->shape = ranks->shapes[set->shape];
+        if (PB_HAS(set, labels))
+            set->labels = ranks->label_sets[set->labels];
+    }
     if (workload->group != NULL)
         renumber_amounts(workload->group->min_resources, ranks);
     if (admission != NULL) {
@@ -265,6 +270,21 @@ static void label_with_name(struct arena *arena, pb_namespace *namespace)
     namespace->n_labels = count;
 }
 
+/* Without nodes and pods nothing can select them, and each job's are apt to be its own. */
+static void drop_idle_labels(struct draft *draft)
+{
+    if (draft->nodes.entries.count > 0 || draft->listed_pods.entries.count > 0 ||
+        draft->label_sets.entries.count == 0)
+        return;
+    draft->label_sets = (struct table){0};
+    VECTOR_EACH (entry, &draft->workloads.entries) {
+        const pb_workload *workload = entry->message;
+
+        for (size_t i = 0; i < workload->n_pod_sets; i++)
+            workload->pod_sets[i]->optional_labels_case = 0;
+    }
+}
+
 /* For a table whose entries nothing refers to. */
 static void *in_order(struct draft *draft, const struct table *table, size_t *count)
 {
@@ -311,6 +331,7 @@ pb_snapshot *draft_finish(struct draft *draft)
     if (draft->problems.findings != NULL)
         stop_doubtful_trees(draft);
     references_check(draft);
+    drop_idle_labels(draft);
 
     pb_snapshot *out = assemble(draft);
     for (size_t i = 0; i < out->n_namespaces; i++)

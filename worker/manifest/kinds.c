@@ -264,18 +264,20 @@ static void read_as(struct object *object, const struct kind *kind)
     kind->read(object);
 }
 
-/* It takes a copy, as Kueue has its own view of the object, and holds its problems back. */
-static void offer_for_placement(struct object object, const char *api_version)
+/* It takes a copy, as Kueue has its own view of the object, and holds its problems back.
+ * Returns the kin of a Pod in no gang, or NULL. */
+static struct kin *offer_for_placement(struct object object, const char *api_version)
 {
     if (!text_equal(api_version, "v1") || !text_equal(object.kind, "Pod")) {
         templates_notice(&object, api_version);
         volcano_notice_owner(&object);
-        return;
+        return NULL;
     }
 
     const struct member *member = roster_read_pod(&object);
     if (member != NULL && member->gang != NULL)
         templates_note_pod(&object);
+    return member != NULL ? member->kin : NULL;
 }
 
 void kinds_read(struct object *object, const struct value *list)
@@ -304,9 +306,10 @@ void kinds_read(struct object *object, const struct value *list)
 
     const struct job_kind *job_kind = job_kind_find(api_version, object->kind);
     glance_at_name(object);
-    offer_for_placement(*object, api_version);
+
+    struct kin *kin = offer_for_placement(*object, api_version);
     if (job_kind != NULL)
-        jobs_read(object, job_kind);
+        jobs_read(object, job_kind, kin);
     else if (kind == NULL)
         notice_stranger(object, group, api_version);
     else if (kind->read != NULL)

@@ -31,7 +31,7 @@ static uint64_t add_admission(const struct draft *draft, uint64_t hash,
     return hash;
 }
 
-/* Workloads with one digest are equal, so it does not matter which of them gets which number. */
+/* Of all that a decision on quota reads. */
 static uint64_t digest_of(const struct draft *draft, const pb_workload *workload)
 {
     uint64_t hash = fingerprint_number((uint64_t)workload->priority, (uint64_t)workload->inactive);
@@ -53,6 +53,24 @@ static uint64_t digest_of(const struct draft *draft, const pb_workload *workload
     return workload->admission != NULL ? add_admission(draft, hash, workload->admission) : hash;
 }
 
+/* By the rest. Those that tie here too are equal, so it does not matter which gets which number. */
+static int compare_on_nodes(const struct draft *draft, const pb_workload *a, const pb_workload *b)
+{
+    int order = COMPARE(a->max_run_ms, b->max_run_ms);
+
+    for (size_t i = 0; order == 0 && i < a->n_pod_sets && i < b->n_pod_sets; i++) {
+        const pb_pod_set *sets[] = {a->pod_sets[i], b->pod_sets[i]};
+        uint64_t hashes[] = {0, 0};
+
+        for (size_t k = 0; k < COUNT_OF(sets); k++) {
+            if (PB_HAS(sets[k], labels))
+                hashes[k] = add_entry(0, &draft->label_sets, sets[k]->labels);
+        }
+        order = COMPARE(hashes[0], hashes[1]);
+    }
+    return order;
+}
+
 /* Those that want a name as it is choose before those that are numbered anyway. */
 static int compare_series(const struct nameless *a, const struct nameless *b)
 {
@@ -63,17 +81,18 @@ static int compare_series(const struct nameless *a, const struct nameless *b)
     return order != 0 ? order : strcmp(a->stem, b->stem);
 }
 
-static int compare_nameless(const void *left, const void *right, void *context)
+static int compare_nameless(const void *left, const void *right, void *draft)
 {
     const struct nameless *a = *(struct nameless *const *)left;
     const struct nameless *b = *(struct nameless *const *)right;
     int order = compare_series(a, b);
 
-    (void)context;
     if (order == 0) /* a time of 0 is now, so the latest */
         order =
             COMPARE((uint64_t)a->workload->created_ms - 1, (uint64_t)b->workload->created_ms - 1);
-    return order != 0 ? order : COMPARE(a->digest, b->digest);
+    if (order == 0)
+        order = COMPARE(a->digest, b->digest);
+    return order != 0 ? order : compare_on_nodes(draft, a->workload, b->workload);
 }
 
 static const char *nth_name(struct draft *draft, const struct nameless *nameless, size_t n)
@@ -106,7 +125,7 @@ void naming_finish(struct draft *draft)
 
     VECTOR_EACH (nameless, &draft->nameless)
         (*nameless)->digest = digest_of(draft, (*nameless)->workload);
-    VECTOR_SORT(&draft->nameless, compare_nameless, NULL);
+    VECTOR_SORT(&draft->nameless, compare_nameless, draft);
     VECTOR_EACH (nameless, &draft->nameless) {
         if (previous != NULL && compare_series(previous, *nameless) != 0)
             n = 0;

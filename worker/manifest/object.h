@@ -113,6 +113,9 @@ int32_t field_int32(struct object *object, const struct value *map, const char *
 /* Cut to whole seconds, as Kubernetes stores it, and never 0 or less. Default: 0. */
 int64_t field_time_ms(struct object *object, const struct value *map, const char *key);
 
+/* A whole number of seconds, 0 or more. Default: 0. */
+int64_t field_seconds_ms(struct object *object, const struct value *map, const char *key);
+
 /* A list of these ends with one that has no word. */
 struct choice {
     const char *word;

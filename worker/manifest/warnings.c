@@ -3,9 +3,9 @@
 #include "base/text.h"
 
 static const struct warning_wording wording[WARNING_COUNT] = {
-    [WARN_ADMISSION_CHECKS] = {"AdmissionChecksIgnored",
-                               "admission checks are not run, so ADMIT means only that quota is "
-                               "reserved"},
+    [WARN_ADMISSION_CHECKS] =
+        {"AdmissionChecksIgnored",
+         "admission checks are not run, so ADMIT does not mean that they pass"},
     [WARN_ADMISSION_FAIR_SHARING] = {"AdmissionFairSharingIgnored",
                                      "workloads are not ordered by their LocalQueue's past usage"},
     [WARN_BIND_REQUESTS] = {"BindRequestIgnored", "a pod that is being bound counts as pending"},
@@ -23,13 +23,13 @@ static const struct warning_wording wording[WARNING_COUNT] = {
                                 "a workload slice needs its whole quota, beside the slice that it "
                                 "replaces"},
     [WARN_EMPTY_INPUT] = {"EmptyInput", "the input stands for a cluster with nothing in it"},
+    [WARN_GPU_SHARE] = {"GpuShareIgnored", "a share of a GPU that cannot be read is not asked for"},
     [WARN_JOBS] =
         {"JobsIgnored",
          "jobs of this kind or version are not read, so its Workload must be in the input"},
     [WARN_MIG] = {"MigIgnored", "MIG devices count as plain resources, and take no GPU quota"},
-    [WARN_MISPLACED_LABEL] =
-        {"MisplacedLabel",
-         "a job with its queue label elsewhere is not queued, and gets no decision"},
+    [WARN_MISPLACED_LABEL] = {"MisplacedLabel",
+                              "a job with its queue label elsewhere is not queued"},
     [WARN_MISSING_NODE] = {"MissingNode",
                            "a pod on a node that is not in the input takes up no room"},
     [WARN_MISSING_POD_GROUP] = {"MissingPodGroup", "pods wait until their PodGroup exists",
@@ -56,6 +56,7 @@ static const struct warning_wording wording[WARNING_COUNT] = {
                              "skipped"},
     [WARN_OTHER_SCHEDULER] = {"OtherScheduler",
                               "pods of a group that name another scheduler are not placed"},
+    [WARN_POD] = {"PodIgnored", "a pending pod that Kubernetes would refuse is left out"},
     [WARN_POD_TEMPLATE] =
         {"PodTemplateIgnored",
          "pods are not made from a template of this kind, so they must be in the input"},
@@ -76,7 +77,8 @@ static const struct warning_wording wording[WARNING_COUNT] = {
     [WARN_SUBGROUPS] = {"SubGroupsIgnored", "a gang is placed as a whole, not by its subgroups"},
     [WARN_TOLERATION_OPERATOR] = {"TolerationOperatorIgnored",
                                   "a toleration with the operator Gt or Lt tolerates nothing"},
-    [WARN_TOPOLOGY] = {"TopologyIgnored", "topology is not considered, only quota"},
+    [WARN_TOPOLOGY] = {"TopologyIgnored",
+                       "a workload's pods are not kept within a topology domain"},
     [WARN_UNKNOWN_FIELD] = {"UnknownField",
                             "a field that its kind does not have there has no effect"},
     [WARN_UNKNOWN_KIND] = {"UnknownKind", "its API group has no such kind, so it was skipped"},

@@ -198,14 +198,33 @@ struct pod_kind *cluster_add_kind(struct cluster *cluster, const pb_pod_shape *s
     return kind;
 }
 
+static bool ignores_share(const struct builder *builder, const pb_pod *pod)
+{
+    const pb_snapshot *snapshot = builder->cluster->model->snapshot;
+
+    if (!builder->rules->only_groups_share || snapshot->shapes[pod->shape]->gpu_share == NULL)
+        return false;
+    return PB_HAS(pod, workload) ? snapshot->workloads[pod->workload]->group == NULL
+                                 : pod->standalone;
+}
+
+static const pb_pod_shape *without_share(struct arena *arena, const pb_pod_shape *shape)
+{
+    pb_pod_shape *copy = arena_copy(arena, shape, sizeof *shape);
+
+    copy->gpu_share = NULL;
+    return copy;
+}
+
 static const struct pod_kind *kind_of(struct builder *builder, const struct pod *pod)
 {
     struct cluster *cluster = builder->cluster;
     const struct shape *shape = &cluster->model->shapes[pod->spec->shape];
     const struct queue *queue =
         builder->queues_choose_nodes && pod->job != NULL ? pod->job->queue : NULL;
+    const bool is_unshared = ignores_share(builder, pod->spec);
     const uint32_t key[] = {pod->spec->shape, queue != NULL ? queue->index : NONE,
-                            pod->spec->revocable != 0};
+                            pod->spec->revocable != 0, is_unshared};
     bool is_new;
     const uint32_t number = names_intern_bytes(&builder->kind_keys, key, sizeof key, &is_new);
 
@@ -216,7 +235,9 @@ static const struct pod_kind *kind_of(struct builder *builder, const struct pod 
             request[entry->resource] =
                 cluster->counted[entry->resource] ? (double)entry->amount : 0;
 
-        struct pod_kind *kind = cluster_add_kind(cluster, shape->spec, request);
+        struct pod_kind *kind = cluster_add_kind(
+            cluster, is_unshared ? without_share(cluster->arena, shape->spec) : shape->spec,
+            request);
         kind->shape_index = pod->spec->shape;
         kind->queue = queue;
         kind->revocable = pod->spec->revocable;

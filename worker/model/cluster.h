@@ -184,6 +184,7 @@ struct cluster_rules {
     enum queue_sort queue_sort;           /* of the queues that it knows */
     bool (*counts)(const char *resource); /* NULL: all resources count */
     bool has_open_queues;                 /* no job has to be let in first */
+    bool only_groups_share; /* a pod that stands alone or is of a pod set has no share of a GPU */
 };
 
 /* view may be NULL. */

@@ -219,7 +219,8 @@ Test(kai, a_reservation_takes_no_gpu_and_a_stranger_shares_none)
 {
     const pb_snapshot *snapshot = snapshot_of(
         QUEUES POD("name: a, labels: {app: kai-resource-reservation}", "nodeName: n, " ONE_GPU)
-            POD("name: b, annotations: {gpu-fraction: '0.5'}", "nodeName: n, " ONE_GPU));
+            POD("name: b, annotations: {gpu-fraction: '0.5'}",
+                "nodeName: n, schedulerName: other, " ONE_GPU));
 
     cr_expect_str_eq(requests_shown(snapshot, snapshot->pods[0]), "cpu=2000");
     cr_expect_str_eq(requests_shown(snapshot, snapshot->pods[1]), "cpu=2000 nvidia.com/gpu=1");

@@ -6,6 +6,7 @@ unit_suites += {'reading': unit_support + fuzz_sources + files(
   'kai_job_test.c',
   'kai_test.c',
   'limits_test.c',
+  'loose_test.c',
   'memory_test.c',
   'nodes_test.c',
   'pods_test.c',

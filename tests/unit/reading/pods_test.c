@@ -17,7 +17,7 @@ static const char *pod_with(const char *spec)
 Test(pods, who_is_listed)
 {
     static const char *const cases[][4] = {
-        {POD("name: p", ""), "", "", ""},
+        {POD("name: p", "schedulerName: other"), "", "", ""},
         {POD("name: p", "nodeName: n"), "p", "", ""},
         {VOLCANO_POD("name: p", ""), "p[p]", "volcano", ""},
         {GODEL_POD("name: p", ""), "p[p]", "godel", ""},
@@ -59,7 +59,7 @@ Test(pods, state)
         "{'name':'p','uid':'u','phase':'POD_PHASE_RUNNING','node':0,'terminating':true,"
         "'preempted':true,'gated':true,'priority':7,'classPriority':7,"
         "'createdMs':'1000','scheduledMs':'2000','startedMs':'3000',"
-        "'neverPreempts':true,'critical':true}");
+        "'neverPreempts':true,'critical':true,'standalone':true}");
 }
 
 Test(pods, a_class_fills_in_what_the_api_server_would)

@@ -132,7 +132,7 @@ Test(workloads, only_twins_share_a_shape)
         {"runtimeClassName: kata", "", 2},
         {"priority: 1", "priority: 2", 2},
         {"affinity: {podAffinity: {a: b}}", "", 2},
-        {"topologySpreadConstraints: [{maxSkew: 1}]", "", 2},
+        {"topologySpreadConstraints: [{maxSkew: 1, topologyKey: k}]", "", 2},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)

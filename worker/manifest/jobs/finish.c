@@ -8,13 +8,8 @@
 #include "manifest/kueue/kueue.h"
 #include "manifest/naming.h"
 
-enum {
-    MOST_OWNERS = 10 /* above one job, as in Kueue; it also ends a cycle */
-};
-
 struct census {
     struct draft *draft;
-    struct table named; /* the jobs, by namespace and "KIND/NAME" */
     VECTOR(struct job *) grouped;
     size_t replicas;
 };
@@ -49,6 +44,12 @@ static const char *key_of(struct draft *draft, const char *kind, const char *nam
     return arena_printf(draft->scratch, "%s/%s", kind, name);
 }
 
+struct job *jobs_find(struct draft *draft, const char *namespace, const struct owner *owner)
+{
+    return table_find(draft, &draft->named_jobs, namespace,
+                      key_of(draft, owner->kind, owner->name));
+}
+
 static void enrol(struct census *census, struct job *job)
 {
     struct draft *draft = census->draft;
@@ -62,9 +63,9 @@ static void enrol(struct census *census, struct job *job)
     if (job->generated || *job->self.name == '\0')
         return;
 
-    const uint32_t number = table_enter(draft, &census->named, namespace,
+    const uint32_t number = table_enter(draft, &draft->named_jobs, namespace,
                                         key_of(draft, job->self.kind, job->self.name));
-    struct entry *entry = &census->named.entries.items[number];
+    struct entry *entry = &draft->named_jobs.entries.items[number];
     const struct job *other = entry->message;
     if (other == NULL || !is_managed(other)) {
         entry->message = job;
@@ -91,8 +92,7 @@ static bool is_part_of_another(struct census *census, const struct job *job)
             return false;
         if (owners_has_workload(draft, namespace, &job->owner))
             return true;
-        job = table_find(draft, &census->named, namespace,
-                         key_of(draft, job->owner.kind, job->owner.name));
+        job = jobs_find(draft, namespace, &job->owner);
         if (job != NULL && is_managed(job))
             return true;
     }
@@ -139,7 +139,7 @@ static void set_pod_sets(struct draft *draft, const struct job *job, pb_workload
         pb_pod_set *set = PB_NEW(draft->arena, pod_set);
 
         set->name = arena_strdup(draft->arena, pods->name);
-        set->shape = pods->template;
+        kueue_set_template(set, pods->template);
         set->count = job->kind->form == FORM_REPLICAS ? 1 : pods->count;
         if (pods->min_count > 0)
             PB_SET(set, min_count, pods->min_count);
@@ -156,6 +156,7 @@ static pb_workload *new_workload(struct draft *draft, const struct job *job, con
     workload->namespace_ = draft_namespace(draft, job->self.namespace);
     kueue_submit(draft, workload, job->queue, &job->queue_label);
     workload->inactive = job->gated;
+    workload->max_run_ms = job->max_run_ms;
 
     /* The runs of a CronJob and the pods of a Deployment that are meant here do not exist yet. */
     if (job->kind->form != FORM_SERIES && job->kind->form != FORM_REPLICAS) {
@@ -209,7 +210,7 @@ static void add_replicas(struct census *census, const struct job *job, const pb_
     }
 }
 
-static void add_job(struct census *census, const struct job *job)
+static void add_job(struct census *census, struct job *job)
 {
     struct draft *draft = census->draft;
 
@@ -220,6 +221,10 @@ static void add_job(struct census *census, const struct job *job)
     if (job->refused)
         return;
     workload->job_name = arena_strdup(draft->arena, job->self.name);
+    if (job->kin != NULL)
+        job->kin->workload = workload;
+    else if (job->kind->form == FORM_GANG || job->kind->form == FORM_WRAPPER)
+        job->made = workload;
     if (job->kind->form == FORM_REPLICAS)
         add_replicas(census, job, workload);
     else
@@ -234,8 +239,13 @@ static void add_group(struct draft *draft, struct job *const *pods, size_t count
 
     if (group.pod_sets.count == 0 && problem == NULL)
         return;
-    naming_add(draft, &(struct nameless){new_workload(draft, &group, problem), group.group, false,
-                                         &pods[0]->self});
+
+    pb_workload *workload = new_workload(draft, &group, problem);
+    for (size_t i = 0; i < count; i++) {
+        if (pods[i]->kin != NULL)
+            pods[i]->kin->workload = workload;
+    }
+    naming_add(draft, &(struct nameless){workload, group.group, false, &pods[0]->self});
 }
 
 static void add_groups(struct census *census)
@@ -258,6 +268,8 @@ static void release_problems(struct draft *draft, const struct job *job)
 
     VECTOR_EACH (problem, &job->problems)
         problems_report(&draft->problems, draft->scratch, problem);
+    VECTOR_EACH (warning, &job->node_warnings)
+        VECTOR_PUSH(draft->index, &draft->node_warnings, *warning);
     started.warning = WARN_STARTED_JOB;
     if (job->state == JOB_STARTED)
         problems_report(&draft->problems, draft->scratch, &started);

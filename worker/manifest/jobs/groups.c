@@ -1,4 +1,5 @@
 /* A pod group: pods that name one group start together. Those that are alike form a pod set. */
+#include "base/amount.h"
 #include "base/text.h"
 #include "manifest/jobs/job.h"
 
@@ -20,25 +21,40 @@ static const char *find_problem(struct draft *draft, struct job *const *pods, si
     return NULL;
 }
 
-/* Returns false if there would be too many pod sets. */
-static bool add_pod(struct draft *draft, struct job *group, const struct job *pod)
+/* What Kueue tells pods apart by. */
+static uint64_t fingerprint_of(const struct draft *draft, struct pod pod)
+{
+    const pb_pod_shape *shape = draft->shapes.entries.items[pod.shape].message;
+
+    return shape->fingerprint;
+}
+
+/* Returns the name of its pod set. */
+static const char *add_pod(struct draft *draft, struct job *group, const struct job *pod)
 {
     const char *namespace = group->self.namespace;
-    const uint32_t template = pod->pod_sets.items[0].template;
-    const struct pod completed = pod_complete(draft, template, namespace);
+    const struct set_template template = pod->pod_sets.items[0].template;
+    const struct pod completed = pod_complete(draft, template.spec, namespace);
 
     VECTOR_EACH (set, &group->pod_sets) {
-        if (pod_complete(draft, set->template, namespace).shape != completed.shape)
+        if (fingerprint_of(draft, pod_complete(draft, set->template.spec, namespace)) !=
+            fingerprint_of(draft, completed))
             continue;
         if (completed.problem != NULL)
             set->template = template;
         set->count++;
-        return true;
+        return set->name;
     }
 
     const char *name = arena_printf(draft->index, "role-%zu", group->pod_sets.count + 1);
     VECTOR_PUSH(draft->index, &group->pod_sets, (struct job_pods){name, template, 1});
-    return group->pod_sets.count <= MOST_POD_SETS;
+    return name;
+}
+
+/* 0 is no bound. */
+static int64_t longer_run_ms(int64_t a, int64_t b)
+{
+    return a == 0 || b == 0 ? 0 : amount_max(a, b);
 }
 
 struct job group_join(struct draft *draft, struct job *const *pods, size_t count,
@@ -49,8 +65,10 @@ struct job group_join(struct draft *draft, struct job *const *pods, size_t count
 
     group.uid = "";
     memset(&group.pod_sets, 0, sizeof group.pod_sets);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         group.refused |= pods[i]->refused;
+        group.max_run_ms = longer_run_ms(group.max_run_ms, pods[i]->max_run_ms);
+    }
     *problem = group.refused ? NULL : find_problem(draft, pods, count);
     if (group.refused || *problem != NULL)
         return group;
@@ -60,7 +78,11 @@ struct job group_join(struct draft *draft, struct job *const *pods, size_t count
     for (size_t i = 0; i < count && i < size; i++) {
         if (pods[i]->state == JOB_SUCCEEDED)
             continue;
-        if (!add_pod(draft, &group, pods[i])) {
+
+        const char *role = add_pod(draft, &group, pods[i]);
+        if (pods[i]->kin != NULL)
+            pods[i]->kin->role = role;
+        if (group.pod_sets.count > MOST_POD_SETS) {
             *problem = arena_printf(draft->index, "its pods are of more than %d different shapes",
                                     MOST_POD_SETS);
             break;

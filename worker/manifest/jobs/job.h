@@ -3,23 +3,19 @@
 #ifndef BERTH_MANIFEST_JOBS_JOB_H
 #define BERTH_MANIFEST_JOBS_JOB_H
 
-#include "manifest/jobs/table.h"
+#include "manifest/jobs/jobs.h"
+#include "manifest/kueue/kueue.h"
 
 enum {
-    MOST_POD_SETS = 18 /* in one of Kueue's Workloads */
+    MOST_POD_SETS = 18, /* in one of Kueue's Workloads */
+    MOST_OWNERS = 10,   /* above one job, as in Kueue; it also ends a cycle */
 };
 
 struct job_pods {
     const char *name;
-    uint32_t template;
+    struct set_template template;
     uint32_t count;
     uint32_t min_count; /* 0: none */
-};
-
-struct owner {
-    const char *kind; /* NULL: there is none */
-    const char *name;
-    const char *uid;
 };
 
 enum job_state {
@@ -51,13 +47,18 @@ struct job {
     bool has_priority; /* the API server has looked pod_class up: */
     int32_t priority;
 
+    int64_t max_run_ms;
+
+    struct kin *kin; /* of a Pod that takes part in placement; or NULL */
     const char *group;
     int32_t group_size;
     bool group_is_fast; /* its first pod stands for all */
 
     VECTOR(struct job_pods) pod_sets;
-    struct problem_list problems; /* they count only if the job does */
+    struct problem_list problems;      /* they count only if the job does */
+    struct problem_list node_warnings; /* likewise */
     bool refused;
+    pb_workload *made; /* of the job as it stands, not of its replicas or runs; or NULL */
 };
 
 /* Adds the pod sets of object->root, and sets pod_class from them if it is empty. */
@@ -72,5 +73,24 @@ bool owners_has_workload(struct draft *draft, const char *namespace, const struc
 
 /* Notes that something the job made is in the input, so that the job's maker does not count. */
 void owners_note_offspring(struct draft *draft, const struct job *job);
+
+/* Ties a job to the workload that berth has made of it. It is then spoken for. */
+void owners_note_made(struct draft *draft, const struct job *job);
+
+/* Once all workloads have their names: by a key of draft->owners, its workload or NULL. */
+pb_workload **owners_resolve(struct draft *draft);
+
+/* Or NULL. */
+pb_workload *owners_find(struct draft *draft, pb_workload *const *by_key, const char *namespace,
+                         const struct owner *owner);
+
+/* Or NULL. */
+struct job *jobs_find(struct draft *draft, const char *namespace, const struct owner *owner);
+
+/* Of two longest run times, where 0 is none. */
+static inline int64_t shorter_run_ms(int64_t a, int64_t b)
+{
+    return a == 0 || (b != 0 && b < a) ? b : a;
+}
 
 #endif

@@ -65,9 +65,11 @@ static void add_pod_set(struct reading *reading, const struct found_pods *pods)
     field_require(object, pods->template, "spec");
     field_require(object, pods->source.spec, "containers");
 
+    const char *job_name = text_equal(job->kind->name, "Job") ? job->self.name : NULL;
     const struct job_pods set = {
         .name = pod_set_name(reading, pods),
-        .template = pod_read(object, &pods->source),
+        .template = kueue_read_template(object, pods->template, pods->source, job_name,
+                                        &job->node_warnings),
         .count = (uint32_t)amount_min(pods->count, INT32_MAX),
         .min_count = (uint32_t)pods->min_count,
     };

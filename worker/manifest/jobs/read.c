@@ -174,6 +174,28 @@ static void read_pod(struct object *object, struct marks marks, struct job *job)
 
 /* The job itself */
 
+struct owner jobs_read_owner(struct object *object)
+{
+    const struct value *reference = object_controller(object);
+    struct owner owner = {0};
+
+    if (reference != NULL) {
+        owner.kind = keep(object, field_string(object, reference, "kind"));
+        owner.name = keep(object, field_string(object, reference, "name"));
+        owner.uid = keep(object, field_string(object, reference, "uid"));
+    }
+    return owner;
+}
+
+static int64_t read_max_run_ms(struct object *object, const struct job_kind *kind,
+                               struct marks marks)
+{
+    const struct value *holder = path_map(object, object->root, kind->deadline_in);
+    const int64_t deadline_ms = field_seconds_ms(object, holder, "activeDeadlineSeconds");
+
+    return shorter_run_ms(deadline_ms, field_seconds_ms(object, marks.labels, MARK_MAX_RUN));
+}
+
 /* From here on the object's problems are held in the job. */
 static struct job *new_job(struct object *object, const struct job_kind *kind)
 {
@@ -192,13 +214,7 @@ static struct job *new_job(struct object *object, const struct job_kind *kind)
     job->content = object->generated ? fingerprint_value(0, value_get(object->root, "spec")) : 0;
     job->uid = keep(object, field_string(object, object->metadata, "uid"));
     job->created_ms = field_time_ms(object, object->metadata, "creationTimestamp");
-
-    const struct value *owner = object_controller(object);
-    if (owner != NULL) {
-        job->owner.kind = keep(object, field_string(object, owner, "kind"));
-        job->owner.name = keep(object, field_string(object, owner, "name"));
-        job->owner.uid = keep(object, field_string(object, owner, "uid"));
-    }
+    job->owner = jobs_read_owner(object);
     VECTOR_PUSH(draft->index, &draft->jobs, job);
     return job;
 }
@@ -213,7 +229,7 @@ static bool takes_default_queue(const struct object *object)
             !words_include("kube-system kueue-system", object->namespace));
 }
 
-void jobs_read(struct object *object, const struct job_kind *kind)
+void jobs_read(struct object *object, const struct job_kind *kind, struct kin *kin)
 {
     const struct marks marks = find_marks(object, kind);
     const bool may_count = has_queue(marks) || takes_default_queue(object);
@@ -226,12 +242,14 @@ void jobs_read(struct object *object, const struct job_kind *kind)
     struct job *job = new_job(object, kind);
     job->state = may_count ? read_state(object, kind) : JOB_OVER;
     job->takes_default_queue = may_count;
+    job->kin = kin;
     read_marks(object, marks, job);
     if (job->state == JOB_OVER)
         return;
     if (kind->form == FORM_POD)
         read_pod(object, marks, job);
     job->pod_class = keep(object, path_string(object, object->root, kind->priority_class));
+    job->max_run_ms = read_max_run_ms(object, kind, marks);
     job_read_pod_sets(object, job);
     job->refused = object->refused;
 }

@@ -12,6 +12,7 @@
     "spec." specs "." key, .name = (set), .template = "template", .count = "replicas"
 #define KUBEFLOW                                                         \
     .ending = {"Succeeded Failed"}, .suspend = "spec.runPolicy.suspend", \
+    .deadline_in = "spec.runPolicy",                                     \
     .priority_class = "spec.runPolicy.schedulingPolicy.priorityClass"
 
 #define RAY_HEAD(spec) \
@@ -28,6 +29,7 @@ const struct job_kind job_kinds[] = {
         FORM_POD,
         {{"", .name = "main", .template = ""}},
         .ending = {"Succeeded Failed", "status.phase"},
+        .deadline_in = "spec",
         .wrappable = true,
     },
     {
@@ -37,6 +39,7 @@ const struct job_kind job_kinds[] = {
         {{JOB_PODS("spec"), .adjust = adjust_job}},
         .ending = {"Complete Failed"},
         .suspend = "spec.suspend",
+        .deadline_in = "spec",
         .spec_fields = "template parallelism completions suspend activeDeadlineSeconds "
                        "backoffLimit backoffLimitPerIndex completionMode managedBy manualSelector "
                        "maxFailedIndexes podFailurePolicy podReplacementPolicy selector "
@@ -49,6 +52,7 @@ const struct job_kind job_kinds[] = {
         FORM_SERIES,
         {{JOB_PODS("spec.jobTemplate.spec"), .adjust = adjust_cron_job}},
         .labelled = "jobTemplate",
+        .deadline_in = "spec.jobTemplate.spec",
         .not_managed_if = "spec.suspend",
         .spec_fields = "schedule jobTemplate concurrencyPolicy failedJobsHistoryLimit "
                        "startingDeadlineSeconds successfulJobsHistoryLimit suspend timeZone",
@@ -170,6 +174,7 @@ const struct job_kind job_kinds[] = {
         },
         .ending = {"Complete Failed ValidationFailed", "status.jobDeploymentStatus"},
         .suspend = "spec.suspend",
+        .deadline_in = "spec",
         .not_managed_if = "spec.clusterSelector",
         .wrappable = true,
     },

@@ -66,6 +66,7 @@ struct job_kind {
     const char *labelled;       /* the member of its spec that has Kueue's labels, if any */
     const char *suspend;        /* true until Kueue admits it */
     const char *priority_class; /* goes before those of its pods */
+    const char *deadline_in;    /* the map that has its activeDeadlineSeconds */
     const char *not_managed_if; /* Kueue leaves it alone if this is true or not empty */
     const char *spec_fields;    /* optional: all that its spec may have */
     bool wrappable;             /* an AppWrapper finds its pod sets unaided */

@@ -19,8 +19,8 @@ static const char *complain(struct object *object, const struct value *annotatio
                         key, value_text(annotations, key), expected);
 }
 
-static const char *parse_share(struct object *object, const struct value *annotations,
-                               pb_gpu_share *share)
+const char *kai_parse_gpu_share(struct object *object, const struct value *annotations,
+                                pb_gpu_share *share)
 {
     const char *fraction = field_string(object, annotations, FRACTION);
     const char *memory = field_string(object, annotations, MEMORY);
@@ -51,7 +51,7 @@ const char *kai_read_gpu_share(struct object *object, const struct value *metada
 {
     const struct value *annotations = field_map(object, metadata, "annotations");
     pb_gpu_share share = BERTH__V1__GPU_SHARE__INIT;
-    const char *problem = parse_share(object, annotations, &share);
+    const char *problem = kai_parse_gpu_share(object, annotations, &share);
 
     spelling_check_some(object, annotations, FRACTION " " MEMORY " " DEVICES);
     if (share.gpu_count > 0)
@@ -66,14 +66,14 @@ static int compare_ids(const void *left, const void *right, void *context)
 }
 
 /* A pod on one GPU has its id as a label's value, and one on several has a label for each. */
-void kai_read_gpu_ids(struct object *pod, struct member *member)
+void kai_find_gpu_ids(struct draft *draft, pb_pod *pod)
 {
-    if (member->gpu_share == NULL || !PB_HAS(member->pod, node) || !PB_HAS(member->pod, labels))
+    if (!PB_HAS(pod, node) || !PB_HAS(pod, labels))
         return;
 
-    const pb_label_set *set = label_set_at(pod->draft, member->pod->labels);
+    const pb_label_set *set = label_set_at(draft, pod->labels);
     const pb_label *single = labels_find(set, GPU_GROUP);
-    struct names seen = {.arena = pod->draft->scratch};
+    struct names seen = {.arena = draft->scratch};
     VECTOR(char *) ids = {0};
 
     for (size_t i = 0; i < set->n_labels && ids.count < MODEL_GPU_SHARE_LIMIT; i++) {
@@ -86,17 +86,16 @@ void kai_read_gpu_ids(struct object *pod, struct member *member)
         if (id != NULL && *id != '\0')
             names_intern(&seen, id, &is_new);
         if (is_new)
-            VECTOR_PUSH(pod->draft->arena, &ids, id);
+            VECTOR_PUSH(draft->arena, &ids, id);
     }
     VECTOR_SORT(&ids, compare_ids, NULL);
-    member->pod->gpu_ids = ids.items;
-    member->pod->n_gpu_ids = ids.count;
+    pod->gpu_ids = ids.items;
+    pod->n_gpu_ids = ids.count;
 }
 
 /* The end of the input */
 
-/* Such a pod takes a whole GPU from Kubernetes, on behalf of those that share it. */
-static bool is_reservation(const struct draft *draft, const pb_pod *pod)
+bool kai_is_reservation(const struct draft *draft, const pb_pod *pod)
 {
     const pb_label *app =
         PB_HAS(pod, labels) ? labels_find(label_set_at(draft, pod->labels), "app") : NULL;
@@ -120,7 +119,7 @@ static void drop_whole_gpus(const struct draft *draft, pb_pod_shape *shape)
 
 void kai_complete_gpus(struct draft *draft, struct member *member)
 {
-    const bool is_placeholder = member->gang == NULL && is_reservation(draft, member->pod);
+    const bool is_placeholder = member->gang == NULL && kai_is_reservation(draft, member->pod);
 
     if (member->gpu_share == NULL && !is_placeholder)
         return;

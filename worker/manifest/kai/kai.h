@@ -16,6 +16,17 @@ void kai_enlist(struct object *pod, struct member *member);
 /* For a Pod or job, which may be anything, that names no scheduler that berth stands in for. */
 void kai_notice_stray_label(struct object *object);
 
+/* Reads the share of a GPU that a Pod or template asks for; its gpu_count stays 0 if there is none.
+ * Returns what is wrong with the annotations, or NULL. */
+const char *kai_parse_gpu_share(struct object *object, const struct value *annotations,
+                                pb_gpu_share *share);
+
+/* For a pod that has a share. */
+void kai_find_gpu_ids(struct draft *draft, pb_pod *pod);
+
+/* Such a pod takes a whole GPU from Kubernetes, on behalf of those that share it. */
+bool kai_is_reservation(const struct draft *draft, const pb_pod *pod);
+
 /* A job that is written by hand, once it is known that its pods are not in the input. It lives in
  * the draft's scratch. */
 struct kai_job *kai_job_read(struct object *object, const struct job_kind *kind);

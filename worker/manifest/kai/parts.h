@@ -68,9 +68,6 @@ void kai_notice_bind_request(struct object *object);
 const char *kai_read_gpu_share(struct object *object, const struct value *metadata,
                                struct member *member);
 
-/* For a Pod whose share has been read. */
-void kai_read_gpu_ids(struct object *pod, struct member *member);
-
 /* Puts the share into the shape of a member that is complete, in place of whole GPUs. */
 void kai_complete_gpus(struct draft *draft, struct member *member);
 

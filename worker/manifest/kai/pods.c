@@ -65,7 +65,8 @@ void kai_enlist(struct object *pod, struct member *member)
     kai_check_spelling(pod, pod->metadata);
     if (!pod_has_finished(member->pod))
         kai_warn_of_pod(pod, pod->root);
-    kai_read_gpu_ids(pod, member);
+    if (member->gpu_share != NULL)
+        kai_find_gpu_ids(draft, member->pod);
     kai_side(draft, gang);
     gang_add(draft, gang, member);
     if (problem != NULL && !PB_HAS(member->pod, node) && !pod_has_finished(member->pod))

@@ -32,6 +32,7 @@ struct member *member_read_source(struct object *object, struct pod_source sourc
     pod->gated = field_list(object, spec, "schedulingGates", VALUE_MAP)->count > 0;
     pod->class_priority = field_int32(object, spec, "priority", INT32_MIN, 0);
     pod->never_preempts = field_never_preempts(object, spec);
+    pod->max_run_ms = field_seconds_ms(object, spec, "activeDeadlineSeconds");
 
     member->pod = pod;
     member->self = problem_copy(draft->index, &self);
@@ -104,19 +105,15 @@ static struct member *list_pod(struct draft *draft, uint32_t number, struct memb
     return member;
 }
 
-struct member *member_read_pod(struct object *object)
+struct member *member_read_unlisted(struct object *object)
 {
     struct draft *draft = object->draft;
     const struct value *spec = field_map(object, object->root, "spec");
     const char *node = field_name(object, spec, "nodeName");
-    const uint32_t number = define_pod(object);
-
-    if (number == NO_NAME)
-        return NULL;
-
     struct member *member =
         member_read(object, spec, label_set_read(object, object->metadata, NULL, 0));
     pb_pod *pod = member->pod;
+
     pod->name = object_keep(object, object->name);
     pod->uid = object_keep(object, field_string(object, object->metadata, "uid"));
     pod->created_ms = field_time_ms(object, object->metadata, "creationTimestamp");
@@ -127,7 +124,14 @@ struct member *member_read_pod(struct object *object)
     }
     read_status(object, member);
     member->is_stored = *node != '\0' || value_get(object->metadata, "resourceVersion") != NULL;
-    return list_pod(draft, number, member);
+    return member;
+}
+
+struct member *member_read_pod(struct object *object)
+{
+    const uint32_t number = define_pod(object);
+
+    return number != NO_NAME ? list_pod(object->draft, number, member_read_unlisted(object)) : NULL;
 }
 
 struct member *member_repeat_pod(struct object *object, const struct member *first)

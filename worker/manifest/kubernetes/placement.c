@@ -12,6 +12,7 @@ struct placement {
     struct object *object;
     struct arena *arena;
     const pb_label_set *labels;
+    bool wants_images;
     bool on_host_network;
     VECTOR(pb_node_preference *) preferences;
     VECTOR(pb_pod_affinity *) affinities;
@@ -201,7 +202,8 @@ static void read_containers(struct placement *into, const struct value *list, bo
         const struct value *container = &list->items[i];
         const struct value *ports = field_list(object, container, "ports", VALUE_MAP);
 
-        add_image(into, field_string(object, container, "image"));
+        if (into->wants_images)
+            add_image(into, field_string(object, container, "image"));
         if (are_init && !text_equal(field_string(object, container, "restartPolicy"), "Always"))
             continue;
         for (uint32_t p = 0; p < ports->count; p++)
@@ -209,12 +211,12 @@ static void read_containers(struct placement *into, const struct value *list, bo
     }
 }
 
-void placement_read(struct object *object, const struct value *spec, const pb_label_set *labels,
-                    pb_pod_shape *shape)
+void placement_read(struct object *object, const struct pod_source *source, pb_pod_shape *shape)
 {
+    const struct value *spec = source->spec;
     const struct value *affinity = field_map(object, spec, "affinity");
     const struct value *spreads = field_list(object, spec, "topologySpreadConstraints", VALUE_MAP);
-    struct placement found = {object, object->draft->arena, labels,
+    struct placement found = {object, object->draft->arena, source->labels, !source->is_pod_set,
                               field_bool(object, spec, "hostNetwork", false)};
 
     read_preferences(&found, field_map(object, affinity, "nodeAffinity"));
@@ -250,12 +252,11 @@ static void warn_of_shared_gpus(struct object *object, const struct value *list)
     }
 }
 
-void placement_warn(struct object *object, const struct value *spec)
+void placement_warn_of_room(struct object *object, const struct value *spec)
 {
     const struct value *volumes = field_list(object, spec, "volumes", VALUE_MAP);
     const struct value *containers = field_list(object, spec, "containers", VALUE_MAP);
 
-    object_warn_of(object, spec, "resourceClaims", WARN_DYNAMIC_RESOURCES);
     for (uint32_t i = 0; i < volumes->count; i++) {
         object_warn_of(object, &volumes->items[i], "persistentVolumeClaim", WARN_VOLUMES);
         object_warn_of(object, &volumes->items[i], "ephemeral", WARN_VOLUMES);
@@ -266,4 +267,10 @@ void placement_warn(struct object *object, const struct value *spec)
         warn_of_shared_gpus(object, value_get(resources, "requests"));
         warn_of_shared_gpus(object, value_get(resources, "limits"));
     }
+}
+
+void placement_warn(struct object *object, const struct value *spec)
+{
+    object_warn_of(object, spec, "resourceClaims", WARN_DYNAMIC_RESOURCES);
+    placement_warn_of_room(object, spec);
 }

@@ -176,10 +176,12 @@ uint32_t pod_read(struct object *object, const struct pod_source *source)
     template->overhead = field_resources(object, spec, "overhead");
     template->runtime_class = object_keep(object, field_name(object, spec, "runtimeClassName"));
     template->placement = read_placement(object, spec);
-    template->is_for_nodes = source->labels != NULL;
-    if (template->is_for_nodes)
-        placement_read(object, spec, source->labels, template->placement);
-    else
+    template->is_for_nodes = !source->is_pod_set;
+    placement_read(object, source, template->placement);
+    if (source->gpu_share != NULL)
+        template->placement->gpu_share =
+            arena_copy(draft->arena, source->gpu_share, sizeof *source->gpu_share);
+    if (source->is_pod_set)
         object_warn_of(object, spec, "resourceClaims", WARN_DYNAMIC_RESOURCES);
 
     const struct text key = key_of(draft->scratch, template);

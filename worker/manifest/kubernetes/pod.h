@@ -27,7 +27,7 @@ struct pod_template {
     struct resource_list overhead;
     const char *runtime_class;
     pb_pod_shape *placement; /* the shape, but for its requests */
-    bool is_for_nodes;       /* it was read with its labels */
+    bool is_for_nodes;       /* it is not a pod set's */
 };
 
 struct pod_source {
@@ -38,8 +38,12 @@ struct pod_source {
      * absent requests, before any LimitRange could fill those in. */
     bool is_pod;
 
-    /* Given for a pod that takes part in placement: its shape then has all that matters there. */
     const pb_label_set *labels;
+
+    /* The shape of one of Kueue's pod sets has a fingerprint. It lacks its images and what scores
+     * assume, which would set apart workloads that are alike in all else. */
+    bool is_pod_set;
+    const pb_gpu_share *gpu_share; /* a pod set's, or NULL */
 };
 
 /* Returns the number of its entry in draft->templates. */

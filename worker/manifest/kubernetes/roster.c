@@ -80,13 +80,17 @@ struct member *roster_read_pod(struct object *object)
     const bool is_on_node = !value_is_empty(value_get(spec, "nodeName"));
     const struct scheduler *scheduler = find_scheduler(object, is_on_node);
 
-    if (scheduler == NULL && !is_on_node)
+    if (scheduler == NULL && !is_on_node) {
         kai_notice_stray_label(object);
-    if ((scheduler == NULL && !is_on_node) || !kinds_give_name(object, SCOPE_NAMESPACE))
+        return scheduler_of_group(object) == NULL ? loose_read_pending(object) : NULL;
+    }
+    if (!kinds_give_name(object, SCOPE_NAMESPACE))
         return NULL;
     spelling_check_some(object, object->root, "spec status");
 
     struct member *member = member_read_pod(object);
+    if (member != NULL && scheduler == NULL)
+        loose_note_placed(object, member);
     if (member == NULL || scheduler == NULL)
         return member;
     if (!is_on_node && !pod_has_finished(member->pod))
@@ -146,5 +150,6 @@ void roster_finish(struct draft *draft)
     kai_finish(draft);
     godel_finish(draft);
     gangs_publish(draft);
+    loose_finish(draft);
     nodes_finish(draft);
 }

@@ -22,6 +22,7 @@ struct member {
     struct resource_list packing_weights;
     const pb_gpu_share *gpu_share; /* or NULL */
     struct gang *gang;             /* or NULL */
+    struct kin *kin;               /* of a Pod in no gang */
 };
 
 /* Of two that want one name, that of the earlier kind gets it. */
@@ -56,6 +57,8 @@ struct gang {
 
 struct roster {
     VECTOR(struct member *) members;
+    VECTOR(struct loose *) loose; /* loose.c */
+    struct table loose_names;     /* of the pending ones; a name that comes twice has no message */
     struct table gangs;
     VECTOR(struct gang *) in_order; /* by kind, namespace and name, once the input has ended */
 
@@ -79,8 +82,7 @@ const char *roster_keep(struct object *object, const char *string);
 
 bool roster_stands_in_for(const char *scheduler);
 
-/* Reads object->root, a Pod, if it is on a node or is for a scheduler that berth stands in for.
- * Returns NULL if it is not entered. */
+/* Reads object->root, a Pod. Returns NULL if it can take no part. */
 struct member *roster_read_pod(struct object *object);
 
 /* Enters one more pod like `first`, which is in a gang and was read from this object, under the
@@ -108,8 +110,23 @@ const char *member_limited_by(const struct member *member);
 /* Reads a Pod, and enters it in the roster and the draft. Returns NULL for a duplicate. */
 struct member *member_read_pod(struct object *object);
 
+/* The same, but it is entered nowhere. */
+struct member *member_read_unlisted(struct object *object);
+
 /* The same for a copy of `first` with the object's name. */
 struct member *member_repeat_pod(struct object *object, const struct member *first);
+
+/* Pods in no gang: they are part of one of Kueue's workloads, or stand alone, or only take up room
+ */
+
+/* For a Pod that has just been read, and is on a node. */
+void loose_note_placed(struct object *object, struct member *member);
+
+/* Nothing in such a Pod is refused. Returns NULL if it can take no part. */
+struct member *loose_read_pending(struct object *object);
+
+/* Once the roster's members are complete, and the gangs have their names. */
+void loose_finish(struct draft *draft);
 
 /* Gangs */
 

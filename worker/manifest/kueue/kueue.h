@@ -2,7 +2,7 @@
 #ifndef BERTH_MANIFEST_KUEUE_KUEUE_H
 #define BERTH_MANIFEST_KUEUE_KUEUE_H
 
-#include "manifest/object.h"
+#include "manifest/kubernetes/pod.h"
 #include "manifest/references.h"
 
 extern const struct referent kueue_flavors;
@@ -27,6 +27,26 @@ void kueue_submit(struct draft *draft, pb_workload *workload, const char *queue,
 /* Has the Workload that is being read get its priority from a class, once all are known. */
 void kueue_rank_later(struct object *object, pb_workload *workload, const char *kind,
                       const char *name);
+
+/* A pod set's template, as numbers of the draft's entries. */
+struct set_template {
+    uint32_t spec;
+    uint32_t labels; /* or NO_NAME */
+};
+
+/* source has the spec of the template, which may be NULL. job_name is that of the batch Job that
+ * labels the pods, or NULL. What placement does not honour goes to node_warnings, if that is given.
+ */
+struct set_template kueue_read_template(struct object *object, const struct value *template,
+                                        struct pod_source source, const char *job_name,
+                                        struct problem_list *node_warnings);
+
+void kueue_set_template(pb_pod_set *set, struct set_template template);
+
+/* The name of the pod set that a complete pod is most like, or "" if there is none. hint may name
+ * it. */
+char *kueue_find_role(const struct draft *draft, const pb_workload *workload, const pb_pod *pod,
+                      const char *hint);
 
 /* Once all objects have been read: turns the templates of its pod sets into shapes. */
 void kueue_complete_pod_sets(struct draft *draft, pb_workload *workload);

@@ -21,6 +21,7 @@ struct workload_reading {
     struct names pod_set_names; /* numbered as workload->pod_sets are */
     uint32_t *full_counts;      /* before reclaimable pods are taken off */
     bool has_min_count;
+    struct problem_list *node_warnings; /* NULL if it is running */
 };
 
 static struct conditions read_conditions(struct object *object, const struct value *status)
@@ -103,7 +104,10 @@ static void read_pod_set(struct workload_reading *reading, const struct value *m
     const struct value *template = field_map(object, map, "template");
     field_require(object, map, "template");
     spelling_check(object, template, "metadata spec");
-    set->shape = pod_read(object, &(struct pod_source){field_map(object, template, "spec")});
+    kueue_set_template(set,
+                       kueue_read_template(object, template,
+                                           (struct pod_source){field_map(object, template, "spec")},
+                                           NULL, reading->node_warnings));
     reading->full_counts[workload->n_pod_sets] = set->count;
     workload->pod_sets[workload->n_pod_sets++] = set;
 }
@@ -280,6 +284,7 @@ static void read_spec(struct workload_reading *reading, const struct value *spec
                      workload->local_queue);
     }
     read_priority(object, spec, workload);
+    workload->max_run_ms = field_seconds_ms(object, spec, "maximumExecutionTimeSeconds");
     workload->inactive =
         !field_bool(object, spec, "active", true) ||
         !value_is_empty(value_get(value_get(object->metadata, "annotations"), MARK_GATED_BY));
@@ -333,14 +338,15 @@ void kueue_read_workload(struct object *object)
 {
     const struct value *status = field_map(object, object->root, "status");
     const struct conditions conditions = read_conditions(object, status);
-
-    jobs_note_workload(object, conditions.finished != NULL);
-
     pb_workload *workload = conditions.finished == NULL ? new_workload(object) : NULL;
+
+    jobs_note_workload(object, workload);
     if (workload == NULL)
         return;
 
     struct workload_reading reading = {object, workload, status, {.arena = object->draft->scratch}};
+    if (conditions.quota_reserved == NULL)
+        reading.node_warnings = &object->draft->node_warnings;
     read_workload(&reading, &conditions);
     if (object->refused) { /* what is left must be fit for the engine, as a check goes on */
         workload->n_pod_sets = 0;
