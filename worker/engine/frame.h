@@ -13,6 +13,7 @@
 #include "wire/explain.h"
 
 struct bid;
+struct gpu;
 struct loss_list;
 struct objection;
 struct option_list;
@@ -137,7 +138,9 @@ union answer {
     const uint8_t *(*neighbour_filter)(void *state, const struct pod *pod);
     double (*node_score)(void *state, const struct pod_kind *kind, const struct node *node);
     const struct ranking *ranking;
-    double (*gpu_score)(double used);
+    /* gpu is NULL for a whole one. */
+    double (*gpu_score)(void *state, const struct pod_kind *kind, const struct node *node,
+                        const struct gpu *gpu);
     struct plan *(*pick)(void *state, const struct round *round); /* one that is not played yet */
     const struct victim_search *search;
     void (*limits)(void *state, const struct queue *queue, struct queue_limits *out);

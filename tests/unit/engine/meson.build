@@ -12,6 +12,7 @@ unit_suites += {'engine': unit_support + files(
   'policy_api_test.c',
   'preemption_test.c',
   'quota_test.c',
+  'remainders_test.c',
   'session_api_test.c',
   'units_api_test.c',
   'validation_test.c',

@@ -231,12 +231,13 @@ double ask_node_score(const struct frame *frame, const struct pod_kind *kind,
     return score;
 }
 
-double ask_gpu_score(const struct frame *frame, double used)
+double ask_gpu_score(const struct frame *frame, const struct pod_kind *kind,
+                     const struct node *node, const struct gpu *gpu)
 {
     double score = 0;
 
     VECTOR_EACH (panelist, &frame->panels[ASK_GPU_SCORE])
-        score += panelist->answer.gpu_score(used);
+        score += panelist->answer.gpu_score(panelist->member->state, kind, node, gpu);
     return score;
 }
 

@@ -73,8 +73,9 @@ static inline bool verdict_outweighs(struct verdict later, struct verdict earlie
 double ask_node_score(const struct frame *frame, const struct pod_kind *kind,
                       const struct node *node);
 
-/* used is the part of the GPU that is taken; it may be above 1. */
-double ask_gpu_score(const struct frame *frame, double used);
+/* For a kind that has a share. gpu is NULL for a whole one. */
+double ask_gpu_score(const struct frame *frame, const struct pod_kind *kind,
+                     const struct node *node, const struct gpu *gpu);
 
 struct node_option {
     struct node *node;

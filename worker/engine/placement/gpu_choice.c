@@ -28,17 +28,16 @@ struct gpu **gpus_choose(struct session *session, const struct pod_kind *kind,
 
     VECTOR_EACH (entry, &node->shared_gpus) {
         struct gpu *gpu = *entry;
-        const double used =
-            (double)(gpu->placed + gpu->leaving + gpu->reserved) / (double)node->gpu_size;
 
         if (least == ROOM_IDLE ? gpu_has_idle_room(gpu, node, part) : gpu_has_room(gpu, node, part))
-            VECTOR_PUSH(
-                session->scratch, &options,
-                (struct gpu_option){gpu, ask_gpu_score(session->frame, used), options.count});
+            VECTOR_PUSH(session->scratch, &options,
+                        (struct gpu_option){gpu, ask_gpu_score(session->frame, kind, node, gpu),
+                                            options.count});
     }
     for (uint32_t i = 0; i < count && i < whole; i++)
         VECTOR_PUSH(session->scratch, &options,
-                    (struct gpu_option){NULL, ask_gpu_score(session->frame, 0), options.count});
+                    (struct gpu_option){NULL, ask_gpu_score(session->frame, kind, node, NULL),
+                                        options.count});
 
     BERTH_ASSERT(options.count >= count);
     VECTOR_SORT(&options, compare_options, NULL);
