@@ -11,7 +11,7 @@ enum {
 static const struct flag flag_withdraw = {
     .name = "withdraw",
     .value = "SYSTEM",
-    .help = "drop what is declared for this system: kueue or mcad",
+    .help = "drop all declared queues (kueue, volcano or kai), or the forest (mcad)",
 };
 
 static int send(const struct invocation *call, struct rpc_client *client, struct inputs *inputs,
@@ -62,11 +62,11 @@ const struct command command_quota_apply = {
     .name = "quota apply",
     .operands = INPUT_OPERANDS,
     .summary = "declare quota that all pools share",
-    .description =
-        "Declares the input's ClusterQueues and Cohorts, in place of all those declared\n"
-        "before. A pool's queue of the same name then takes that quota, against what\n"
-        "all pools use. What they already run is counted, and nobody is evicted.\n"
-        "QuotaSubtrees likewise replace the trees of MCAD's shared forest.",
+    .description = "Declares the input's ClusterQueues and Cohorts, and the Queues of Volcano and\n"
+                   "KAI, in place of all those declared before. A pool's queue of the same name\n"
+                   "then takes that quota, against what all pools use. What they already run is\n"
+                   "counted, and nobody is evicted.\n"
+                   "QuotaSubtrees likewise replace the trees of MCAD's shared forest.",
     .example = "berth quota apply examples/story/queues.yaml\n"
                "berth quota apply --withdraw kueue",
     .flags = (const struct flag *const[]){&flag_server, &flag_withdraw, &flag_output, NULL},

@@ -5,7 +5,8 @@
 #include "model/declaration.h"
 #include "service/forest.h"
 
-/* What a request does to one system's declarations. */
+/* What a request does to one set of declarations. Kueue, Volcano and KAI have one together, as a
+ * pool's queue takes a declaration by its name alone; MCAD has its own. */
 struct amendment {
     bool is_withdrawn;
     pb_snapshot *declaration; /* NULL if it brings none */
@@ -17,33 +18,34 @@ static bool amends(const struct amendment *amendment)
 }
 
 static int read_amendments(struct arena *arena, const pb_apply_quota_request *request,
-                           struct amendment *kueue, struct amendment *mcad, struct berth_error *err)
+                           struct amendment *queues, struct amendment *mcad,
+                           struct berth_error *err)
 {
     for (size_t i = 0; i < request->n_withdraw; i++) {
-        if (text_equal(request->withdraw[i], "kueue"))
-            kueue->is_withdrawn = true;
+        if (words_include("kueue volcano kai", request->withdraw[i]))
+            queues->is_withdrawn = true;
         else if (text_equal(request->withdraw[i], "mcad"))
             mcad->is_withdrawn = true;
         else
             return error_set(err, BERTH_INVALID_ARGUMENT,
-                             "withdraw: the system is kueue or mcad, not \"%s\"",
+                             "withdraw: the system is kueue, volcano, kai or mcad, not \"%s\"",
                              request->withdraw[i]);
     }
     if (request->declaration != NULL)
-        TRY(declaration_extract(arena, request->declaration, &kueue->declaration, err));
+        TRY(declaration_extract(arena, request->declaration, &queues->declaration, err));
     if (request->declaration != NULL && request->declaration->n_forest > 0) {
         mcad->declaration = request->declaration;
         TRY(shared_forest_check(arena, mcad->declaration, err));
     }
 
-    if ((kueue->is_withdrawn && kueue->declaration != NULL) ||
+    if ((queues->is_withdrawn && queues->declaration != NULL) ||
         (mcad->is_withdrawn && mcad->declaration != NULL))
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "one system's quota cannot be both declared and withdrawn");
-    if (!amends(kueue) && !amends(mcad))
+    if (!amends(queues) && !amends(mcad))
         return error_set(err, BERTH_INVALID_ARGUMENT,
-                         "there is nothing to declare: the input has no ClusterQueue, Cohort or "
-                         "QuotaSubtree");
+                         "there is nothing to declare: the input has no ClusterQueue, Cohort, "
+                         "Queue or QuotaSubtree");
     return BERTH_OK;
 }
 
@@ -52,14 +54,14 @@ int method_apply_quota(struct service_call *call, const void *request_message,
                        void *response_message, struct berth_error *err)
 {
     pb_apply_quota_response *response = response_message;
-    struct amendment kueue = {0};
+    struct amendment queues = {0};
     struct amendment mcad = {0};
     bool queues_changed = false;
     bool forest_changed = false;
 
-    TRY(read_amendments(call->arena, request_message, &kueue, &mcad, err));
-    if (amends(&kueue))
-        TRY(ledger_declare(call->ledger, call->arena, kueue.declaration, &queues_changed, err));
+    TRY(read_amendments(call->arena, request_message, &queues, &mcad, err));
+    if (amends(&queues))
+        TRY(ledger_declare(call->ledger, call->arena, queues.declaration, &queues_changed, err));
     if (amends(&mcad))
         TRY(shared_forest_declare(call, mcad.declaration, &forest_changed, err));
     response->changed = queues_changed || forest_changed;

@@ -308,6 +308,25 @@ def test_another_profile_refuses_a_snapshot_that_has_a_declared_queue(service):
     assert caught.value.code == contract.FAILED_PRECONDITION
 
 
+@pytest.mark.parametrize(
+    ("system", "api_version", "spec", "resource"),
+    [
+        ("volcano", "scheduling.volcano.sh/v1beta1", {"capability": {GPU: 6}}, GPU),
+        ("kai", "scheduling.run.ai/v2", {"resources": {"gpu": {"limit": 6}}}, "GPUs"),
+    ],
+)
+def test_other_systems_queues_are_declared(site, broker, tmp_path, system, api_version, spec, resource):
+    queue = {"apiVersion": api_version, "kind": "Queue", "metadata": {"name": "team"}, "spec": spec}
+    path = tmp_path / "queue.json"
+    path.write_text(json.dumps(queue))
+
+    assert "Declared" in site.berth("quota apply", path).stdout
+    rows = [line.split()[:5] for line in site.berth("quota show").stdout.splitlines()]
+    assert ["team", "any-node", resource, "0", "6"] in rows
+    assert "Withdrawn" in site.berth("quota apply", "--withdraw", system).stdout
+    assert "team" not in site.berth("quota show").stdout
+
+
 def test_an_invalid_declaration_changes_nothing(site, service):
     queues = declare(service, Node("q", 4))
     before = service.call("GetQuota")

@@ -17,6 +17,7 @@ struct growth {
     VECTOR(pb_queue *) queues;
     VECTOR(pb_warning *) warnings;
     uint32_t flavor; /* NONE until a twin needs it */
+    bool is_declaration;
 };
 
 /* Tables */
@@ -98,6 +99,8 @@ static bool is_needed(const struct growth *growth, const struct branch *branch)
 {
     if (!branch->is_leaf)
         return branch->children.count > 0;
+    if (growth->is_declaration && branch->is_built_in)
+        return false;
 
     const uint32_t namesake = find_namesake(growth, branch);
     return namesake == NONE || growth->queues.items[namesake]->missing;
@@ -265,15 +268,17 @@ static bool has_originals(const pb_snapshot *snapshot)
     return snapshot->n_forest > 0;
 }
 
-pb_snapshot *common_tree_add(struct arena *arena, const pb_snapshot *valid)
+static pb_snapshot *grow(struct arena *arena, const pb_snapshot *valid, bool is_declaration)
 {
     if (!has_originals(valid))
         return (pb_snapshot *)valid;
 
     struct growth growth = growth_from(arena, valid);
+    growth.is_declaration = is_declaration;
     add_twins(&growth, outline_of_volcano(arena, valid, &growth.supply));
     add_twins(&growth, outline_of_kai(arena, valid));
-    add_twins(&growth, outline_of_mcad(arena, valid));
+    if (!is_declaration)
+        add_twins(&growth, outline_of_mcad(arena, valid));
     if (growth.flavor == NONE && growth.warnings.count == valid->n_warnings)
         return (pb_snapshot *)valid;
 
@@ -287,4 +292,14 @@ pb_snapshot *common_tree_add(struct arena *arena, const pb_snapshot *valid)
     grown->n_warnings = growth.warnings.count;
     grown->warnings = growth.warnings.items;
     return grown;
+}
+
+pb_snapshot *common_tree_add(struct arena *arena, const pb_snapshot *valid)
+{
+    return grow(arena, valid, false);
+}
+
+pb_snapshot *common_tree_add_declared(struct arena *arena, const pb_snapshot *valid)
+{
+    return grow(arena, valid, true);
 }

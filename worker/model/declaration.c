@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/build.h"
+#include "model/common_tree.h"
 
 /* The tables of a snapshot that queues of another are being copied into. */
 struct tables {
@@ -81,7 +82,8 @@ static pb_resource_group *import_group(struct tables *tables, const pb_resource_
     return group;
 }
 
-/* A copy of one of the source's nodes that refers to the tables. Its parent must be imported too. */
+/* A copy of one of the source's nodes that refers to the tables. Its parent must be imported too.
+ */
 static pb_queue *import_node(struct tables *tables, const pb_queue *original)
 {
     pb_queue *node = arena_copy(tables->arena, original, sizeof *node);
@@ -130,10 +132,12 @@ static int check_size(struct arena *arena, const pb_snapshot *declaration, struc
 int declaration_extract(struct arena *arena, const pb_snapshot *source, pb_snapshot **out,
                         struct berth_error *err)
 {
-    struct tables tables = tables_for(arena, source);
     struct model *model;
 
-    TRY(declaration_model(arena, source, &model, err));
+    TRY(snapshot_validate(arena, source, err));
+    TRY(declaration_model(arena, common_tree_add_declared(arena, source), &model, err));
+
+    struct tables tables = tables_for(arena, model->snapshot);
     VECTOR_EACH (queue, &model->queues) {
         const pb_queue *spec = (*queue)->spec;
 
@@ -193,14 +197,16 @@ static void begin_with(struct tables *tables, const pb_snapshot *pool)
 }
 
 /* Clusters differ in their hardware, so one that defines flavors has only those. A flavor that it
- * lacks must not count as missing, which would stop the whole queue. */
+ * lacks must not count as missing, which would stop the whole queue. The twins' flavor is no
+ * hardware: every cluster has it. */
 static struct names merge_flavors(struct tables *tables, const pb_snapshot *pool)
 {
     struct names foreign = {.arena = tables->arena};
     bool defines_flavors = false;
 
     for (size_t i = 0; i < pool->n_flavors; i++)
-        defines_flavors |= !pool->flavors[i]->missing;
+        defines_flavors |=
+            !pool->flavors[i]->missing && !text_equal(pool->flavors[i]->name, COMMON_FLAVOR);
     for (size_t i = 0; i < tables->source->n_flavors; i++) {
         pb_flavor *declared = tables->source->flavors[i];
         const uint32_t index = add_flavor(tables, declared);
@@ -208,7 +214,7 @@ static struct names merge_flavors(struct tables *tables, const pb_snapshot *pool
         if (index < pool->n_flavors && !pool->flavors[index]->missing)
             continue;
         tables->flavors.items[index] = declared;
-        if (defines_flavors) {
+        if (defines_flavors && !text_equal(declared->name, COMMON_FLAVOR)) {
             tables->flavors.items[index] = PB_NEW(tables->arena, flavor);
             tables->flavors.items[index]->name = declared->name;
             names_intern(&foreign, declared->name, NULL);
@@ -284,6 +290,8 @@ static void part_local_nodes(struct tables *tables, const pb_snapshot *pool,
             arena_printf(tables->arena, "%s (this pool)", pool->queues[own->parent]->name);
         local->parent = add_node(tables, stand_in);
         tables->queues.items[i] = local;
+        if (text_equal(own->name, "default") && common_tree_default_is_idle(pool))
+            continue; /* nobody has asked for it, and nobody would notice */
         if (first == NULL || strcmp(own->name, first->name) < 0)
             first = own;
     }

@@ -8,8 +8,8 @@ enum {
     DECLARATION_QUOTA_LIMIT = 100000, /* nodes times cells: one script writes them all */
 };
 
-/* Picks the cohorts and queues out of any snapshot, in an order that does not depend on theirs.
- * *out is NULL if there are none. */
+/* Picks the cohorts and queues out of any snapshot, with the twins of Volcano's and KAI's, in an
+ * order that does not depend on theirs. *out is NULL if there are none. */
 int declaration_extract(struct arena *arena, const pb_snapshot *source, pb_snapshot **out,
                         struct berth_error *err);
 
@@ -25,7 +25,7 @@ const char *declaration_first_used(const struct names *queue_names, const pb_sna
 
 /* A pool's snapshot with the declared trees in it. */
 struct merger {
-    pb_snapshot *snapshot; /* the pool's indexes still hold in it */
+    pb_snapshot *snapshot;        /* the pool's indexes still hold in it */
     struct names foreign_flavors; /* declared, and not to be had in this pool */
 };
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "model/common_tree.h"
 #include "model/gpus.h"
 
 #define GPUS "GPUs"
@@ -173,16 +174,38 @@ static void list_volcano_resources(struct arena *arena, const pb_snapshot *snaps
     VECTOR_SORT(&outline->resources, compare_strings, NULL);
 }
 
-static bool has_workloads(const pb_snapshot *snapshot, size_t queue)
+bool common_tree_default_is_idle(const pb_snapshot *snapshot)
 {
+    size_t queue = 0;
+
+    while (queue < snapshot->n_queues && (snapshot->queues[queue]->allotment == NULL ||
+                                          !text_equal(snapshot->queues[queue]->name, "default")))
+        queue++;
     for (size_t i = 0; i < snapshot->n_workloads; i++) {
         const pb_workload *workload = snapshot->workloads[i];
 
         if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_QUEUE &&
             workload->queue == queue)
-            return true;
+            return false;
     }
-    return false;
+    return queue < snapshot->n_queues;
+}
+
+static bool has_any(const pb_amounts *amounts)
+{
+    return amounts != NULL && amounts->n_amounts > 0;
+}
+
+/* Every cluster has this queue, wanted or not. */
+static void treat_as_default(const pb_snapshot *snapshot, struct branch *branch)
+{
+    const pb_allotment *allotment = branch->queue->allotment;
+
+    branch->is_built_in = branch->weight == 1 && !branch->is_stopped &&
+                          !has_any(allotment->deserved) && !has_any(allotment->guarantee) &&
+                          !has_any(allotment->capability);
+    if (branch->is_built_in && common_tree_default_is_idle(snapshot))
+        branch->claim = 0;
 }
 
 struct outline outline_of_volcano(struct arena *arena, const pb_snapshot *snapshot,
@@ -200,9 +223,8 @@ struct outline outline_of_volcano(struct arena *arena, const pb_snapshot *snapsh
         branch->is_stopped = branch->queue->stopped;
         if (PB_HAS(branch->queue, weight))
             branch->weight = branch->claim = branch->queue->weight;
-        /* Every cluster has this queue, wanted or not. */
-        if (branch->is_leaf && text_equal(branch->name, "default") && !has_workloads(snapshot, i))
-            branch->claim = 0;
+        if (branch->is_leaf && text_equal(branch->name, "default"))
+            treat_as_default(snapshot, branch);
         if (branch->parent == NULL && !branch->is_leaf && text_equal(branch->name, "root"))
             root = branch;
     }

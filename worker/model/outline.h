@@ -45,7 +45,8 @@ struct branch {
     const pb_queue *queue;            /* the original, unless it is: */
     const pb_forest_node *node;       /* with neither, it is a root that berth adds */
     bool is_leaf;
-    bool is_stopped; /* or is below one that is */
+    bool is_stopped;  /* or is below one that is */
+    bool is_built_in; /* Volcano's `default`, as Volcano makes it */
     double weight;
     double claim; /* its weight when amounts are divided */
 

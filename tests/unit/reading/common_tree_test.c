@@ -237,3 +237,59 @@ Test(common_tree, no_capability_can_be_passed_and_order_does_not_count)
         }
     }
 }
+
+/* Shared quota */
+
+static pb_snapshot *declared(const char *text)
+{
+    struct berth_error err = {0};
+    pb_snapshot *declaration;
+
+    cr_assert_eq(declaration_extract(&test_arena, snapshot_of(text), &declaration, &err), BERTH_OK,
+                 "%s", err.message);
+    return declaration;
+}
+
+static struct merger merged(const char *declaration, const char *pool)
+{
+    struct berth_error err = {0};
+    struct merger merger;
+
+    cr_assert_eq(declaration_merge(&test_arena, declared(declaration), grown(pool), &merger, &err),
+                 BERTH_OK, "%s", err.message);
+    return merger;
+}
+
+#define SHARED VOLCANO("root", AT_MOST("10")) VOLCANO("a", DESERVES("4"))
+
+Test(common_tree, only_what_is_written_is_declared)
+{
+    cr_expect_str_eq(tree_shown(declared(SHARED), GPU), "/root=6 root/a=4");
+    cr_expect_str_eq(
+        tree_shown(declared(VOLCANO("root", AT_MOST("3")) VOLCANO("default", AT_MOST("2"))), GPU),
+        "/root=1 root/default=2+0");
+    cr_expect_null(declared(VOLCANO_POD("name: p", "")));
+    cr_expect_null(declared(SUBTREE("top", "t", "", CHILD("all", "false", "1"))));
+}
+
+Test(common_tree, a_twin_takes_the_declared_quota)
+{
+    const pb_snapshot *idle = merged(SHARED, GPU_NODE("8") VOLCANO("a", "")).snapshot;
+    const pb_snapshot *busy = merged(SHARED, VOLCANO("a", "") VOLCANO_POD("name: p", "")).snapshot;
+
+    expect_contains(tree_shown(idle, GPU), "/root=6 root/a=4 root (this pool)/default=0");
+    cr_expect_str_eq(warnings_shown(idle), "");
+    cr_expect_str_eq(warnings_shown(busy), "NotDeclared");
+}
+
+Test(common_tree, the_flavor_of_twins_is_no_hardware)
+{
+    const char *in_a100 = KUEUE("ResourceFlavor") "metadata: {name: a100}\n" CLUSTER_QUEUE(
+        "a", "resourceGroups: [{coveredResources: [" GPU
+             "], flavors: [{name: a100, resources: [{name: " GPU ", nominalQuota: 5}]}]}]");
+    const struct merger of_twin = merged(in_a100, VOLCANO("a", ""));
+
+    expect_contains(tree_shown(of_twin.snapshot, GPU), " /a=5");
+    cr_expect_eq(of_twin.foreign_flavors.list.count, 0);
+    cr_expect_eq(merged(SHARED, in_a100).foreign_flavors.list.count, 0);
+}
