@@ -65,6 +65,13 @@ def test_a_training_job_needs_all_its_workers_unless_it_is_elastic(berth, spec, 
     assert verdicts(berth, [node(2), queue(), torch_job(3, **spec)]) == {"pytorchjob-t": verdict}
 
 
+def test_a_standalone_pod_shares_no_gpu(berth):
+    stranger = part_of_a_gpu("stranger", "0.5")
+    stranger["spec"] |= {"schedulerName": "default-scheduler", "nodeName": "n"}
+
+    assert verdicts(berth, [node(1), queue(), stranger, pod("whole")]) == {"whole": "ADMIT"}
+
+
 def test_a_bad_fraction_stops_only_its_own_pod(berth):
     pods = [part_of_a_gpu("a", "0.5"), part_of_a_gpu("b", "0.5"), part_of_a_gpu("bad", "1.5")]
     objects = [node(1), queue(), *pods]

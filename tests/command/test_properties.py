@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 import yaml
@@ -136,3 +137,19 @@ def test_neither_the_order_nor_the_form_of_the_input_changes_the_output(berth, p
         assert answer(berth.write("shuffled.json", shuffled)) == expected
         as_yaml = berth.write("b.yaml", yaml.safe_dump_all(shuffled[half:]))
         assert answer(as_yaml, berth.write("a.json", shuffled[:half])) == expected
+
+
+@pytest.mark.parametrize("profile", PROFILES)
+def test_what_matters_only_on_nodes_does_not_change_the_output(berth, profile):
+    for seed in range(20):
+        cluster = random_cluster(seed)
+        pending = [job for job in cluster.jobs if not job.runs_on]
+        cluster.jobs += [replace(job, name=f"{job.name}-twin", second=6) for job in pending]
+        objects = manifests_of(cluster)
+        expected = berth.decide(objects, "--profile", profile)
+
+        for i, workload in enumerate(o for o in objects if o["kind"] == "Workload"):
+            for pod_set in workload["spec"]["podSets"]:
+                marks = {"labels": {"job": str(i)}, "annotations": {"gpu-memory": str(i + 1)}}
+                pod_set["template"]["metadata"] = marks
+        assert list(berth.decide(objects, "--profile", profile).items()) == list(expected.items())

@@ -315,7 +315,9 @@ def test_another_profile_refuses_a_snapshot_that_has_a_declared_queue(service):
         ("kai", "scheduling.run.ai/v2", {"resources": {"gpu": {"limit": 6}}}, "GPUs"),
     ],
 )
-def test_other_systems_queues_are_declared(site, broker, tmp_path, system, api_version, spec, resource):
+def test_other_systems_queues_are_declared(
+    site, broker, tmp_path, system, api_version, spec, resource
+):
     queue = {"apiVersion": api_version, "kind": "Queue", "metadata": {"name": "team"}, "spec": spec}
     path = tmp_path / "queue.json"
     path.write_text(json.dumps(queue))

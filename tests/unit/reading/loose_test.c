@@ -101,6 +101,7 @@ Test(loose, who_stands_alone)
              POD("name: b, " OWNER("DaemonSet", "d", ""), "nodeName: n"),
          "b"},
         {POD("name: p, annotations: {kubernetes.io/config.mirror: x}", "nodeName: n"), "p"},
+        {POD("name: p, labels: {appwrapper.mcad.ibm.com: w}", "nodeName: n"), "p"},
         {POD("name: p", "") "status: {phase: Failed}", ""},
     };
 
@@ -174,6 +175,10 @@ Test(loose, run_times)
     } cases[] = {
         {WORKLOAD("name: w", "maximumExecutionTimeSeconds: 7, podSets: [" SET("a", "1") "]"), 7},
         {JOB("name: j, " QUEUED, LIMITED("9") TEMPLATE("1")), 9},
+        {JOB("name: j", LIMITED("9") "template: {spec: {schedulerName: volcano}}"), 9},
+        {JOB("name: j",
+             LIMITED("9") "template: {spec: {schedulerName: kai-scheduler, containers: [{}]}}"),
+         9},
         {JOB("name: j, labels: {" MARK("queue-name") "q, " MARK("max-exec-time-seconds") "'5'}",
              LIMITED("9") TEMPLATE("1")),
          5},

@@ -1,5 +1,4 @@
 /* A pod group: pods that name one group start together. Those that are alike form a pod set. */
-#include "base/amount.h"
 #include "base/text.h"
 #include "manifest/jobs/job.h"
 
@@ -49,12 +48,6 @@ static const char *add_pod(struct draft *draft, struct job *group, const struct 
     const char *name = arena_printf(draft->index, "role-%zu", group->pod_sets.count + 1);
     VECTOR_PUSH(draft->index, &group->pod_sets, (struct job_pods){name, template, 1});
     return name;
-}
-
-/* 0 is no bound. */
-static int64_t longer_run_ms(int64_t a, int64_t b)
-{
-    return a == 0 || b == 0 ? 0 : amount_max(a, b);
 }
 
 struct job group_join(struct draft *draft, struct job *const *pods, size_t count,

@@ -87,10 +87,4 @@ pb_workload *owners_find(struct draft *draft, pb_workload *const *by_key, const 
 /* Or NULL. */
 struct job *jobs_find(struct draft *draft, const char *namespace, const struct owner *owner);
 
-/* Of two longest run times, where 0 is none. */
-static inline int64_t shorter_run_ms(int64_t a, int64_t b)
-{
-    return a == 0 || (b != 0 && b < a) ? b : a;
-}
-
 #endif

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "manifest/jobs/job.h"
 #include "manifest/jobs/jobs.h"
+#include "manifest/jobs/rows.h"
 #include "manifest/kinds.h"
 #include "manifest/kubernetes/fingerprint.h"
 #include "manifest/kueue/marks.h"
@@ -187,15 +188,6 @@ struct owner jobs_read_owner(struct object *object)
     return owner;
 }
 
-static int64_t read_max_run_ms(struct object *object, const struct job_kind *kind,
-                               struct marks marks)
-{
-    const struct value *holder = path_map(object, object->root, kind->deadline_in);
-    const int64_t deadline_ms = field_seconds_ms(object, holder, "activeDeadlineSeconds");
-
-    return shorter_run_ms(deadline_ms, field_seconds_ms(object, marks.labels, MARK_MAX_RUN));
-}
-
 /* From here on the object's problems are held in the job. */
 static struct job *new_job(struct object *object, const struct job_kind *kind)
 {
@@ -249,7 +241,8 @@ void jobs_read(struct object *object, const struct job_kind *kind, struct kin *k
     if (kind->form == FORM_POD)
         read_pod(object, marks, job);
     job->pod_class = keep(object, path_string(object, object->root, kind->priority_class));
-    job->max_run_ms = read_max_run_ms(object, kind, marks);
+    job->max_run_ms = shorter_run_ms(rows_deadline_ms(object, kind),
+                                     field_seconds_ms(object, marks.labels, MARK_MAX_RUN));
     job_read_pod_sets(object, job);
     job->refused = object->refused;
 }

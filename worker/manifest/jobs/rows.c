@@ -67,3 +67,9 @@ struct found_list rows_require(struct object *object, const struct job_kind *kin
         object_refuse(object, object->root, NULL, "has no pods: %s is missing", kind->pods[0].at);
     return found;
 }
+
+int64_t rows_deadline_ms(struct object *object, const struct job_kind *kind)
+{
+    return field_seconds_ms(object, path_map(object, object->root, kind->deadline_in),
+                            "activeDeadlineSeconds");
+}

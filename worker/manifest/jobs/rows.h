@@ -17,4 +17,7 @@ struct found_list rows_read(struct object *object, const struct job_kind *kind,
 /* The same for object->root, which is refused if no row leads anywhere. */
 struct found_list rows_require(struct object *object, const struct job_kind *kind);
 
+/* The activeDeadlineSeconds of object->root as a whole, or 0. */
+int64_t rows_deadline_ms(struct object *object, const struct job_kind *kind);
+
 #endif

@@ -24,6 +24,7 @@ struct kai_job {
     struct object *object;
     const char *stem; /* KIND-NAME */
     struct job_plan plan;
+    int64_t max_run_ms;
     VECTOR(struct set) sets;
     struct gang *first; /* the others are like it */
 };
@@ -42,6 +43,7 @@ static void read_model(struct kai_job *job, const struct found_pods *pods,
     set->model = member_read_source(object, pods->source, labels);
     set->model->pod->role = object_keep(object, pods->name);
     set->model->pod->created_ms = field_time_ms(object, object->metadata, "creationTimestamp");
+    set->model->pod->max_run_ms = shorter_run_ms(set->model->pod->max_run_ms, job->max_run_ms);
     set->problem = kai_read_gpu_share(object, set->metadata, set->model);
     kai_check_spelling(object, set->metadata);
     kai_warn_of_pod(object, pods->template);
@@ -80,7 +82,8 @@ struct kai_job *kai_job_read(struct object *object, const struct job_kind *kind)
 
     for (size_t i = 0; i < strlen(object->kind); i++)
         stem[i] = (char)tolower((unsigned char)stem[i]);
-    *job = (struct kai_job){object, stem, operator_plan_job(object)};
+    *job =
+        (struct kai_job){object, stem, operator_plan_job(object), rows_deadline_ms(object, kind)};
     kai_check_spelling(object, object->metadata);
     kai_warn_of_marks(object, object->metadata);
     VECTOR_EACH (pods, &found)

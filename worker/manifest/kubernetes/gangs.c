@@ -171,8 +171,11 @@ static bool publish_as(struct draft *draft, struct gang *gang, const char *name)
 
     if (number == NO_NAME)
         return false;
-    VECTOR_EACH (pod, &gang->pods)
+    gang->workload->max_run_ms = gang->pods.count > 0 ? gang->pods.items[0]->max_run_ms : 0;
+    VECTOR_EACH (pod, &gang->pods) {
         PB_SET(*pod, workload, number);
+        gang->workload->max_run_ms = longer_run_ms(gang->workload->max_run_ms, (*pod)->max_run_ms);
+    }
     return true;
 }
 

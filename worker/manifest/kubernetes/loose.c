@@ -34,6 +34,12 @@ static bool belongs_to_its_node(const struct object *pod)
            value_get(object_marks(pod, "annotations"), "kubernetes.io/config.mirror") != NULL;
 }
 
+/* Its AppWrapper is decided as a whole. */
+static bool is_dispatched_by_mcad(const struct object *pod)
+{
+    return value_get(object_marks(pod, "labels"), "appwrapper.mcad.ibm.com") != NULL;
+}
+
 static void enrol(struct object *object, struct loose *loose, struct member *member)
 {
     struct draft *draft = object->draft;
@@ -48,6 +54,7 @@ static void enrol(struct object *object, struct loose *loose, struct member *mem
     loose->member = member;
     loose->kin = kin_read(object);
     loose->may_stand_alone = is_for_berth(object) && !belongs_to_its_node(object) &&
+                             !is_dispatched_by_mcad(object) &&
                              !kai_is_reservation(draft, member->pod);
     member->kin = &loose->kin;
     VECTOR_PUSH(draft->index, &roster_of(draft)->loose, loose);

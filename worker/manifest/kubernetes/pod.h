@@ -64,4 +64,16 @@ struct pod_totals {
 };
 struct pod_totals pod_totals(struct draft *draft, uint32_t template, const char *namespace);
 
+/* Of two longest run times, where 0 is no bound. */
+
+static inline int64_t shorter_run_ms(int64_t a, int64_t b)
+{
+    return a == 0 || (b != 0 && b < a) ? b : a;
+}
+
+static inline int64_t longer_run_ms(int64_t a, int64_t b)
+{
+    return a == 0 || (b != 0 && b < a) ? a : b;
+}
+
 #endif

@@ -27,6 +27,7 @@ struct maker {
     const struct maker_kind *kind;   /* NULL if berth cannot make its pods */
     const struct job_kind *kai_kind; /* in place of `kind`: KAI's pod-grouper has a rule for it */
     uint32_t count;
+    int64_t max_run_ms; /* a Job's */
     struct value root;
 };
 
@@ -181,6 +182,8 @@ void templates_notice(struct object *object, const char *api_version)
         maker->kind = kind;
         maker->kai_kind = kai_kind;
         maker->count = kind != NULL ? read_count(object, kind) : 0;
+        maker->max_run_ms =
+            field_seconds_ms(object, value_get(object->root, "spec"), "activeDeadlineSeconds");
         maker->root = value_copy(draft->index, object->root);
         object_warn_of(object, value_get(object->root, "spec"), "volumeClaimTemplates",
                        WARN_VOLUMES);
@@ -302,6 +305,8 @@ static void make_pods(struct draft *draft, const struct maker *maker)
     const struct member *first = roster_read_pod(&pod);
     const struct arena_mark mark = arena_mark(draft->scratch);
 
+    if (first != NULL)
+        first->pod->max_run_ms = shorter_run_ms(first->pod->max_run_ms, maker->max_run_ms);
     for (uint32_t i = 1; first != NULL && !pod.refused && i < maker->count; i++) {
         pod.name = arena_printf(draft->scratch, "%s-%u", stem, i);
         roster_repeat_pod(&pod, first);
