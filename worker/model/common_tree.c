@@ -92,7 +92,8 @@ static uint32_t find_namesake(const struct growth *growth, const struct branch *
     const bool is_cohort = !branch->is_leaf;
     const uint32_t number = names_find(&growth->node_names[is_cohort], branch->name);
 
-    return number != NO_NAME ? growth->node_at[is_cohort].items[number] : NONE;
+    return number < growth->node_at[is_cohort].count ? growth->node_at[is_cohort].items[number]
+                                                     : NONE;
 }
 
 static bool is_needed(const struct growth *growth, const struct branch *branch)

@@ -3,6 +3,8 @@
  * so where they ask for more than a limit above them, each gets less. */
 #include "model/outline.h"
 
+#include "base/error.h"
+
 struct sums {
     __int128 firm;
     __int128 wanted;
@@ -44,6 +46,7 @@ static void ration(const struct branch *parent)
     const struct sums sums = sums_below(parent);
     const __int128 room = parent->portion.amount;
 
+    BERTH_ASSERT(room >= 0);
     VECTOR_EACH (child, &parent->children) {
         struct portion *own = &(*child)->portion;
 

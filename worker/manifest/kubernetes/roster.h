@@ -116,8 +116,7 @@ struct member *member_read_unlisted(struct object *object);
 /* The same for a copy of `first` with the object's name. */
 struct member *member_repeat_pod(struct object *object, const struct member *first);
 
-/* Pods in no gang: they are part of one of Kueue's workloads, or stand alone, or only take up room
- */
+/* Pods in no gang: of one of Kueue's workloads, or standalone, or only taking up room */
 
 /* For a Pod that has just been read, and is on a node. */
 void loose_note_placed(struct object *object, struct member *member);
