@@ -36,13 +36,14 @@ static void warn_of_what_is_left_alone(const struct session *session, struct war
     size_t foreign = 0;
 
     VECTOR_EACH (workload, &session->model->workloads)
-        foreign += !dialect_decides(dialect, workload);
+        foreign += !dialect_decides(dialect, workload) && !workload->is_fragment;
     if (foreign > 0)
         warn(session->arena, warnings, "OtherSchedulersWork",
              arena_printf(session->arena,
                           "the profile %s decides nothing for %zu workload%s of another scheduler",
                           profile, foreign, plural(foreign)));
-    if (dialect->cluster == NULL && session->model->snapshot->n_nodes > 0)
+    if (dialect->cluster == NULL && !dialect_has_common_form(dialect) &&
+ session->model->snapshot->n_nodes > 0)
         warn(session->arena, warnings, "NodesIgnored",
              arena_printf(session->arena,
                           "the profile %s decides on quota alone, and looks at no node", profile));

@@ -1,6 +1,7 @@
 #include "engine/catalog.h"
 
 #include "engine/dispatch/dispatch.h"
+#include "engine/joint/joint.h"
 
 #define ACTION(name, dialects) extern const struct action action_##name;
 #define PLUGIN(name, dialects) extern const struct plugin plugin_##name;
@@ -15,6 +16,7 @@ enum {
     GODEL = 4,
     KAI = 8,
     MCAD = 16,
+    BERTH = 32,
 };
 
 /* One of action and plugin is set. */
@@ -69,6 +71,12 @@ static const struct dialect dialects[] = {
         .last_resort = older_then_by_name,
     },
     {.name = FOREST_DIALECT, .last_resort = older_then_by_name, .procedure = &dispatch_procedure},
+    {
+        .name = "berth",
+        .last_resort = older_then_by_name,
+        .procedure = &joint_procedure,
+        .shares_quota = true,
+    },
 };
 
 const struct dialect *catalog_dialect(const char *name)

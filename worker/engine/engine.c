@@ -7,10 +7,14 @@
 
 void engine_act(struct session *session)
 {
-    if (session->cycle != NULL)
-        resume_promised_pods(session);
+    const struct procedure *procedure = session->frame->dialect->procedure;
+
     if (session->model->sharing != NULL)
         claims_serve(session);
+    if (procedure != NULL && procedure->begin != NULL)
+        procedure->begin(session);
+    else if (session->cycle != NULL)
+        resume_promised_pods(session);
     VECTOR_EACH (step, &session->frame->steps) {
         const struct arena_mark mark = arena_mark(session->scratch);
 
@@ -19,6 +23,8 @@ void engine_act(struct session *session)
         step->action->run(session, &step->arguments);
         arena_rewind(session->scratch, mark);
     }
+    if (procedure != NULL && procedure->end != NULL)
+        procedure->end(session);
     if (session->model->sharing != NULL)
         claims_file(session);
 }

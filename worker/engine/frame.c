@@ -1,6 +1,7 @@
 #include "engine/frame.h"
 
 #include "engine/catalog.h"
+#include "engine/session.h"
 
 enum plugin_switch question_switch(enum question question)
 {
@@ -144,13 +145,21 @@ void frame_warn(struct arena *arena, struct frame *frame, const char *code, cons
     VECTOR_PUSH(arena, &frame->warnings, warning);
 }
 
+static bool judges_nodes(const struct plugin *plugin)
+{
+    return plugin->answers[ASK_NODE_FILTER].node_filter != NULL ||
+           plugin->answers[ASK_NODE_SCORE].node_score != NULL;
+}
+
 void frame_begin(const struct frame *frame, struct session *session)
 {
     VECTOR_EACH (entry, &frame->members) {
         struct member *member = *entry;
+        const struct plugin *plugin = member->plugin;
+        const bool is_idle = session->cluster == NULL && judges_nodes(plugin);
 
         member->state =
-            member->plugin->open != NULL ? member->plugin->open(session, &member->setup) : session;
+            plugin->open != NULL && !is_idle ? plugin->open(session, &member->setup) : session;
     }
 }
 

@@ -13,6 +13,8 @@
 #include "wire/explain.h"
 
 struct bid;
+struct engine_input;
+struct eviction_method;
 struct gpu;
 struct loss_list;
 struct objection;
@@ -86,9 +88,12 @@ enum question {
     ASK_RANKING,
     ASK_GPU_SCORE,
 
-    /* `pick`, `search`, `limits` and `standing`. Only the first plugin is asked. */
+    /* `pick`, `search`, `evictions`, `fairer`, `limits` and `standing`. Only the first plugin is
+     * asked. */
     ASK_NEXT_PLAN,
     ASK_VICTIMS,
+    ASK_EVICTIONS,    /* victims for quota and nodes at once; see engine/joint/ */
+    ASK_FAIRER,       /* is the first queue's share so much lower that it may take from the other */
     ASK_QUEUE_LIMITS, /* for reports */
     ASK_STANDING,     /* likewise */
 
@@ -143,6 +148,8 @@ union answer {
                         const struct gpu *gpu);
     struct plan *(*pick)(void *state, const struct round *round); /* one that is not played yet */
     const struct victim_search *search;
+    const struct eviction_method *evictions;
+    bool (*fairer)(const struct queue *claimants, const struct queue *victims);
     void (*limits)(void *state, const struct queue *queue, struct queue_limits *out);
     const struct standing *(*standing)(void *state, const struct queue *queue);
 };
@@ -179,12 +186,17 @@ struct action {
     void (*run)(struct session *session, const struct arguments *arguments);
 };
 
-/* The stages of a session, for a dialect that works on neither the model's queues nor its nodes. */
+/* The stages of a session, for a dialect that does more than admit on quota or place pods. */
 struct procedure {
-    /* Sets session->own. view may be NULL. No question may be asked yet. */
+    /* Optional, for one that works on the common form: sets the session's model and cluster. */
+    int (*build_model)(struct session *session, const struct engine_input *input,
+                       struct berth_error *err);
+    /* Sets up session->own. view may be NULL. No question may be asked yet. */
     int (*open)(struct session *session, const pb_ledger_view *view, struct berth_error *err);
-    void (*report)(struct session *session, pb_decision_set *set); /* after the actions */
-    void (*describe)(struct session *session, pb_queue_report *report);
+    void (*begin)(struct session *session);                        /* optional: before the actions */
+    void (*end)(struct session *session);                          /* optional: after them */
+    void (*report)(struct session *session, pb_decision_set *set); /* after that */
+    void (*describe)(struct session *session, pb_queue_report *report); /* optional */
     /* It runs the actions itself. */
     void (*explain)(struct session *session, const struct workload *workload,
                     pb_explanation *explanation);
@@ -201,16 +213,25 @@ struct dialect {
     bool shares_quota; /* it honours quota that is declared for all pools */
 };
 
+/* Whether it sees every system's work as workloads and pods; see model/common_form.h. */
+static inline bool dialect_has_common_form(const struct dialect *dialect)
+{
+    return dialect->procedure != NULL && dialect->procedure->build_model != NULL;
+}
+
 /* Whether it admits whole workloads on the quota of the model's queues. */
 static inline bool dialect_admits(const struct dialect *dialect)
 {
-    return dialect->cluster == NULL && dialect->procedure == NULL;
+    return dialect_has_common_form(dialect) ||
+           (dialect->cluster == NULL && dialect->procedure == NULL);
 }
 
 static inline bool dialect_decides(const struct dialect *dialect, const struct workload *workload)
 {
     const pb_group *group = workload->spec->group;
 
+    if (dialect_has_common_form(dialect))
+        return !workload->is_fragment;
     return group != NULL ? text_equal(group->dialect, dialect->name) : dialect_admits(dialect);
 }
 

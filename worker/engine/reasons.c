@@ -45,6 +45,7 @@ static const char *const codes[REASON_COUNT] = {
     [REASON_NOT_A_LEAF] = "NotALeafQueue",
     [REASON_BEYOND_DEPTH] = "BeyondQueueDepth",
     [REASON_START_FAILED] = "StartFailed",
+    [REASON_ROOM_RESERVED] = "RoomReserved",
 };
 
 static const struct {

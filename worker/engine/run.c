@@ -27,6 +27,18 @@ static int refuse_shared_quota(struct arena *arena, const struct policy *policy,
                      policy->profile, queue != NULL ? queue : "of an earlier admission");
 }
 
+static int build_plain_model(struct session *session, const struct engine_input *input,
+                             struct berth_error *err)
+{
+    const struct cluster_rules *cluster_rules = session->frame->dialect->cluster;
+
+    TRY(sharing_build_model(session->arena, input->snapshot, &session->frame->policy->request_rules,
+                            input->now_ms, input->view, &session->model, err));
+    if (cluster_rules != NULL)
+        TRY(cluster_build(session->model, cluster_rules, input->view, &session->cluster, err));
+    return BERTH_OK;
+}
+
 /* All that can find fault with the input. */
 static int build_model(void *context, struct berth_error *err)
 {
@@ -38,22 +50,16 @@ static int build_model(void *context, struct berth_error *err)
 
     TRY(policy_load(session->arena, input->policy, NULL, input->snapshot->dialect, &policy, err));
     TRY(frame_open(session->arena, policy, frame, err));
-    if (input->view != NULL && input->view->shared != NULL) {
-        if (!frame->dialect->shares_quota)
-            return refuse_shared_quota(session->arena, policy, input, err);
-        return sharing_build_model(session->arena, input->snapshot, &policy->request_rules,
-                                   input->now_ms, input->view, &session->model, err);
-    }
-    TRY(model_build(session->arena, input->snapshot, &policy->request_rules, input->now_ms,
-                    &session->model, err));
-    if (input->view != NULL)
-        TRY(holds_apply(session->model, input->view, err));
-    if (frame->dialect->cluster != NULL)
-        TRY(cluster_build(session->model, frame->dialect->cluster, input->view, &session->cluster,
-                          err));
-    if (frame->dialect->procedure != NULL)
-        TRY(frame->dialect->procedure->open(session, input->view, err));
-    return BERTH_OK;
+
+    const struct dialect *dialect = frame->dialect;
+    if (input->view != NULL && input->view->shared != NULL && !dialect->shares_quota)
+        return refuse_shared_quota(session->arena, policy, input, err);
+    if (dialect_has_common_form(dialect))
+        TRY(dialect->procedure->build_model(session, input, err));
+    else
+        TRY(build_plain_model(session, input, err));
+    return dialect->procedure != NULL ? dialect->procedure->open(session, input->view, err)
+                                      : BERTH_OK;
 }
 
 static int prepare(struct run *run, struct arena *arena, const struct engine_input *input,

@@ -152,7 +152,7 @@ static uint32_t likeness_of(struct session *session, struct likeness *known, uin
     const pb_snapshot *snapshot = session->model->snapshot;
     uint32_t *number = &known->bare_numbers[shape];
 
-    if (snapshot->shapes[shape]->fingerprint == 0 || session->frame->dialect->cluster != NULL)
+    if (snapshot->shapes[shape]->fingerprint == 0 || session->cluster != NULL)
         return shape;
     if (*number == 0) {
         pb_pod_shape bare = *snapshot->shapes[shape];

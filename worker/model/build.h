@@ -4,9 +4,6 @@
 
 #include "model/cluster.h"
 
-/* Checks all that the later steps rely on, except that workloads' names are distinct. */
-int snapshot_validate(struct arena *arena, const pb_snapshot *snapshot, struct berth_error *err);
-
 /* Passes NULL. */
 int check_gpu_share(const pb_gpu_share *share, struct berth_error *err);
 

@@ -167,8 +167,9 @@ static struct cost cost_of(const struct cluster *cluster, const pb_gpu_share *sh
 
     VECTOR_EACH (resource, &cluster->gpu_resources)
         cost.of[COST_GPU] += WHOLE_GPU * request[*resource];
-    /* KAI rounds a fraction to hundredths. */
-    if (share != NULL)
+    if (share != NULL && cluster->has_exact_gpu_shares)
+        cost.of[COST_GPU] = (double)gpu_fraction_thousandths(share->fraction) * share->gpu_count;
+    else if (share != NULL) /* KAI rounds a fraction to hundredths */
         cost.of[COST_GPU] = 10 * round(100 * share->fraction) * share->gpu_count;
     return cost;
 }
@@ -198,6 +199,18 @@ struct pod_kind *cluster_add_kind(struct cluster *cluster, const pb_pod_shape *s
     return kind;
 }
 
+const struct pod_kind *cluster_vary_kind(struct cluster *cluster, const struct pod_kind *kind,
+                                         const pb_pod_shape *shape)
+{
+    struct pod_kind *variant = arena_copy(cluster->arena, kind, sizeof *kind);
+
+    variant->index = (uint32_t)cluster->kinds.count;
+    variant->shape = shape;
+    variant->shape_index = (uint32_t)cluster->model->snapshot->n_shapes + variant->index;
+    VECTOR_PUSH(cluster->arena, &cluster->kinds, variant);
+    return variant;
+}
+
 static bool ignores_share(const struct builder *builder, const pb_pod *pod)
 {
     const pb_snapshot *snapshot = builder->cluster->model->snapshot;
@@ -219,7 +232,7 @@ static const pb_pod_shape *without_share(struct arena *arena, const pb_pod_shape
 static const struct pod_kind *kind_of(struct builder *builder, const struct pod *pod)
 {
     struct cluster *cluster = builder->cluster;
-    const struct shape *shape = &cluster->model->shapes[pod->spec->shape];
+    pb_pod_shape *shape = cluster->model->snapshot->shapes[pod->spec->shape];
     const struct queue *queue =
         builder->queues_choose_nodes && pod->job != NULL ? pod->job->queue : NULL;
     const bool is_unshared = ignores_share(builder, pod->spec);
@@ -231,12 +244,15 @@ static const struct pod_kind *kind_of(struct builder *builder, const struct pod 
     if (is_new) {
         double *request = vector_new(cluster, cluster->arena);
 
-        VECTOR_EACH (entry, &shape->requests)
-            request[entry->resource] =
-                cluster->counted[entry->resource] ? (double)entry->amount : 0;
+        /* As the pod asks: a policy's rules for requests are about quota alone. */
+        for (size_t i = 0; i < shape->n_resources; i++) {
+            const uint32_t resource = cluster->model->resource_at[shape->resources[i]];
+
+            request[resource] = cluster->counted[resource] ? (double)shape->amounts[i] : 0;
+        }
 
         struct pod_kind *kind = cluster_add_kind(
-            cluster, is_unshared ? without_share(cluster->arena, shape->spec) : shape->spec,
+            cluster, is_unshared ? without_share(cluster->arena, shape) : shape,
             request);
         kind->shape_index = pod->spec->shape;
         kind->queue = queue;
@@ -326,6 +342,7 @@ static void build_pods(struct builder *builder)
         pods[i] = (struct pod){spec, arena_strdup(cluster->arena, text_string(&builder->key))};
         VECTOR_PUSH(cluster->arena, &cluster->pods, &pods[i]);
     }
+    cluster->pod_at = pods;
     VECTOR_SORT(&cluster->pods, compare_pods, NULL);
     for (uint32_t i = 0; i < cluster->pods.count; i++) {
         cluster->pods.items[i]->index = i;
@@ -379,6 +396,7 @@ int cluster_build(struct model *model, const struct cluster_rules *rules,
         .arena = arena,
         .width = model->resources.list.count,
         .node_names = {.arena = arena},
+        .has_exact_gpu_shares = rules->has_exact_gpu_shares,
         .gpu_keys = {.arena = arena},
     };
     if (cluster->width > CLUSTER_RESOURCE_LIMIT)

@@ -60,6 +60,7 @@ struct node {
     uint32_t gpu_resource; /* NONE if it has no GPU */
     double gpu_count;
     int64_t gpu_size;
+    int64_t gpu_units_per_mib; /* 1 as KAI counts; 1000 if shares are exact */
     struct gpu_list shared_gpus; /* by index, and then those opened since */
 };
 
@@ -67,7 +68,7 @@ struct node {
 struct pod_kind {
     uint32_t index;
     const pb_pod_shape *shape;
-    uint32_t shape_index;
+    uint32_t shape_index; /* in the snapshot; beyond those for a shape that is made later */
     const struct queue *queue; /* NULL unless some queue has a say on nodes */
     bool revocable;
 
@@ -86,6 +87,8 @@ struct pod {
     struct job *job; /* NULL if it only takes up room */
     struct role *role;
     int64_t ordinal; /* the number that its name ends in, as in job-worker-3; or -1 */
+
+    uint32_t stands_for; /* if it is the pattern of pods that do not exist yet, how many; else 0 */
 
     enum pod_state state;
     struct node *node;
@@ -166,10 +169,12 @@ struct cluster {
     struct node **node_at;     /* from the snapshot's indexes; NULL for one that is missing */
     struct names node_names;   /* numbered like nodes */
     struct pod_list pods;
+    struct pod *pod_at; /* from the snapshot's indexes */
     VECTOR(struct pod_kind *) kinds;
     struct job_list jobs;           /* those that take part */
     struct queue_account *accounts; /* by queue */
 
+    bool has_exact_gpu_shares;    /* see cluster_rules */
     struct names gpu_keys;        /* by node and id */
     struct gpu_list gpus_with_id; /* numbered like gpu_keys */
 
@@ -185,6 +190,7 @@ struct cluster_rules {
     bool (*counts)(const char *resource); /* NULL: all resources count */
     bool has_open_queues;                 /* no job has to be let in first */
     bool only_groups_share; /* a pod that stands alone or is of a pod set has no share of a GPU */
+    bool has_exact_gpu_shares; /* in thousandths of a GPU, and not rounded as KAI does */
 };
 
 /* view may be NULL. */
@@ -197,6 +203,13 @@ struct pod *cluster_find_pod(const struct cluster *cluster, const char *key);
 
 /* For good. What may have to be taken back goes through model/undo.h. node may be NULL. */
 void pod_move(struct cluster *cluster, struct pod *pod, enum pod_state state, struct node *node);
+
+/* A kind with the same requests, and another shape's rules for nodes. */
+const struct pod_kind *cluster_vary_kind(struct cluster *cluster, const struct pod_kind *kind,
+                                         const pb_pod_shape *shape);
+
+/* Keeps room on the node for no pod in particular; or with the sign -1 gives it up. */
+void node_reserve(struct cluster *cluster, struct node *node, int sign, const double *amounts);
 
 /* Made when it is first asked for. It is on no node until it is moved to one. */
 struct pod *pod_successor(struct cluster *cluster, struct pod *pod);

@@ -1,5 +1,7 @@
 #include "model/gpus.h"
 
+#include <math.h>
+
 #include "base/amount.h"
 #include "base/golang.h"
 #include "base/text.h"
@@ -23,7 +25,10 @@ void gpus_describe_node(const struct cluster *cluster, struct node *node)
 {
     const int64_t mib = amount_min(node->spec->gpu_memory_mib, LARGEST_PART - 1);
 
-    node->gpu_size = amount_max(mib - mib % GPU_SIZE_STEP, GPU_SIZE_STEP);
+    node->gpu_units_per_mib = cluster->has_exact_gpu_shares ? WHOLE_GPU : 1;
+    node->gpu_size = cluster->has_exact_gpu_shares
+                         ? WHOLE_GPU * amount_max(mib, 1)
+                         : amount_max(mib - mib % GPU_SIZE_STEP, GPU_SIZE_STEP);
     node->gpu_resource = NONE;
     VECTOR_EACH (resource, &cluster->gpu_resources) {
         if (node->allocatable[*resource] > node->gpu_count) {
@@ -37,9 +42,17 @@ int64_t gpu_part(const struct pod_kind *kind, const struct node *node)
 {
     const pb_gpu_share *share = kind->share;
 
-    if (share->fraction > 0)
-        return amount_max(1, (int64_t)(share->fraction * (double)node->gpu_size));
-    return amount_min(share->memory_mib, LARGEST_PART);
+    if (share->fraction == 0)
+        return amount_min(share->memory_mib, LARGEST_PART) * node->gpu_units_per_mib;
+    if (node->gpu_units_per_mib == WHOLE_GPU)
+        return gpu_fraction_thousandths(share->fraction) * (node->gpu_size / WHOLE_GPU);
+    return amount_max(1, (int64_t)(share->fraction * (double)node->gpu_size));
+}
+
+int64_t gpu_fraction_thousandths(double fraction)
+{
+    /* 0.07 times 1000 is a little more than 70. */
+    return fraction > 0 ? amount_max(1, (int64_t)ceil(fraction * WHOLE_GPU - 1e-6)) : 0;
 }
 
 double gpu_thousandths(const struct node *node, int64_t part)

@@ -27,7 +27,10 @@ static inline double kind_whole_gpus(const struct pod_kind *kind)
 /* What a pod of the kind, which has a share, takes of each of its GPUs there. At least 1. */
 int64_t gpu_part(const struct pod_kind *kind, const struct node *node);
 
-/* The same in thousandths of a GPU, rounded up to hundredths as KAI does. */
+/* Rounded up. */
+int64_t gpu_fraction_thousandths(double fraction);
+
+/* A part in thousandths of a GPU, rounded up to hundredths as KAI does. */
 double gpu_thousandths(const struct node *node, int64_t part);
 
 /* Once those that are leaving have left. One that all are leaving counts as a whole GPU instead. */

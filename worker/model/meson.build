@@ -1,7 +1,13 @@
 core_sources += files(
+  'budgets.c',
   'cells.c',
   'cluster.c',
+  'common_form.c',
+  'common_groups.c',
+  'common_holds.c',
+  'common_requests.c',
   'common_tree.c',
+  'common_wrappers.c',
   'declaration.c',
   'gpus.c',
   'holds.c',

@@ -18,6 +18,7 @@ enum {
     MODEL_DEPTH_LIMIT = 64,       /* cohorts above a queue */
     MODEL_POD_SET_LIMIT = 1000,   /* in one workload */
     MODEL_GPU_SHARE_LIMIT = 1024, /* GPUs of which one pod asks a part */
+    MODEL_PLACEMENT_LIMIT = 100000, /* pods that one placement counts without naming them */
     MODEL_QUOTA_LIMIT = 8000000,  /* nodes times cells, summed over the trees */
 };
 
@@ -106,6 +107,10 @@ struct workload {
     int64_t started_ms;
     bool evicted; /* told to stop; it holds its quota until it has */
 
+    /* In the common form; see model/common_form.h. */
+    bool is_fragment; /* a further part of another */
+    bool is_firm;     /* no other queue may evict it */
+
     /* Of a group, once model/cluster.h has been built. */
     struct job *job;       /* NULL if it takes no part */
     uint32_t pending_pods; /* in the snapshot */
@@ -136,6 +141,9 @@ struct model {
     uint32_t *flavor_at;
     struct queue **queue_at;
 };
+
+/* Checks all that a model relies on, except that workloads' names are distinct. */
+int snapshot_validate(struct arena *arena, const pb_snapshot *snapshot, struct berth_error *err);
 
 /* Validates the snapshot, and charges its running workloads to their queues. */
 int model_build(struct arena *arena, const pb_snapshot *snapshot, const struct request_rules *rules,

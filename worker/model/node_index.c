@@ -18,7 +18,7 @@ struct node_index {
     size_t word_count;
     struct names keys;
     VECTOR(struct label_column *) columns; /* numbered like keys */
-    struct shape_fit **fits;               /* by shape */
+    VECTOR(struct shape_fit *) fits;       /* by the kinds' shape_index; NULL until needed */
     VECTOR(const struct node *) tainted;
     struct names images;
     VECTOR(struct image_copies) copies; /* numbered like images */
@@ -65,7 +65,6 @@ struct node_index *node_index_create(struct cluster *cluster)
         .arena = arena,
         .word_count = (cluster->nodes.count + 63) / 64,
         .keys = {.arena = arena},
-        .fits = ARENA_ARRAY(arena, struct shape_fit *, cluster->model->snapshot->n_shapes),
         .images = {.arena = arena},
         .domain_holds = ARENA_ARRAY(arena, bool, cluster->nodes.count),
     };
@@ -221,8 +220,10 @@ static void compile_images(struct node_index *index, const pb_pod_shape *shape,
 
 const struct shape_fit *node_index_fit(struct node_index *index, const struct pod_kind *kind)
 {
-    struct shape_fit *fit = index->fits[kind->shape_index];
+    while (index->fits.count <= kind->shape_index)
+        VECTOR_PUSH(index->arena, &index->fits, NULL);
 
+    struct shape_fit *fit = index->fits.items[kind->shape_index];
     if (fit == NULL) {
         fit = ARENA_NEW(index->arena, struct shape_fit);
         fit->selected = new_set(index);
@@ -231,7 +232,7 @@ const struct shape_fit *node_index_fit(struct node_index *index, const struct po
         compile_preferences(index, kind->shape, fit);
         compile_tolerations(index, kind->shape, fit);
         compile_images(index, kind->shape, fit);
-        index->fits[kind->shape_index] = fit;
+        index->fits.items[kind->shape_index] = fit;
     }
     return fit;
 }

@@ -105,6 +105,13 @@ static void unlist(struct node *node, const struct pod *pod)
     VECTOR_REMOVE(&node->pods, at);
 }
 
+void node_reserve(struct cluster *cluster, struct node *node, int sign, const double *amounts)
+{
+    vector_add(cluster, node->reserved, sign, amounts);
+    cluster->node_changes[node->index]++;
+    cluster->changes++;
+}
+
 struct pod *pod_successor(struct cluster *cluster, struct pod *pod)
 {
     if (pod->successor == NULL) {

@@ -204,23 +204,40 @@ static void gather_claims(struct model *model, struct sharing *sharing)
     }
 }
 
+int sharing_merge(struct arena *arena, const pb_shared_view *shared, const pb_snapshot *snapshot,
+                  struct merger *out, struct berth_error *err)
+{
+    *out = (struct merger){(pb_snapshot *)snapshot};
+    if (shared == NULL)
+        return BERTH_OK;
+    TRY(validate(shared, err));
+    return declaration_merge(arena, shared->declaration, snapshot, out, err);
+}
+
+void sharing_apply(struct model *model, const pb_shared_view *shared, const struct merger *merger)
+{
+    if (shared == NULL)
+        return;
+
+    struct sharing *sharing = ARENA_NEW(model->arena, struct sharing);
+    *sharing = (struct sharing){shared, own_share(model->arena, shared), merger->foreign_flavors};
+    model->sharing = sharing;
+    mark_shared_trees(model, shared->declaration);
+    charge_other_pools(model, sharing);
+    gather_claims(model, sharing);
+}
+
 int sharing_build_model(struct arena *arena, const pb_snapshot *snapshot,
                         const struct request_rules *rules, int64_t now_ms,
                         const pb_ledger_view *view, struct model **out, struct berth_error *err)
 {
+    const pb_shared_view *shared = view != NULL ? view->shared : NULL;
     struct merger merger;
 
-    TRY(validate(view->shared, err));
-    TRY(declaration_merge(arena, view->shared->declaration, snapshot, &merger, err));
+    TRY(sharing_merge(arena, shared, snapshot, &merger, err));
     TRY(model_build(arena, merger.snapshot, rules, now_ms, out, err));
-    TRY(holds_apply(*out, view, err));
-
-    struct sharing *sharing = ARENA_NEW(arena, struct sharing);
-    *sharing =
-        (struct sharing){view->shared, own_share(arena, view->shared), merger.foreign_flavors};
-    (*out)->sharing = sharing;
-    mark_shared_trees(*out, view->shared->declaration);
-    charge_other_pools(*out, sharing);
-    gather_claims(*out, sharing);
+    if (view != NULL)
+        TRY(holds_apply(*out, view, err));
+    sharing_apply(*out, shared, &merger);
     return BERTH_OK;
 }

@@ -5,7 +5,7 @@
 #ifndef BERTH_MODEL_SHARING_H
 #define BERTH_MODEL_SHARING_H
 
-#include "model/model.h"
+#include "model/declaration.h"
 
 /* What one pool holds in one queue. */
 struct stake {
@@ -39,7 +39,15 @@ struct sharing {
     struct workload_list yielding; /* running, and told to stop for a claim */
 };
 
-/* model_build() and holds_apply() for a view that has shared quota. */
+/* Before model_build(): gives the snapshot the declared trees. With no shared view, neither this nor
+ * the next changes anything. */
+int sharing_merge(struct arena *arena, const pb_shared_view *shared, const pb_snapshot *snapshot,
+                  struct merger *out, struct berth_error *err);
+
+/* After holds_apply(): charges what the other pools hold, and gathers the claims. */
+void sharing_apply(struct model *model, const pb_shared_view *shared, const struct merger *merger);
+
+/* All four steps. view may be NULL. */
 int sharing_build_model(struct arena *arena, const pb_snapshot *snapshot,
                         const struct request_rules *rules, int64_t now_ms,
                         const pb_ledger_view *view, struct model **out, struct berth_error *err);

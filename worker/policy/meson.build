@@ -16,6 +16,8 @@ core_sources += files(
   'volcano_config.c',
 )
 core_sources += embed.process(
+  'profiles/berth.yaml',
+  'profiles/berth-fair.yaml',
   'profiles/godel.yaml',
   'profiles/kai.yaml',
   'profiles/kueue.yaml',

@@ -4,6 +4,14 @@
 
 #include "base/text.h"
 
+static const char berth[] = {
+#include "berth.yaml.inc"
+};
+
+static const char berth_fair[] = {
+#include "berth-fair.yaml.inc"
+};
+
 static const char kueue[] = {
 #include "kueue.yaml.inc"
 };
@@ -29,6 +37,8 @@ static const char mcad[] = {
 };
 
 const struct profile profiles[] = {
+    {"berth", "quota, nodes and victims together, on the manifests of any of the systems", berth},
+    {"berth-fair", "the same, with fair sharing between borrowers", berth_fair},
     {"kueue", "as Kueue does, with its classic preemption", kueue},
     {"kueue-fair", "as Kueue does with fair sharing on", kueue_fair},
     {"volcano", "as Volcano does with the configuration that it is installed with", volcano},

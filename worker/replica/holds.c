@@ -266,11 +266,27 @@ static void settle(struct review *review, pb_hold_record *record)
         settle_admit(review, record);
 }
 
+/* A workload shows its admission before its pods exist. That ends a hold which only counts them, but
+ * their room is kept until they are there too, or the decision has expired. */
+static bool awaits_unnamed_pods(struct review *review, const pb_hold_record *record)
+{
+    const pb_hold *hold = record->hold;
+    uint64_t placed = 0;
+
+    if (hold->kind != ADMIT || is_on_pods(record) || record->outcome == PB_ENUM(OUTCOME_KIND, FAILED) ||
+        review->seen->taken_at_ms > expiry_of(review, record))
+        return false;
+    for (size_t i = 0; i < hold->n_pod_sets; i++)
+        placed += hold->pod_sets[i]->n_placements > 0 ? hold->pod_sets[i]->count : 0;
+    return placed > 0 && sightings_find(&review->sightings, hold->workload, hold->uid) != NULL &&
+           sightings_bound_pods(&review->sightings, hold->workload, hold->uid) < placed;
+}
+
 static void keep_or_forget(struct review *review, pb_hold_table *table, pb_hold_record *record)
 {
     const bool is_grant = record->hold->kind != FAILED;
 
-    if (record->ended_ms == 0 ||
+    if (record->ended_ms == 0 || awaits_unnamed_pods(review, record) ||
         record->ended_ms >= (is_grant ? review->remember_from_ms : review->seen->taken_at_ms))
         VECTOR_PUSH(review->arena, &review->kept, record);
     else if (is_grant)
@@ -280,19 +296,22 @@ static void keep_or_forget(struct review *review, pb_hold_table *table, pb_hold_
 /* Adds what the engine must count of a record, beside the snapshot: two holds at most. */
 static void add_to_view(struct review *review, const pb_hold_record *record, pb_ledger_view *view)
 {
-    if (!still_applies(review, record->ended_ms))
+    const bool keeps_room = is_on_pods(record) ? still_applies(review, record->ended_ms)
+                                               : awaits_unnamed_pods(review, record);
+    if (!still_applies(review, record->ended_ms) && !keeps_room)
         return;
 
     pb_hold *hold = applicable_part(review, record);
     const bool is_empty = is_on_pods(record) && hold->n_pod_sets + hold->n_victims == 0;
     const bool is_shown = hold->kind == ADMIT &&
                           sightings_find(&review->sightings, hold->workload, hold->uid) != NULL;
-    if (is_empty || (is_shown && !may_predate(review, record)))
+    const bool is_in_doubt = is_shown && may_predate(review, record);
+    if (is_empty || (is_shown && !is_in_doubt && !keeps_room))
         return;
     view->holds[view->n_holds++] = hold;
 
     pb_hold *unseen =
-        is_shown ? sightings_unseen_part(review->arena, &review->sightings, hold) : NULL;
+        is_in_doubt ? sightings_unseen_part(review->arena, &review->sightings, hold) : NULL;
     if (unseen != NULL)
         view->holds[view->n_holds++] = unseen;
 }

@@ -77,7 +77,7 @@ static pb_hold *hold_on_victims(struct arena *arena, pb_target *const *targets, 
     VECTOR(pb_victim *) victims = {0};
 
     for (size_t i = 0; i < count; i++) {
-        if (targets[i]->n_pods == 0)
+        if (targets[i]->n_pods == 0 || targets[i]->whole)
             VECTOR_PUSH(arena, &victims, victim_of(arena, targets[i]));
         for (size_t k = 0; k < targets[i]->n_pods; k++) {
             pb_victim *victim = victim_of(arena, targets[i]);

@@ -37,9 +37,11 @@ struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot)
         .snapshot = snapshot,
         .running = workload_index_in(arena),
         .pods = workload_index_in(arena),
+        .bound = workload_index_in(arena),
         .nodes_with_leavers = {.arena = arena},
     };
     struct text text = {.arena = arena};
+    uint32_t *bound = ARENA_ARRAY(arena, uint32_t, snapshot->n_workloads);
 
     for (size_t i = 0; i < snapshot->n_workloads; i++) {
         const pb_workload *workload = snapshot->workloads[i];
@@ -49,6 +51,8 @@ struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot)
         if (admission != NULL)
             workload_index_put(&sightings.running, full_name(&text, namespace, workload->name),
                                workload->uid, admission);
+        if (admission != NULL && snapshot->n_nodes > 0)
+            workload_index_put(&sightings.bound, text_string(&text), workload->uid, &bound[i]);
     }
     for (size_t i = 0; i < snapshot->n_pods; i++) {
         pb_pod *pod = snapshot->pods[i];
@@ -56,6 +60,8 @@ struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot)
 
         if (PB_HAS(pod, node) || pod->phase != PB_ENUM(POD_PHASE, UNSPECIFIED))
             workload_index_put(&sightings.pods, full_name(&text, namespace, pod->name), "", pod);
+        if (PB_HAS(pod, node) && PB_HAS(pod, workload))
+            bound[pod->workload]++;
         if (PB_HAS(pod, node) && pod->terminating && !is_finished(pod))
             names_intern(&sightings.nodes_with_leavers, snapshot->nodes[pod->node]->name, NULL);
     }
@@ -66,6 +72,13 @@ const pb_admission *sightings_find(struct sightings *sightings, const char *work
                                    const char *uid)
 {
     return workload_index_get(&sightings->running, workload, uid);
+}
+
+uint32_t sightings_bound_pods(struct sightings *sightings, const char *workload, const char *uid)
+{
+    const uint32_t *count = workload_index_get(&sightings->bound, workload, uid);
+
+    return count != NULL ? *count : 0;
 }
 
 static const pb_pod *find_started(struct sightings *sightings, const char *name, const char *uid)

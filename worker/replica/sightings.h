@@ -9,6 +9,7 @@ struct sightings {
     const pb_snapshot *snapshot;
     struct workload_index running; /* to each one's pb_admission */
     struct workload_index pods;    /* by name alone, to each pb_pod that has started */
+    struct workload_index bound;   /* of the running, to how many of its pods have a node */
     struct names nodes_with_leavers;
 };
 
@@ -24,6 +25,9 @@ struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot);
 /* NULL if the snapshot does not show it running. */
 const pb_admission *sightings_find(struct sightings *sightings, const char *workload,
                                    const char *uid);
+
+/* Of a workload that it shows running. */
+uint32_t sightings_bound_pods(struct sightings *sightings, const char *workload, const char *uid);
 
 /* Whether it is on a node, or has been. An empty uid stands for any. */
 bool sightings_pod_has_started(struct sightings *sightings, const char *pod, const char *uid);

@@ -75,3 +75,16 @@ uint32_t demand_slack(const struct workload *workload)
     }
     return 0;
 }
+
+uint32_t demand_promised_shrink(const struct workload *workload)
+{
+    const uint32_t slack = demand_slack(workload);
+
+    for (size_t i = 0; i < workload->spec->n_pod_sets; i++) {
+        const pb_pod_set *set = workload->spec->pod_sets[i];
+
+        if (PB_HAS(set, min_count) && set->count > workload->holds->promised_pods)
+            return (uint32_t)amount_min(slack, set->count - workload->holds->promised_pods);
+    }
+    return 0;
+}

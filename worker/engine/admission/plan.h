@@ -9,6 +9,7 @@ struct plan {
     struct workload *workload;
     struct assignment assignment;
     struct victims victims;
+    struct share *shares; /* optional, by depth: those on its queue's path once it has started */
 };
 
 /* The largest size that works, if one does. It lives in the session's scratch arena, and the model

@@ -66,6 +66,16 @@ static void add_targets(struct arena *arena, const struct plan *plan, pb_decisio
         decision->targets[decision->n_targets++] = search_target(arena, plan->workload, *victim);
 }
 
+void report_describe_flavors(const pb_decision *decision, struct text *out)
+{
+    for (size_t i = 0; i < decision->n_usage; i++) {
+        if (i > 0 && decision->usage[i]->flavor == decision->usage[i - 1]->flavor)
+            continue;
+        text_add(out, i == 0 ? " in " : " and ");
+        text_add(out, decision->usage[i]->flavor);
+    }
+}
+
 /* "3 of 5 pods in spot and a100" */
 static void describe_grant(const struct plan *plan, const pb_decision *decision, struct text *out)
 {
@@ -76,26 +86,13 @@ static void describe_grant(const struct plan *plan, const pb_decision *decision,
     if (plan->assignment.shrink > 0)
         text_printf(out, "%zu of ", asked - plan->assignment.shrink);
     text_printf(out, "%zu pod%s", asked, plural(asked));
-
-    for (size_t i = 0; i < decision->n_usage; i++) {
-        if (i > 0 && decision->usage[i]->flavor == decision->usage[i - 1]->flavor)
-            continue;
-        text_add(out, i == 0 ? " in " : " and ");
-        text_add(out, decision->usage[i]->flavor);
-    }
+    report_describe_flavors(decision, out);
 }
 
-static enum reason describe_plan(const struct plan *plan, const pb_decision *decision,
-                                 struct text *out)
+enum reason report_describe_quota(const struct plan *plan, struct text *out)
 {
     const struct queue *queue = plan->workload->queue;
 
-    describe_grant(plan, decision, out);
-    if (plan->victims.count > 0) {
-        text_printf(out, ", once %zu workload%s gone", plan->victims.count,
-                    plan->victims.count == 1 ? " has" : "s have");
-        return REASON_NEEDS_VICTIMS;
-    }
     if (plan->assignment.level == 0) {
         text_add(out, ", within the quota of ");
         text_add(out, queue->name);
@@ -110,6 +107,25 @@ static enum reason describe_plan(const struct plan *plan, const pb_decision *dec
     return REASON_BORROWING;
 }
 
+static enum reason describe_plan(const struct plan *plan, const pb_decision *decision,
+                                 struct text *out)
+{
+    describe_grant(plan, decision, out);
+    if (plan->victims.count == 0)
+        return report_describe_quota(plan, out);
+    text_printf(out, ", once %zu workload%s gone", plan->victims.count,
+                plan->victims.count == 1 ? " has" : "s have");
+    return REASON_NEEDS_VICTIMS;
+}
+
+void report_grants(const struct session *session, const struct plan *plan, pb_decision *decision)
+{
+    decision->n_pod_sets = plan->workload->spec->n_pod_sets;
+    decision->pod_sets = ARENA_ARRAY(session->arena, pb_pod_set_grant *, decision->n_pod_sets);
+    for (size_t i = 0; i < decision->n_pod_sets; i++)
+        decision->pod_sets[i] = grant_of(session, plan, i);
+}
+
 pb_decision *report_plan(const struct session *session, const struct plan *plan)
 {
     const struct arena_mark mark = arena_mark(session->scratch);
@@ -119,10 +135,7 @@ pb_decision *report_plan(const struct session *session, const struct plan *plan)
                                                 plan->victims.count > 0 ? PB_ENUM(VERDICT, PREEMPT)
                                                                         : PB_ENUM(VERDICT, ADMIT));
 
-    decision->n_pod_sets = plan->workload->spec->n_pod_sets;
-    decision->pod_sets = ARENA_ARRAY(arena, pb_pod_set_grant *, decision->n_pod_sets);
-    for (size_t i = 0; i < decision->n_pod_sets; i++)
-        decision->pod_sets[i] = grant_of(session, plan, i);
+    report_grants(session, plan, decision);
     decision->n_usage = plan->assignment.usage.count;
     decision->usage = report_usage(session, plan->workload->queue, &plan->assignment.usage);
     add_targets(arena, plan, decision);

@@ -13,9 +13,9 @@ struct victims search_victims(struct search *search)
 }
 
 /* It is always the preemptor's queue that says whom it may evict. */
-static Berth__V1__Preemption policy_towards(const struct search *search, const struct queue *queue)
+static Berth__V1__Preemption policy_towards(const struct workload *preemptor, const struct queue *queue)
 {
-    const struct queue *own = search->preemptor->queue;
+    const struct queue *own = preemptor->queue;
 
     return queue == own ? own->spec->preempt_within_queue : own->spec->reclaim_within_cohort;
 }
@@ -29,19 +29,34 @@ static bool outranks(const struct workload *preemptor, Berth__V1__Preemption pol
            other->priority == preemptor->priority && other->queued_ms > preemptor->queued_ms;
 }
 
-enum fate search_immunity(const struct search *search, const struct workload *workload)
+enum fate search_precedence(const struct workload *preemptor, const struct workload *other)
 {
-    const Berth__V1__Preemption policy = policy_towards(search, workload->queue);
+    const Berth__V1__Preemption policy = policy_towards(preemptor, other->queue);
 
-    if (!usage_overlaps(&search->contested, &workload->usage))
-        return FATE_OTHER_CELLS;
     if (policy == PB_ENUM(PREEMPTION, UNSPECIFIED))
         return FATE_POLICY_NEVER;
-    if (!outranks(search->preemptor, policy, workload))
+    if (!outranks(preemptor, policy, other))
         return FATE_PRIORITY_TOO_HIGH;
-    if (!workload->queue->active)
-        return FATE_QUEUE_INACTIVE;
-    return search_protection(workload);
+    return other->queue->active ? FATE_OPEN : FATE_QUEUE_INACTIVE;
+}
+
+bool search_is_fair_game_for_a_borrower(const struct workload *preemptor,
+                                        const struct workload *other)
+{
+    const pb_queue *policy = preemptor->queue->spec;
+
+    return policy->preempt_while_borrowing && other->priority < preemptor->priority &&
+           (!PB_HAS(policy, max_priority_threshold) ||
+            other->priority <= policy->max_priority_threshold);
+}
+
+enum fate search_immunity(const struct search *search, const struct workload *workload)
+{
+    if (!usage_overlaps(&search->contested, &workload->usage))
+        return FATE_OTHER_CELLS;
+
+    const enum fate fate = search_precedence(search->preemptor, workload);
+    return fate != FATE_OPEN ? fate : search_protection(workload);
 }
 
 enum fate search_protection(const struct workload *workload)
@@ -70,7 +85,7 @@ pb_target *search_target(struct arena *arena, const struct workload *preemptor,
 /* A test on the queue as a whole, which saves sorting and walking its workloads. */
 static bool may_have_candidates(const struct search *search, const struct queue *queue)
 {
-    const Berth__V1__Preemption policy = policy_towards(search, queue);
+    const Berth__V1__Preemption policy = policy_towards(search->preemptor, queue);
     const struct lineup *lineup = &search->session->lineups[queue->index];
 
     if (!queue->active || lineup->running.count == 0 || policy == PB_ENUM(PREEMPTION, UNSPECIFIED))

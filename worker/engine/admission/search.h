@@ -19,6 +19,7 @@ enum fate {
     FATE_CHOSEN,
     FATE_NOT_NEEDED,
     FATE_NOT_REACHED,
+    FATE_DEARER,
     FATE_NOT_ENOUGH,
     FATE_PREEMPTOR_BORROWS,
     FATE_SHARE_TOO_LOW,
@@ -29,6 +30,9 @@ enum fate {
     FATE_QUEUE_INACTIVE,
     FATE_EVICTION_FAILED,
     FATE_READMITTED,
+    FATE_UNEVICTABLE,
+    FATE_TOO_YOUNG,
+    FATE_SETTLED,
     FATE_OTHER_CELLS,
 
     FATE_COUNT,
@@ -53,7 +57,14 @@ struct victims search_victims(struct search *search);
 /* Why a running workload is no candidate, whatever the way of searching; FATE_OPEN if it is one. */
 enum fate search_immunity(const struct search *search, const struct workload *workload);
 
-/* The part of that which the ledger decides. */
+/* The part of that which the policies of the two queues decide. */
+enum fate search_precedence(const struct workload *preemptor, const struct workload *other);
+
+/* Whether the preemptor may take another queue's borrower even if it then borrows itself. */
+bool search_is_fair_game_for_a_borrower(const struct workload *preemptor,
+                                        const struct workload *other);
+
+/* The part of search_immunity() that the ledger decides. */
 enum fate search_protection(const struct workload *workload);
 
 pb_target *search_target(struct arena *arena, const struct workload *preemptor,

@@ -37,7 +37,7 @@ static bool is_worth_taking(const struct hunt *hunt, const struct workload *work
 {
     const pb_claim *spec = hunt->claim->spec;
 
-    if (search_protection(workload) != FATE_OPEN ||
+    if (workload->is_firm || search_protection(workload) != FATE_OPEN ||
         (workload->holds != NULL && workload->holds->evicted_for != NULL) ||
         (PB_HAS(spec, below_priority) && workload->priority >= spec->below_priority))
         return false;

@@ -204,5 +204,9 @@ static void describe(struct session *session, pb_queue_report *report)
     report->nodes = forest_describe_nodes(dispatch->planned, &waiting, &report->n_nodes);
 }
 
-const struct procedure dispatch_procedure = {open_forests, dispatch_report, describe,
-                                             dispatch_explain};
+const struct procedure dispatch_procedure = {
+    .open = open_forests,
+    .report = dispatch_report,
+    .describe = describe,
+    .explain = dispatch_explain,
+};

@@ -12,6 +12,7 @@ static const struct {
     [FATE_CHOSEN] = {"Chosen", "is a victim"},
     [FATE_NOT_NEEDED] = {"NotNeeded", "was taken, and spared again: the others free enough"},
     [FATE_NOT_REACHED] = {"NotReached", "comes later in the order of victims than was needed"},
+    [FATE_DEARER] = {"Dearer", "could be evicted, but the victims that were chosen cost less"},
     [FATE_NOT_ENOUGH] = {"NotEnough", "could be evicted, but all who could do not free enough"},
     [FATE_PREEMPTOR_BORROWS] = {"PreemptorBorrows",
                                 "borrows, but so would the preemptor, and borrowWithinCohort does "
@@ -29,6 +30,9 @@ static const struct {
     [FATE_EVICTION_FAILED] = {"EvictionFailed",
                               "could not be evicted, as an executor has reported"},
     [FATE_READMITTED] = {"Readmitted", "has been admitted since the snapshot was taken"},
+    [FATE_UNEVICTABLE] = {"Unevictable", "is marked as not to be evicted, or its queue is"},
+    [FATE_TOO_YOUNG] = {"TooYoung", "has not had its minimum runtime"},
+    [FATE_SETTLED] = {"Settled", "has just been given its room, and evictions rest on that"},
 };
 
 /* The model is as it was before the search. */
@@ -54,16 +58,14 @@ static int compare_candidates(const void *left, const void *right, void *search)
                                      *(struct workload *const *)right);
 }
 
-static pb_fate *describe(struct search *search, enum fate fate, struct workload_list *workloads)
+pb_fate *explain_fate(struct arena *arena, enum fate fate, const struct workload_list *workloads)
 {
-    struct arena *arena = search->session->arena;
     pb_fate *group = PB_NEW(arena, fate);
 
     group->reason = pb_string(wording[fate].code);
     group->message = pb_string(wording[fate].message);
     group->count = (uint32_t)workloads->count;
     group->candidates = ARENA_ARRAY(arena, pb_candidate *, CANDIDATES_SHOWN);
-    VECTOR_SORT(workloads, compare_candidates, search);
     for (size_t i = 0; i < workloads->count && i < CANDIDATES_SHOWN; i++) {
         pb_candidate *candidate = PB_NEW(arena, candidate);
 
@@ -99,7 +101,11 @@ void explain_fates(struct session *session, const struct plan *plan, pb_explanat
 
     explanation->fates = ARENA_ARRAY(session->arena, pb_fate *, FATE_COUNT);
     for (enum fate fate = 0; fate < FATE_COUNT; fate++) {
-        if (by_fate[fate].count > 0 && fate != FATE_OTHER_CELLS)
-            explanation->fates[explanation->n_fates++] = describe(&search, fate, &by_fate[fate]);
+        if (by_fate[fate].count == 0 || fate == FATE_OTHER_CELLS)
+            continue;
+
+        VECTOR_SORT(&by_fate[fate], compare_candidates, &search);
+        explanation->fates[explanation->n_fates++] =
+            explain_fate(session->arena, fate, &by_fate[fate]);
     }
 }

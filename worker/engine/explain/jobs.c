@@ -76,15 +76,6 @@ static void add_fates(struct session *session, const struct job *job, pb_explana
     explanation->n_fates = fates.count;
 }
 
-static pb_decision *own_decision(const pb_decision_set *answer, const char *workload)
-{
-    for (size_t i = 0; i < answer->n_decisions; i++) {
-        if (text_equal(answer->decisions[i]->workload, workload))
-            return answer->decisions[i];
-    }
-    return NULL;
-}
-
 static void add_standings(struct session *session, const struct queue *leaf,
                           pb_explanation *explanation)
 {
@@ -128,14 +119,6 @@ static pb_place *place_of_job(struct session *session, const struct job *job)
     return explain_place(session->arena, &line, job->workload);
 }
 
-static char *summary_of(struct arena *arena, const pb_explanation *explanation)
-{
-    if (explanation->decision != NULL)
-        return explain_summary(arena, explanation->decision);
-    return pb_string(explanation->running ? "runs, and nobody evicts it"
-                                          : "has no pod that is pending or runs");
-}
-
 void explain_job(struct session *session, const struct workload *workload,
                  pb_explanation *explanation)
 {
@@ -155,11 +138,7 @@ void explain_job(struct session *session, const struct workload *workload,
         explanation->gpus = describe_gpus(session, &explanation->n_gpus);
     }
     engine_act(session);
-
-    const pb_decision_set *answer = answer_of(session);
-    char *losses = explain_losses(session->arena, answer, explanation);
-    explanation->decision = own_decision(answer, workload->key);
-    explanation->summary = losses != NULL ? losses : summary_of(session->arena, explanation);
+    explain_outcome(session->arena, answer_of(session), explanation);
     explanation->steps = watch->steps.items;
     explanation->n_steps = watch->steps.count;
     explanation->steps_left_out = (uint32_t)watch->steps_left_out;

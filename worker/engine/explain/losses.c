@@ -1,4 +1,5 @@
-/* The pods that an answer takes from one job, for whom, and where they go. */
+/* What an answer does to one workload: its decision; the pods that it loses, for whom, and where they
+ * go. */
 #include "engine/explain/parts.h"
 
 struct teller {
@@ -21,6 +22,7 @@ static void tell_of_claimant(struct teller *teller, char *claimant, pb_target *c
     const char *destination = NULL;
     size_t lost = 0;
     size_t moved = 0;
+    bool goes_whole = false;
 
     for (size_t i = 0; i < count; i++) {
         const pb_placement *moved_to = targets[i]->moved_to;
@@ -32,6 +34,7 @@ static void tell_of_claimant(struct teller *teller, char *claimant, pb_target *c
             teller->explanation->preemptor = claimant;
         }
         VECTOR_PUSH(teller->arena, &teller->targets, targets[i]);
+        goes_whole |= targets[i]->whole || targets[i]->n_pods == 0;
         if (moved_to == NULL)
             lost += targets[i]->n_pods;
         else if (moved++ == 0 || text_equal(destination, moved_to->node))
@@ -39,7 +42,9 @@ static void tell_of_claimant(struct teller *teller, char *claimant, pb_target *c
         else
             destination = "several nodes";
     }
-    if (lost > 0) {
+    if (goes_whole) {
+        text_printf(&teller->words, "is evicted%s%s", claimant[0] != '\0' ? " for " : "", claimant);
+    } else if (lost > 0) {
         begin_clause(teller, "loses", lost);
         text_printf(&teller->words, "%s%s", claimant[0] != '\0' ? " to " : "", claimant);
     }
@@ -49,7 +54,8 @@ static void tell_of_claimant(struct teller *teller, char *claimant, pb_target *c
     }
 }
 
-char *explain_losses(struct arena *arena, const pb_decision_set *answer,
+/* Returns them in words; NULL if there are none. */
+static char *add_losses(struct arena *arena, const pb_decision_set *answer,
                      pb_explanation *explanation)
 {
     struct teller teller = {arena, explanation, .words = {.arena = arena}};
@@ -63,4 +69,30 @@ char *explain_losses(struct arena *arena, const pb_decision_set *answer,
     explanation->evictions = teller.targets.items;
     explanation->n_evictions = teller.targets.count;
     return teller.targets.count > 0 ? text_string(&teller.words) : NULL;
+}
+
+static pb_decision *own_decision(const pb_decision_set *answer, const char *workload)
+{
+    for (size_t i = 0; i < answer->n_decisions; i++) {
+        if (text_equal(answer->decisions[i]->workload, workload))
+            return answer->decisions[i];
+    }
+    return NULL;
+}
+
+static char *summary_of(struct arena *arena, const pb_explanation *explanation)
+{
+    if (explanation->decision != NULL)
+        return explain_summary(arena, explanation->decision);
+    return pb_string(explanation->running ? "runs, and nobody evicts it"
+                                          : "has no pod that is pending or runs");
+}
+
+void explain_outcome(struct arena *arena, const pb_decision_set *answer,
+                     pb_explanation *explanation)
+{
+    char *losses = add_losses(arena, answer, explanation);
+
+    explanation->decision = own_decision(answer, explanation->workload);
+    explanation->summary = losses != NULL ? losses : summary_of(arena, explanation);
 }

@@ -1,4 +1,4 @@
-/* The parts of an explanation, for the files of this folder alone. Each looks at the model as it is
+/* The parts of an explanation, for those who put one together. Each looks at the model as it is
  * now, leaves it so, and adds to the explanation. */
 #ifndef BERTH_ENGINE_EXPLAIN_PARTS_H
 #define BERTH_ENGINE_EXPLAIN_PARTS_H
@@ -20,6 +20,9 @@ void explain_holders(struct session *session, const struct queue *queue, const s
 /* The plan's mode is MODE_PREEMPT. */
 void explain_fates(struct session *session, const struct plan *plan, pb_explanation *explanation);
 
+/* It names the first few of the workloads. */
+pb_fate *explain_fate(struct arena *arena, enum fate fate, const struct workload_list *workloads);
+
 /* line has the workload in it. */
 pb_place *explain_place(struct arena *arena, const struct workload_list *line,
                         const struct workload *workload);
@@ -29,9 +32,8 @@ char *explain_summary(struct arena *arena, const pb_decision *decision);
 void explain_job(struct session *session, const struct workload *workload,
                  pb_explanation *explanation);
 
-/* Adds what the answer takes from the group, and returns that in words; NULL if it takes nothing.
- */
-char *explain_losses(struct arena *arena, const pb_decision_set *answer,
+/* Adds what the answer gives the workload and takes from it, and the summary. */
+void explain_outcome(struct arena *arena, const pb_decision_set *answer,
                      pb_explanation *explanation);
 
 /* Every node that has GPUs. No action has run. */

@@ -160,7 +160,10 @@ static int describe(struct session *session, void *context, struct berth_error *
     pb_queue_report *report = PB_NEW(session->arena, queue_report);
 
     (void)err;
-    (procedure != NULL ? procedure->describe : describe_trees)(session, report);
+    if (procedure != NULL && procedure->describe != NULL)
+        procedure->describe(session, report);
+    else
+        describe_trees(session, report);
     report->warnings = answer_warnings(session, &report->n_warnings);
     *(pb_queue_report **)context = report;
     return BERTH_OK;

@@ -13,40 +13,52 @@ struct kind_slot {
 };
 
 struct fit_cache {
-    size_t slot_count;
-    struct kind_slot *slots;
-    size_t next_free; /* slots are handed out in turn */
-    size_t *slot_of;  /* by kind; it may have lost that slot since */
+    size_t slot_limit;
+    VECTOR(struct kind_slot *) slots;
+    size_t next_free;                    /* once all are made, slots are handed on in turn */
+    VECTOR(struct kind_slot *) slot_of; /* by kind; NULL, or it may have lost that slot since */
 };
 
 struct fit_cache *fit_cache_create(const struct cluster *cluster)
 {
     struct fit_cache *cache = ARENA_NEW(cluster->arena, struct fit_cache);
-    const size_t affordable = CACHE_BYTES / ((cluster->nodes.count + 1) * sizeof(struct judgement));
 
-    cache->slot_count = 1 + (affordable < cluster->kinds.count ? affordable : cluster->kinds.count);
-    cache->slots = ARENA_ARRAY(cluster->arena, struct kind_slot, cache->slot_count);
-    cache->slot_of = ARENA_ARRAY(cluster->arena, size_t, cluster->kinds.count);
+    cache->slot_limit = 1 + CACHE_BYTES / ((cluster->nodes.count + 1) * sizeof(struct judgement));
     return cache;
+}
+
+static struct kind_slot *clear_a_slot(struct session *session)
+{
+    struct fit_cache *cache = session->cycle->fits;
+    const size_t node_count = session->cluster->nodes.count;
+    struct kind_slot *slot;
+
+    if (cache->slots.count < cache->slot_limit) {
+        slot = ARENA_NEW(session->arena, struct kind_slot);
+        slot->judgements = ARENA_ARRAY(session->arena, struct judgement, node_count);
+        VECTOR_PUSH(session->arena, &cache->slots, slot);
+        return slot;
+    }
+    slot = cache->slots.items[cache->next_free];
+    cache->next_free = (cache->next_free + 1) % cache->slot_limit;
+    memset(slot->judgements, 0, node_count * sizeof *slot->judgements);
+    *slot = (struct kind_slot){.judgements = slot->judgements};
+    return slot;
 }
 
 static struct kind_slot *slot_for(struct session *session, const struct pod_kind *kind)
 {
     struct fit_cache *cache = session->cycle->fits;
-    const size_t node_count = session->cluster->nodes.count;
 
-    if (cache->slots[cache->slot_of[kind->index]].kind != kind) {
-        struct kind_slot *slot = &cache->slots[cache->next_free];
+    while (cache->slot_of.count <= kind->index)
+        VECTOR_PUSH(session->arena, &cache->slot_of, NULL);
 
-        if (slot->kind == NULL)
-            slot->judgements = ARENA_ARRAY(session->arena, struct judgement, node_count);
-        else
-            memset(slot->judgements, 0, node_count * sizeof *slot->judgements);
-        *slot = (struct kind_slot){kind, slot->judgements};
-        cache->slot_of[kind->index] = cache->next_free;
-        cache->next_free = (cache->next_free + 1) % cache->slot_count;
+    struct kind_slot **slot = &cache->slot_of.items[kind->index];
+    if (*slot == NULL || (*slot)->kind != kind) {
+        *slot = clear_a_slot(session);
+        (*slot)->kind = kind;
     }
-    return &cache->slots[cache->slot_of[kind->index]];
+    return *slot;
 }
 
 static struct judgement judge(const struct session *session, const struct pod_kind *kind,
@@ -308,4 +320,51 @@ enum cause fit_test(struct session *session, const struct pod *pod, const struct
 
     arena_rewind(session->scratch, mark);
     return cause;
+}
+
+bool *fit_open_nodes(struct session *session, const struct pod_kind *kind)
+{
+    const struct judgement *judgements = judge_changed_nodes(session, kind)->judgements;
+    bool *is_open = ARENA_ARRAY(session->scratch, bool, session->cluster->nodes.count);
+
+    for (size_t i = 0; i < session->cluster->nodes.count; i++)
+        is_open[i] = !cause_is_incurable(judgements[i].verdict.cause);
+    return is_open;
+}
+
+struct node *fit_choose(struct session *session, const struct pod *pod, enum room least)
+{
+    if (judge_changed_nodes(session, pod->kind)->roomy_count == 0)
+        return NULL;
+
+    const struct arena_mark mark = arena_mark(session->scratch);
+    const struct view view = view_of(session, pod, NULL);
+    struct node *node = choose(session, &view, least).node;
+
+    arena_rewind(session->scratch, mark);
+    return node;
+}
+
+struct option_list fit_all(struct session *session, const struct pod *pod, enum room least)
+{
+    const struct view view = view_of(session, pod, NULL);
+    struct option_list options = {0};
+
+    VECTOR_EACH (node, &session->cluster->nodes) {
+        if (room_at(&view, node, node->index, least) != ROOM_NONE)
+            VECTOR_PUSH(session->scratch, &options,
+                        (struct node_option){node, view.judgements[node->index].score});
+    }
+    VECTOR_SORT(&options, compare_options, NULL);
+    return options;
+}
+
+pb_node_misfit *fit_misfit(struct session *session, const struct pod *pod, enum room least)
+{
+    const struct arena_mark mark = arena_mark(session->scratch);
+    const struct view view = view_of(session, pod, NULL);
+    pb_node_misfit *misfit = misfit_of(session, &view, least);
+
+    arena_rewind(session->scratch, mark);
+    return misfit;
 }

@@ -57,6 +57,16 @@ void fit_tell_failure(struct session *session, const struct pod *pod);
 struct option_list fit_curable(struct session *session, const struct pod *pod, bool scored,
                                struct failures *failures);
 
+/* For pods that are of no job. The first is as fit_best(); the second lists all that would do, the
+ * best first, in the scratch arena; the third says why none does. */
+struct node *fit_choose(struct session *session, const struct pod *pod, enum room least);
+struct option_list fit_all(struct session *session, const struct pod *pod, enum room least);
+pb_node_misfit *fit_misfit(struct session *session, const struct pod *pod, enum room least);
+
+/* By node, in the scratch arena: whether the kind has no failure there but such as evictions cure.
+ * Rules between pods are not looked at. */
+bool *fit_open_nodes(struct session *session, const struct pod_kind *kind);
+
 /* What the filters make of one node. Room is not looked at. */
 enum cause fit_test(struct session *session, const struct pod *pod, const struct node *node);
 

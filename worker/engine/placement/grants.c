@@ -86,6 +86,11 @@ static pb_placement *placement_of(struct scribe *scribe, struct run run)
     return placement;
 }
 
+pb_placement *scribe_placement(struct scribe *scribe, struct pod *const *pods, size_t count)
+{
+    return placement_of(scribe, (struct run){pods, count});
+}
+
 static int compare_for_placements(const void *left, const void *right, void *unused)
 {
     const struct pod *a = *(struct pod *const *)left;

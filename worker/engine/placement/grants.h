@@ -12,6 +12,9 @@ struct scribe {
 
 struct scribe scribe_of(struct session *session);
 
+/* The pods are of one kind and on one node. Only one may have a share of a GPU. */
+pb_placement *scribe_placement(struct scribe *scribe, struct pod *const *pods, size_t count);
+
 /* Sorts the pods, which are one job's, and adds a pod set for each role. */
 void scribe_pod_sets(struct scribe *scribe, struct pod_list *pods, pb_decision *decision);
 

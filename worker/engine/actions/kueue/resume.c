@@ -7,21 +7,6 @@
 #include "model/holds.h"
 #include "model/sharing.h"
 
-/* How many pods its plan had taken off. It is not shrunk further merely because some of its
- * victims are slow to go. */
-static uint32_t promised_shrink(const struct workload *workload)
-{
-    const uint32_t slack = demand_slack(workload);
-
-    for (size_t i = 0; i < workload->spec->n_pod_sets; i++) {
-        const pb_pod_set *set = workload->spec->pod_sets[i];
-
-        if (PB_HAS(set, min_count) && set->count > workload->holds->promised_pods)
-            return (uint32_t)amount_min(slack, set->count - workload->holds->promised_pods);
-    }
-    return 0;
-}
-
 static bool try_to_start(struct session *session, struct workload *workload, uint32_t shrink)
 {
     const struct arena_mark mark = arena_mark(session->scratch);
@@ -60,7 +45,7 @@ static void run(struct session *session, const struct arguments *arguments)
     (void)arguments;
     VECTOR_EACH (entry, &session->preemptors) {
         struct workload *workload = *entry;
-        const uint32_t shrink = promised_shrink(workload);
+        const uint32_t shrink = demand_promised_shrink(workload);
 
         if (progress_of(session, workload)->stage != STAGE_IN_LINE ||
             workload->spec->problem[0] != '\0' ||

@@ -87,7 +87,7 @@ struct mix mix_learn(const struct cluster *cluster, struct arena *arena)
 
     VECTOR_EACH (pod, &cluster->pods) {
         if ((*pod)->state == POD_PENDING || pod_is_present(*pod))
-            pods_by_kind[(*pod)->kind->index]++;
+            pods_by_kind[(*pod)->kind->index] += (*pod)->stands_for > 0 ? (*pod)->stands_for : 1;
     }
     VECTOR_EACH (kind, &cluster->kinds) {
         struct mix_shape shape = shape_of(*kind, median);

@@ -95,22 +95,13 @@ static int compare_sources(const void *left, const void *right, void *search)
     return search_compare_candidates(search, first_of_a, first_of_b);
 }
 
-static bool is_fair_game_for_a_borrower(const struct search *search, const struct workload *other)
-{
-    const pb_queue *policy = search->preemptor->queue->spec;
-
-    return policy->preempt_while_borrowing && other->priority < search->preemptor->priority &&
-           (!PB_HAS(policy, max_priority_threshold) ||
-            other->priority <= policy->max_priority_threshold);
-}
-
 /* Takes the source's first candidate if the attempt may, and returns whether it did. */
 static bool take_first(struct search *search, const struct source *source)
 {
     struct workload *candidate = candidates_first(&source->candidates);
     enum eviction_rule rule = source->class == CLASS_OWN ? EVICT_IN_QUEUE : EVICT_RECLAIM;
 
-    if (source->class == CLASS_BORROWER && is_fair_game_for_a_borrower(search, candidate)) {
+    if (source->class == CLASS_BORROWER && search_is_fair_game_for_a_borrower(search->preemptor, candidate)) {
         rule = EVICT_RECLAIM_WHILE_BORROWING;
     } else if (source->class == CLASS_BORROWER && !search->within_nominal) {
         search_note(search, candidate, FATE_PREEMPTOR_BORROWS);

@@ -1,7 +1,7 @@
 /* As in Volcano, a budget is counted down within one list of candidates only: evictions on other
  * nodes, or for other pods, do not show. */
 #include "engine/plugins/volcano/totals.h"
-#include "model/labels.h"
+#include "model/budgets.h"
 
 struct budget_list {
     bool is_known;
@@ -14,28 +14,13 @@ struct budgets {
     struct running_totals left;
 };
 
-static bool counts_against(const pb_disruption_budget *budget, const pb_pod *pod,
-                           const pb_label_set *set)
-{
-    if (budget->namespace_ != pod->namespace_ || budget->selector == NULL ||
-        budget->selector->n_requirements == 0 ||
-        !selector_matches(budget->selector, set->labels, set->n_labels))
-        return false;
-    for (size_t i = 0; i < budget->n_disrupted_pods; i++) {
-        if (text_equal(budget->disrupted_pods[i], pod->name))
-            return false;
-    }
-    return true;
-}
-
-static const struct budget_list *budgets_of(struct budgets *budgets, const struct pod *pod,
-                                            const pb_label_set *set)
+static const struct budget_list *budgets_of(struct budgets *budgets, const struct pod *pod)
 {
     const pb_snapshot *snapshot = budgets->session->model->snapshot;
     struct budget_list *list = &budgets->of_pod[pod->index];
 
     for (uint32_t i = 0; !list->is_known && i < snapshot->n_disruption_budgets; i++) {
-        if (counts_against(snapshot->disruption_budgets[i], pod->spec, set))
+        if (budget_covers(snapshot, snapshot->disruption_budgets[i], pod->spec))
             VECTOR_PUSH(budgets->session->arena, list, i);
     }
     list->is_known = true;
@@ -56,7 +41,7 @@ static void yield_within_budget(void *state, struct sieve *sieve)
         sieve->yields[i] = set != NULL && set->n_labels > 0;
         if (!sieve->yields[i])
             continue;
-        VECTOR_EACH (index, budgets_of(budgets, pod, set)) {
+        VECTOR_EACH (index, budgets_of(budgets, pod)) {
             const double allowed = snapshot->disruption_budgets[*index]->disruptions_allowed;
 
             if (--*running_total(&budgets->left, *index, &allowed) < 0)

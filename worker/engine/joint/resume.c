@@ -1,0 +1,106 @@
+/* The second half of what earlier answers began. Those that were promised room get it before
+ * anybody else has a turn, on the nodes and in the flavors of their plans. */
+#include "engine/admission/demand.h"
+#include "engine/joint/options.h"
+#include "engine/joint/turn.h"
+#include "model/holds.h"
+#include "model/sharing.h"
+
+static void seat_as_promised(struct seating *seating, const pb_hold *promise)
+{
+    const struct cluster *cluster = seating->joint->session->cluster;
+
+    seating_list_pods(seating);
+    for (size_t i = 0; i < promise->n_pod_sets; i++) {
+        const pb_pod_set_grant *grant = promise->pod_sets[i];
+
+        for (size_t k = 0; k < grant->n_placements; k++) {
+            const pb_placement *placement = grant->placements[k];
+            uint32_t left = placement->count;
+
+            for (size_t at = 0; at < seating->pods.count && left > 0; at++) {
+                const struct pod *pod = seating->pods.items[at];
+                const bool is_meant = placement->n_pods > 0
+                                          ? pod->promise == placement
+                                          : text_equal(pod->spec->role, grant->name);
+
+                if (seating->nodes[at] == NULL && is_meant) {
+                    seating->nodes[at] = cluster_find_node(cluster, placement->node);
+                    left--;
+                }
+            }
+        }
+    }
+}
+
+static bool has_flavors_of(const struct assignment *option, const struct usage *promised)
+{
+    VECTOR_EACH (entry, &option->usage) {
+        if (usage_find(promised, entry->cell) == NULL)
+            return false;
+    }
+    return true;
+}
+
+static bool keep_promise(struct joint *joint, struct unit *unit, bool on_its_nodes)
+{
+    const struct holds *holds = unit->workload->holds;
+    const pb_hold *promise = unit->part->origin->promise;
+    const struct options options =
+        options_of(joint, unit, demand_promised_shrink(unit->workload), true);
+
+    VECTOR_EACH (option, &options) {
+        struct seating seating = seating_of(joint, unit, option);
+
+        if (on_its_nodes && (promise == NULL || !has_flavors_of(option, &holds->promised_usage) ||
+                             !seating_may_fit(&seating, ROOM_FUTURE)))
+            continue;
+        if (on_its_nodes)
+            seat_as_promised(&seating, promise);
+        if (turn_start(&seating, on_its_nodes))
+            return true;
+        if (holds->claim == NULL && turn_promise(&seating, on_its_nodes)) {
+            unit->is_resumed = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Claims on shared quota take their room in their order. */
+static void book_claims(struct joint *joint)
+{
+    const struct sharing *sharing = joint->session->model->sharing;
+
+    VECTOR_EACH (claim, &sharing->claims) {
+        struct unit *unit = claim->claimant != NULL ? unit_of(joint, claim->claimant) : NULL;
+
+        if (!claim_keeps_room(sharing, claim) || (unit != NULL && unit->state != UNIT_WAITING) ||
+            (unit != NULL && unit_may_try(joint, unit) && keep_promise(joint, unit, false)))
+            continue;
+        quota_charge(claim->queue, &claim->usage, CHARGE);
+        if (unit != NULL)
+            unit->is_claiming = true;
+    }
+}
+
+void joint_resume(struct joint *joint)
+{
+    struct session *session = joint->session;
+
+    /* All get their own nodes before any looks for others. */
+    for (int on_its_nodes = 1; on_its_nodes >= 0; on_its_nodes--) {
+        VECTOR_EACH (workload, &session->preemptors) {
+            struct unit *unit = unit_of(joint, *workload);
+            const struct arena_mark inner = arena_mark(session->scratch);
+            const struct arena_mark outer = arena_mark(session->outer_scratch);
+
+            if ((*workload)->holds->claim == NULL && unit_may_try(joint, unit))
+                keep_promise(joint, unit, on_its_nodes);
+            arena_rewind(session->outer_scratch, outer);
+            arena_rewind(session->scratch, inner);
+        }
+    }
+    if (session->model->sharing != NULL)
+        book_claims(joint);
+}

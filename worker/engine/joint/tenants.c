@@ -1,0 +1,128 @@
+#include "engine/joint/tenants.h"
+
+#include "model/budgets.h"
+
+void tenant_add(struct joint *joint, struct unit *unit)
+{
+    const uint32_t queue = unit->workload->queue->index;
+
+    if (joint->tenants[queue].count == 0 || unit->workload->priority < joint->lowest_priority[queue])
+        joint->lowest_priority[queue] = unit->workload->priority;
+    if (unit->times_displaced == 0) /* else it is still listed */
+        VECTOR_PUSH(joint->session->arena, &joint->tenants[queue], unit);
+}
+
+struct unit_list tenant_dependents(struct joint *joint, const struct unit *unit)
+{
+    const enum part_kind kind = unit->part->kind;
+    struct unit_list dependents = {0};
+
+    if (kind != PART_CORE && kind != PART_GANG)
+        return dependents;
+    VECTOR_EACH (index, &unit->part->origin->parts) {
+        struct unit *other = &joint->units[*index];
+
+        if (other != unit && unit_is_tenant(other) &&
+            (kind == PART_CORE || other->part->kind == PART_EXTRA))
+            VECTOR_PUSH(joint->session->scratch, &dependents, other);
+    }
+    return dependents;
+}
+
+static void add_draw(struct arena *arena, struct unit *unit, uint32_t budget)
+{
+    VECTOR_EACH (draw, &unit->draws) {
+        if (draw->budget == budget) {
+            draw->pods++;
+            return;
+        }
+    }
+    VECTOR_PUSH(arena, &unit->draws, (struct budget_draw){budget, 1});
+}
+
+/* Only what runs already is disrupted. */
+static void find_draws(struct joint *joint, struct unit *unit)
+{
+    const pb_snapshot *snapshot = joint->form->snapshot;
+
+    if (unit->knows_draws || unit->state != UNIT_RUNNING)
+        return;
+    unit->knows_draws = true;
+    for (uint32_t budget = 0; budget < snapshot->n_disruption_budgets; budget++) {
+        VECTOR_EACH (index, &unit->part->pods) {
+            const pb_pod *pod = snapshot->pods[*index];
+
+            if (!pod->terminating &&
+                budget_covers(snapshot, snapshot->disruption_budgets[budget], pod))
+                add_draw(joint->session->arena, unit, budget);
+        }
+    }
+}
+
+uint32_t tenant_overdraft(struct joint *joint, struct unit *unit)
+{
+    uint32_t overdraft = 0;
+
+    find_draws(joint, unit);
+    VECTOR_EACH (draw, &unit->draws)
+        overdraft += (uint32_t)amount_max(
+            0, draw->pods - amount_max(0, joint->budgets_left[draw->budget]));
+    return overdraft;
+}
+
+static void move_pods(struct joint *joint, const struct unit *unit, enum pod_state state)
+{
+    VECTOR_EACH (pod, &unit->pods)
+        pod_move(joint->session->cluster, *pod, state, (*pod)->node);
+}
+
+static void draw_on_budgets(struct joint *joint, struct unit *unit, int sign)
+{
+    find_draws(joint, unit);
+    VECTOR_EACH (draw, &unit->draws)
+        joint->budgets_left[draw->budget] -= sign * (int64_t)draw->pods;
+}
+
+void tenant_seize(struct joint *joint, struct unit *unit)
+{
+    unit->is_seized = true;
+    quota_charge(unit->workload->queue, unit->usage, RELEASE);
+    move_pods(joint, unit, POD_EVICTED);
+    draw_on_budgets(joint, unit, 1);
+}
+
+void tenant_put_back(struct joint *joint, struct unit *unit)
+{
+    unit->is_seized = false;
+    unit->seized_by = NULL;
+    quota_charge(unit->workload->queue, unit->usage, CHARGE);
+    move_pods(joint, unit, unit->state == UNIT_PROMISED ? POD_RESERVED : POD_PLACED);
+    draw_on_budgets(joint, unit, -1);
+}
+
+void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *preemptor,
+                   enum eviction_rule rule)
+{
+    unit->is_seized = false;
+    unit->seized_by = NULL;
+    unit->preemptor = preemptor;
+    unit->rule = rule;
+    joint->removals++;
+    if (unit->state == UNIT_RUNNING) {
+        unit->state = UNIT_EVICTED;
+        joint->has_leavers = true;
+        move_pods(joint, unit, POD_LEAVING);
+        VECTOR_EACH (pod, &unit->pods)
+            VECTOR_PUSH(joint->session->arena, &joint->leavers, *pod);
+        return;
+    }
+
+    if (unit->state == UNIT_STARTED)
+        quota_charge(joint->present[unit->workload->queue->index], unit->usage, RELEASE);
+    VECTOR_EACH (pod, &unit->pods)
+        pod_move(joint->session->cluster, *pod, POD_PENDING, NULL);
+    unit->pods = (struct pod_list){0};
+    unit->state = UNIT_WAITING;
+    unit->plan = NULL;
+    unit->times_displaced++;
+}
