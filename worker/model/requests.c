@@ -17,7 +17,7 @@ struct exact_requests {
 
 static struct quantity quantity_of_amount(const char *resource, int64_t amount)
 {
-    const int64_t nanos_per_step = text_equal(resource, "cpu") ? billion / 1000 : billion;
+    const int64_t nanos_per_step = amount_is_in_thousandths(resource) ? billion / 1000 : billion;
 
     return (struct quantity){(__int128)amount * nanos_per_step};
 }
