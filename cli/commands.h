@@ -8,6 +8,7 @@ extern const struct command command_schedule;
 extern const struct command command_check;
 extern const struct command command_explain;
 extern const struct command command_queues;
+extern const struct command command_simulate;
 extern const struct command command_policy_show;
 extern const struct command command_up;
 extern const struct command command_broker;

@@ -68,24 +68,29 @@ static int read_config(struct arena *arena, const char *path, char **out, struct
     return status;
 }
 
-int inputs_read_policy(const struct invocation *call, pb_policy **out, struct berth_error *err)
+int inputs_load_policy(struct arena *arena, const char *profile, const char *path, pb_policy **out,
+                       struct berth_error *err)
 {
-    const char *profile = flag_text(call, &flag_profile);
-    const char *path = flag_text(call, &flag_config);
-    pb_policy *source = PB_NEW(call->arena, policy);
+    pb_policy *source = PB_NEW(arena, policy);
 
     if (profile != NULL)
         source->profile = pb_string(profile);
     if (path != NULL)
-        TRY(read_config(call->arena, path, &source->config, err));
+        TRY(read_config(arena, path, &source->config, err));
 
     /* Here a mistake can still be reported with the file's name. */
     const struct policy *policy;
     struct frame frame;
-    TRY(policy_load(call->arena, source, path, "", &policy, err));
-    TRY(frame_open(call->arena, policy, &frame, err));
+    TRY(policy_load(arena, source, path, "", &policy, err));
+    TRY(frame_open(arena, policy, &frame, err));
     *out = source;
     return BERTH_OK;
+}
+
+int inputs_read_policy(const struct invocation *call, pb_policy **out, struct berth_error *err)
+{
+    return inputs_load_policy(call->arena, flag_text(call, &flag_profile),
+                              flag_text(call, &flag_config), out, err);
 }
 
 int inputs_read_manifests(const struct invocation *call, struct inputs *inputs,

@@ -43,4 +43,8 @@ static inline struct engine_input inputs_for_engine(const struct inputs *inputs)
 /* Reads and checks POLICY_FLAGS alone. The fields of flags that were not given stay empty. */
 int inputs_read_policy(const struct invocation *call, pb_policy **out, struct berth_error *err);
 
+/* The same for a profile and the path of a configuration, of which either may be NULL. */
+int inputs_load_policy(struct arena *arena, const char *profile, const char *path, pb_policy **out,
+                       struct berth_error *err);
+
 #endif

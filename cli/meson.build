@@ -25,6 +25,10 @@ cli_sources = files(
   'replay.c',
   'schedule.c',
   'service_flags.c',
+  'simulate.c',
+  'simulation_csv.c',
+  'simulation_page.c',
+  'simulation_tables.c',
   'standings.c',
   'status.c',
   'table.c',
@@ -32,3 +36,5 @@ cli_sources = files(
   'watch.c',
   'worker.c',
 )
+
+cli_sources += embed.process('report/page.html', 'report/page.js', get_option('chart_js'))

@@ -16,8 +16,7 @@ const struct flag flag_output = {
     .help = "table, json, yaml or proto",
 };
 
-int output_format_of(const struct invocation *call, enum output_format *out,
-                     struct berth_error *err)
+bool output_format_named(const char *name, enum output_format *out)
 {
     static const char *const names[] = {
         [OUTPUT_TABLE] = "table",
@@ -25,14 +24,23 @@ int output_format_of(const struct invocation *call, enum output_format *out,
         [OUTPUT_YAML] = "yaml",
         [OUTPUT_PROTO] = "proto",
     };
-    const char *name = flag_text(call, &flag_output);
 
     for (size_t format = 0; format < COUNT_OF(names); format++) {
         if (text_equal(name, names[format])) {
             *out = (enum output_format)format;
-            return BERTH_OK;
+            return true;
         }
     }
+    return false;
+}
+
+int output_format_of(const struct invocation *call, enum output_format *out,
+                     struct berth_error *err)
+{
+    const char *name = flag_text(call, &flag_output);
+
+    if (output_format_named(name, out))
+        return BERTH_OK;
     return error_set(err, BERTH_INVALID_ARGUMENT, "--output: \"%s\" is not %s", name,
                      flag_output.help);
 }

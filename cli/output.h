@@ -14,6 +14,7 @@ enum output_format {
 
 extern const struct flag flag_output;
 
+bool output_format_named(const char *name, enum output_format *out);
 int output_format_of(const struct invocation *call, enum output_format *out,
                      struct berth_error *err);
 

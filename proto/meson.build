@@ -1,6 +1,6 @@
 proto_names = [
-  'check', 'decision', 'explain', 'forest', 'journal', 'ledger', 'quota', 'service', 'snapshot',
-  'storage',
+  'check', 'decision', 'explain', 'forest', 'journal', 'ledger', 'quota', 'service',
+  'simulation', 'snapshot', 'storage',
 ]
 
 proto_files = []

@@ -57,6 +57,7 @@ struct draft {
     VECTOR(struct tie) ties;           /* jobs/owners.c */
     struct problem_list node_warnings; /* they count only if the input has nodes */
     struct roster *roster;             /* kubernetes/roster.h */
+    struct table run_times;            /* run_times.h */
     VECTOR(struct job *) jobs;
     VECTOR(struct unranked *) unranked; /* kueue/finish.c */
     VECTOR(struct nameless *) nameless;

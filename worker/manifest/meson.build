@@ -54,6 +54,7 @@ core_sources += files(
   'problems.c',
   'reader.c',
   'references.c',
+  'run_times.c',
   'spelling.c',
   'volcano/groups.c',
   'volcano/job.c',

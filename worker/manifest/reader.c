@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "document/document.h"
 #include "manifest/kinds.h"
+#include "manifest/run_times.h"
 
 struct reader {
     struct arena arena; /* the parent of the others */
@@ -17,6 +18,7 @@ struct reader {
     struct arena scratch;
     struct draft draft;
     size_t objects;
+    bool keeps_run_times;
     bool is_partial; /* a check has left out the rest of some file */
     pb_snapshot *snapshot;
 
@@ -40,6 +42,7 @@ int reader_create_with(const struct reader_options *options, struct reader **out
     reader->draft.scratch = &reader->scratch;
     reader->draft.limits = options->limits != NULL ? options->limits : &standard_limits;
     reader->draft.problems.findings = options->findings;
+    reader->keeps_run_times = options->keeps_run_times;
     *out = reader;
     return BERTH_OK;
 }
@@ -107,6 +110,8 @@ static int read_object(void *context, const struct value *root, const struct val
         warn_of_input(reader, WARN_NOT_A_MANIFEST, root->line, basename(reader->file));
     else if (root->kind != VALUE_MAP || root->count > 0)
         kinds_read(&object, list);
+    if (reader->keeps_run_times)
+        run_times_note(&object);
     arena_rewind(&reader->scratch, (struct arena_mark){0});
     TRY(problems_status(&reader->draft.problems, err));
     return check_limits(reader, root->line, err);
@@ -260,7 +265,7 @@ int reader_finish(struct reader *reader, pb_snapshot **out, struct berth_error *
     reader->arena.limit = reader->index.limit = reader->scratch.limit =
         2 * MIB(reader->draft.limits->snapshot_mib);
     TRY(arena_guard(&reader->arena, finish_guarded, reader, err));
-    if (reader->draft.problems.findings == NULL)
+    if (reader->draft.problems.findings == NULL && !reader->keeps_run_times)
         arena_free(&reader->index);
     arena_free(&reader->scratch);
     *out = reader->snapshot;
@@ -286,4 +291,16 @@ bool reader_locate(struct reader *reader, struct arena *arena, const char *workl
                                                     origin->namespace, origin->name)
                                      : arena_printf(arena, "Workload %s", workload);
     return !entry->refused;
+}
+
+int64_t reader_workload_run_ms(struct reader *reader, const pb_workload *workload)
+{
+    return run_time_of_workload(&reader->draft,
+                                reader->snapshot->namespaces[workload->namespace_]->name, workload);
+}
+
+int64_t reader_pod_run_ms(struct reader *reader, const pb_pod *pod)
+{
+    return run_time_of_pod(&reader->draft, reader->snapshot->namespaces[pod->namespace_]->name,
+                           pod);
 }

@@ -17,6 +17,8 @@ struct reader_options {
     /* For a check: all problems and warnings are added to these, and bad input is no failure.
      * The snapshot is then what can be made of the rest. They must outlive the reader. */
     struct findings *findings;
+
+    bool keeps_run_times; /* for a simulation */
 };
 
 int reader_create_with(const struct reader_options *options, struct reader **out,
@@ -39,5 +41,10 @@ int reader_finish(struct reader *reader, pb_snapshot **out, struct berth_error *
  * workload, given as "NAMESPACE/NAME", was read from. Returns false if that has been refused. */
 bool reader_locate(struct reader *reader, struct arena *arena, const char *workload,
                    struct finding *finding);
+
+/* For a reader that keeps run times and has finished: what the annotation `berth/run-time` says of
+ * one of its snapshot's workloads or pods, or -1. */
+int64_t reader_workload_run_ms(struct reader *reader, const pb_workload *workload);
+int64_t reader_pod_run_ms(struct reader *reader, const pb_pod *pod);
 
 #endif
