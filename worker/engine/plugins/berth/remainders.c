@@ -6,7 +6,7 @@
 
 /* In thousandths of a GPU: fillings that waste this much more are e times rarer. With less, the
  * factors take more rounds to settle; with more, fillings that waste are tolerated. */
-#define SOFTNESS 20.0
+#define SOFTNESS 10.0
 
 /* The fillings assume that shares never stop coming, so to them a new GPU can be as good as one
  * that is half full. This weighs a loss that rises fastest on an empty GPU, to settle such ties. */
@@ -16,7 +16,7 @@
 #define CLOSE_ENOUGH 0.002
 
 enum {
-    MOST_ROUNDS = 64
+    MOST_ROUNDS = 128
 };
 
 struct share {
