@@ -127,9 +127,15 @@ static double image_locality(const struct nodeorder *order, const struct pod_kin
 static double score(void *state, const struct pod_kind *kind, const struct node *node)
 {
     const struct nodeorder *order = state;
+    double sum = 0;
 
-    return fullness_scores(order, kind, node) + order->balanced * balance(order, kind, node) +
-           order->image_locality * image_locality(order, kind, node);
+    if (order->least_requested != 0 || order->most_requested != 0)
+        sum += fullness_scores(order, kind, node);
+    if (order->balanced != 0)
+        sum += order->balanced * balance(order, kind, node);
+    if (order->image_locality != 0)
+        sum += order->image_locality * image_locality(order, kind, node);
+    return sum;
 }
 
 /* Adds weight times each node's figure, on a scale on which the largest is 100. */
