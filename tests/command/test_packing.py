@@ -60,7 +60,7 @@ def test_a_pod_without_gpus_keeps_off_nodes_whose_gpus_are_free(berth):
 
 def test_the_one_node_that_can_take_a_large_pod_is_kept_whole(berth):
     objects = node("a", 8, cpu=128) + node("b", 8, cpu=64)
-    objects += in_order({"gpus": 1, "cpu": 8}, {"gpus": 8, "cpu": 100})
+    objects += in_order({"gpus": 1, "cpu": 17}, {"gpus": 8, "cpu": 112})
     assert places(berth, objects) == {"p0": ("b",), "p1": ("a",)}
 
 
