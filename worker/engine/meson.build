@@ -51,6 +51,7 @@ core_sources += files(
   'explain/queues.c',
   'explain/subject.c',
   'frame.c',
+  'joint/eviction.c',
   'joint/exact.c',
   'joint/foresight.c',
   'joint/greedy.c',

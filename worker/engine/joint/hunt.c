@@ -364,7 +364,7 @@ static void find_quarries(struct hunt *hunt, const struct queue *queue)
     VECTOR_EACH (entry, &joint->tenants[queue->index]) {
         struct unit *tenant = *entry;
         struct quarry quarry;
-        if (!unit_is_tenant(tenant) || tenant->part->origin == hunt->seating->unit->part->origin ||
+        if (!unit_is_tenant(tenant) || tenant->is_seized || tenant->part->origin == hunt->seating->unit->part->origin ||
             !could_help(hunt, tenant))
             continue;
 

@@ -80,29 +80,48 @@ const struct reservation *reservations_first_laid(const struct joint *joint)
     return NULL;
 }
 
-static void charge_laid(const struct joint *joint, enum direction direction)
+/* Each takes what is free of its need just now, so that it also gets what a trial has freed. */
+static void charge_laid(const struct joint *joint)
+{
+    VECTOR_EACH (entry, &joint->reservations) {
+        struct reservation *reservation = *entry;
+        struct queue *queue = reservation->gang->workload->queue;
+        if (!reservation->is_laid)
+            continue;
+
+        for (size_t i = 0; i < reservation->quota.count; i++) {
+            const struct cell_amount need = reservation->option->usage.items[i];
+
+            reservation->quota.items[i].amount =
+                amount_min(need.amount, quota_available(queue, need.cell));
+        }
+        quota_charge(queue, &reservation->quota, CHARGE);
+    }
+}
+
+static void release_laid(const struct joint *joint)
 {
     VECTOR_EACH (reservation, &joint->reservations) {
         if ((*reservation)->is_laid)
-            quota_charge((*reservation)->gang->workload->queue, &(*reservation)->quota, direction);
+            quota_charge((*reservation)->gang->workload->queue, &(*reservation)->quota, RELEASE);
     }
 }
 
 bool reservations_leave_quota(struct joint *joint, const struct queue *queue,
                               const struct usage *usage)
 {
-    charge_laid(joint, CHARGE);
+    charge_laid(joint);
 
     const bool fits = quota_first_short(queue, usage) == NULL;
-    charge_laid(joint, RELEASE);
+    release_laid(joint);
     return fits;
 }
 
 int64_t reservations_leave(struct joint *joint, const struct queue *queue, uint32_t cell)
 {
-    charge_laid(joint, CHARGE);
+    charge_laid(joint);
 
     const int64_t left = quota_available(queue, cell);
-    charge_laid(joint, RELEASE);
+    release_laid(joint);
     return left;
 }

@@ -22,7 +22,7 @@ struct unit_list tenant_dependents(struct joint *joint, const struct unit *unit)
     VECTOR_EACH (index, &unit->part->origin->parts) {
         struct unit *other = &joint->units[*index];
 
-        if (other != unit && unit_is_tenant(other) &&
+        if (other != unit && unit_is_tenant(other) && !other->is_seized &&
             (kind == PART_CORE || other->part->kind == PART_EXTRA))
             VECTOR_PUSH(joint->session->scratch, &dependents, other);
     }

@@ -2,7 +2,7 @@
 
 #include "engine/admission/demand.h"
 #include "engine/admission/waiting.h"
-#include "engine/joint/hunt.h"
+#include "engine/joint/eviction.h"
 #include "engine/joint/options.h"
 #include "engine/joint/reservations.h"
 #include "engine/joint/story.h"
@@ -108,49 +108,6 @@ bool turn_promise(struct seating *seating, bool on_its_nodes)
     return fits;
 }
 
-static void remove_victim(struct hunt *hunt, struct unit *victim, enum eviction_rule rule,
-                          struct victims *evicted)
-{
-    if (victim->state == UNIT_RUNNING)
-        VECTOR_PUSH(hunt->joint->session->arena, evicted, (struct victim){victim->workload, rule});
-    story_note_fate(hunt->joint, hunt->seating->unit, victim, FATE_CHOSEN);
-    tenant_remove(hunt->joint, victim, hunt->seating->unit, rule);
-}
-
-static bool evict_for(struct seating *seating, struct setback *setback)
-{
-    struct joint *joint = seating->joint;
-    struct hunt hunt = {joint, seating};
-    struct victims evicted = {0};
-
-    if (hunt_run(&hunt))
-        hunt_take_best(&hunt);
-    setback->sought_victims |= hunt.setback.sought_victims;
-    setback->search_was_cut_short |= hunt.setback.search_was_cut_short;
-    setback->hit_eviction_cap |= hunt.setback.hit_eviction_cap;
-    if (hunt.taken.count == 0 || !seating_fits(seating, ROOM_FUTURE)) {
-        hunt_spare_from(&hunt, 0);
-        return false;
-    }
-
-    VECTOR_EACH (quarry, &hunt.taken) {
-        VECTOR_EACH (dependent, &(*quarry)->dependents) {
-            if ((*dependent)->seized_by == (*quarry)->unit)
-                remove_victim(&hunt, *dependent, (*quarry)->rule, &evicted);
-        }
-        remove_victim(&hunt, (*quarry)->unit, (*quarry)->rule, &evicted);
-    }
-
-    const bool has_room =
-        (evicted.count == 0 && turn_start(seating, false)) || turn_promise(seating, false);
-    BERTH_ASSERT(has_room);
-    seating->unit->plan->victims = evicted;
-    joint->eviction_count += (size_t)hunt.best_toll.evicted;
-    if (evicted.count > 0)
-        joint->last_evicting_turn = seating->unit->turn;
-    return true;
-}
-
 /* The queue's flavor fungibility, as an order. */
 static int compare_attempts(const void *left, const void *right, void *queue_spec)
 {
@@ -165,8 +122,7 @@ static int compare_attempts(const void *left, const void *right, void *queue_spe
         return by_level;
     if (by_means != 0 && !queue->preempt_before_trying_next)
         return by_means;
-    if (by_level != 0 && (queue->try_next_before_borrowing ||
-                          (a->means == MEANS_EVICT && !queue->preempt_before_trying_next)))
+    if (by_level != 0 && queue->try_next_before_borrowing)
         return by_level;
     return by_position != 0 ? by_position : by_means;
 }
@@ -183,10 +139,41 @@ static bool make_attempt(struct joint *joint, struct unit *unit, const struct at
     else if (attempt->means == MEANS_PROMISE)
         works = unit->part->kind != PART_EXTRA && joint->has_leavers && turn_promise(&seating, false);
     else
-        works = evict_for(&seating, setback);
+        works = eviction_carry_out(&seating, setback);
     if (attempt->means == MEANS_START || works)
         story_tell_attempt(&seating);
     return works;
+}
+
+/* Whether the queue has no preference between two attempts that evict. */
+static bool are_rivals(const pb_queue *queue, const struct attempt *a, const struct attempt *b)
+{
+    return a->means == MEANS_EVICT && b->means == MEANS_EVICT && !queue->preempt_before_trying_next &&
+           (a->option->level == b->option->level || !queue->try_next_before_borrowing);
+}
+
+/* NULL if none of them works. */
+static const struct attempt *cheapest_of(struct joint *joint, struct unit *unit,
+                                         const struct attempt *first, const struct attempt *end,
+                                         struct setback *setback)
+{
+    const struct attempt *cheapest = NULL;
+    struct toll least;
+
+    for (const struct attempt *attempt = first; attempt != end; attempt++) {
+        const struct arena_mark mark = arena_mark(joint->session->scratch);
+        struct seating seating = seating_of(joint, unit, attempt->option);
+        struct toll toll;
+
+        reservations_bind(joint, unit, &attempt->option->usage);
+        if (eviction_quote(&seating, &toll, setback) &&
+            (cheapest == NULL || toll_compare(&toll, &least) < 0)) {
+            cheapest = attempt;
+            least = toll;
+        }
+        arena_rewind(joint->session->scratch, mark);
+    }
+    return cheapest;
 }
 
 static bool try_at_size(struct joint *joint, struct unit *unit, uint32_t shrink,
@@ -196,6 +183,7 @@ static bool try_at_size(struct joint *joint, struct unit *unit, uint32_t shrink,
     const struct options options = options_of(joint, unit, shrink, false);
     const struct options free =
         options.count < OPTION_LIMIT ? options : options_of(joint, unit, shrink, true);
+    const pb_queue *queue = unit->workload->queue->spec;
     VECTOR(struct attempt) attempts = {0};
 
     for (size_t i = 0; i < free.count; i++) {
@@ -204,10 +192,18 @@ static bool try_at_size(struct joint *joint, struct unit *unit, uint32_t shrink,
     }
     for (size_t i = 0; i < options.count; i++)
         VECTOR_PUSH(scratch, &attempts, (struct attempt){&options.items[i], MEANS_EVICT, i});
-    VECTOR_SORT(&attempts, compare_attempts, (void *)unit->workload->queue->spec);
+    VECTOR_SORT(&attempts, compare_attempts, (void *)queue);
 
-    VECTOR_EACH (attempt, &attempts) {
-        if (make_attempt(joint, unit, attempt, setback))
+    for (size_t at = 0, end; at < attempts.count; at = end) {
+        const struct attempt *attempt = &attempts.items[at];
+
+        for (end = at + 1; end < attempts.count; end++) {
+            if (!are_rivals(queue, attempt, &attempts.items[end]))
+                break;
+        }
+        if (end > at + 1)
+            attempt = cheapest_of(joint, unit, attempt, attempts.items + end, setback);
+        if (attempt != NULL && make_attempt(joint, unit, attempt, setback))
             return true;
     }
     return false;
@@ -223,7 +219,7 @@ static bool would_work(struct joint *joint, struct unit *unit, uint32_t shrink)
 
         reservations_bind(joint, unit, &option->usage);
         if ((turn_has_quota(&seating) && seating_fits(&seating, ROOM_FUTURE)) ||
-            hunt_run(&(struct hunt){joint, &seating}))
+            eviction_quote(&seating, &(struct toll){0}, &(struct setback){0}))
             return true;
     }
     return false;
