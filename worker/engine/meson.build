@@ -54,6 +54,7 @@ core_sources += files(
   'joint/eviction.c',
   'joint/exact.c',
   'joint/foresight.c',
+  'joint/futility.c',
   'joint/greedy.c',
   'joint/hunt.c',
   'joint/kinds.c',

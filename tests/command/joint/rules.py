@@ -52,6 +52,11 @@ class State:
         state.add(job, seats)
         return state
 
+    def juniors_of(self, job):
+        policy = self.world.queues[job.queue].within
+        tenants = (self.world.jobs[name] for name in self.seats)
+        return [one for one in tenants if one.queue == job.queue and outranks(policy, job, one)]
+
     def path(self, name):
         parent = self.world.queues[name].parent
         return [name, *(self.path(parent) if parent else [])]
@@ -212,9 +217,9 @@ class Contest:
     def has_terms_for(self, after, other):
         if not set(self.owners(self.need)) <= set(after.path(other.queue)):
             return True
-        if self.queue.preempts_to_borrow and other.priority < self.job.priority:
-            return self.borrows(after.plus(other, other.seats), other)
-        return all(
+        if not self.borrows(after.without(after.juniors_of(other)).plus(other, other.seats), other):
+            return False
+        return (self.queue.preempts_to_borrow and other.priority < self.job.priority) or all(
             after.used(self.job.queue, cell) + amount <= after.total(self.job.queue, cell)
             for cell, amount in self.need.items()
         )

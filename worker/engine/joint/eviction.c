@@ -4,12 +4,33 @@
 #include "engine/joint/tenants.h"
 #include "engine/joint/turn.h"
 
+static bool is_mixed(const struct hunt *hunt)
+{
+    return hunt->best_toll.displaced > 0 && hunt->best_toll.evicted > 0;
+}
+
+static bool displaces_on_terms(const struct hunt *hunt)
+{
+    VECTOR_EACH (quarry, &hunt->best) {
+        if ((*quarry)->unit->state != UNIT_RUNNING && quarry_has_terms(*quarry))
+            return true;
+    }
+    return false;
+}
+
+/* Nobody is evicted merely to earn the right to take back an admission: the answer would show no
+ * reason for it. */
 static bool search(struct hunt *hunt, struct setback *setback)
 {
-    const bool has_found = hunt_run(hunt);
+    bool has_found = hunt_run(hunt);
 
+    if (has_found && is_mixed(hunt) && displaces_on_terms(hunt)) {
+        *hunt = (struct hunt){hunt->joint, hunt->seating, .displaces_by_right_alone = true};
+        has_found = hunt_run(hunt);
+    }
     setback->sought_victims |= hunt->setback.sought_victims;
     setback->search_was_cut_short |= hunt->setback.search_was_cut_short;
+    setback->met_settled_plans |= hunt->setback.met_settled_plans;
     setback->hit_eviction_cap |= hunt->setback.hit_eviction_cap;
     return has_found;
 }
@@ -59,18 +80,17 @@ static bool seize_victims(struct seating *seating, struct setback *setback, stru
 
         hunt_take_best(&hunt);
         const struct losses taken = losses_of(&hunt);
-        const bool is_mixed = hunt.best_toll.displaced > 0 && hunt.best_toll.evicted > 0;
 
         hunt_spare_from(&hunt, 0);
         VECTOR_EACH (loss, &taken) {
             struct unit *unit = unit_of(joint, loss->workload);
-            if (is_mixed && unit->state == UNIT_RUNNING)
+            if (is_mixed(&hunt) && unit->state == UNIT_RUNNING)
                 continue;
 
             tenant_seize(joint, unit);
             VECTOR_PUSH(joint->session->scratch, losses, *loss);
         }
-        if (!is_mixed) {
+        if (!is_mixed(&hunt)) {
             joint->eviction_count += (size_t)hunt.best_toll.evicted;
             return true;
         }
@@ -106,6 +126,7 @@ bool eviction_carry_out(struct seating *seating, struct setback *setback)
         (evicted.count == 0 && turn_start(seating, false)) || turn_promise(seating, false);
     BERTH_ASSERT(has_room);
     claimant->plan->victims = evicted;
+    claimant->eviction_count = joint->eviction_count - evictions_before;
     if (evicted.count > 0)
         joint->last_evicting_turn = claimant->turn;
     return true;

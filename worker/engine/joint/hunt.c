@@ -144,7 +144,7 @@ bool hunt_take(struct hunt *hunt, struct quarry *quarry)
     if (quarry->unit->is_seized || !hunt_is_exposed(hunt, quarry))
         return false;
     hunt_take_regardless(hunt, quarry);
-    if (!hunt->has_borrowers_terms || hunt_is_fair(hunt))
+    if (!hunt->has_borrowers_terms || hunt_is_fair(hunt, false))
         return true;
     hunt_spare(hunt, quarry);
     return false;
@@ -268,6 +268,9 @@ void hunt_consider(struct hunt *hunt)
     while (spare_the_needless(hunt))
         ;
 
+    if (hunt->has_borrowers_terms && !hunt_is_fair(hunt, true))
+        return;
+
     const struct toll toll = hunt_toll(hunt);
     if (hunt->limits->max_evictions > 0 &&
         (int64_t)hunt->joint->eviction_count + toll.evicted > hunt->limits->max_evictions) {
@@ -372,10 +375,11 @@ static void find_quarries(struct hunt *hunt, const struct queue *queue)
         story_note_fate(joint, hunt->seating->unit, tenant,
                         fate == FATE_OPEN ? FATE_NOT_ENOUGH : fate);
         joint->search_steps++;
+        hunt->setback.met_settled_plans |= fate == FATE_SETTLED;
         if (fate != FATE_OPEN)
             continue;
         price(joint, &quarry);
-        hunt->has_borrowers_terms |= quarry.rule != EVICT_IN_QUEUE && quarry.rule != EVICT_RECLAIM;
+        hunt->has_borrowers_terms |= quarry.rule != EVICT_IN_QUEUE && !quarry.is_owed;
         VECTOR_PUSH(scratch, &hunt->quarries, arena_copy(scratch, &quarry, sizeof quarry));
     }
 }

@@ -32,6 +32,12 @@ struct quarry {
     bool is_taken;
 };
 
+/* Whether it matters for taking this one how much the unit's own queue goes on using. */
+static inline bool quarry_has_terms(const struct quarry *quarry)
+{
+    return quarry->needs_nominal || quarry->rule == EVICT_FAIR_SHARING;
+}
+
 struct quarry_list {
     VECTOR_OF(struct quarry *);
 };
@@ -39,6 +45,9 @@ struct quarry_list {
 struct hunt {
     struct joint *joint;
     struct seating *seating;
+    bool looks_ahead; /* to the next cycle, when the plans of this one can be evicted */
+    bool displaces_by_right_alone; /* no admission is taken back on a condition, or for fairness */
+
     const struct eviction_limits *limits;
     struct usage contested; /* the cells in which others' borrowing is in its way */
     struct quarry_list quarries; /* the cheapest first */
@@ -47,7 +56,7 @@ struct hunt {
     bool lacks_nodes;
     const struct queue *coverer; /* see quota_coverer() */
     bool could_be_within_nominal;
-    bool has_borrowers_terms; /* some quarry may be taken though the unit then borrows */
+    bool has_borrowers_terms; /* some quarry is in another queue, and does not owe it the room */
 
     /* Of what is taken now. */
     struct quarry_list taken;
@@ -75,7 +84,7 @@ struct eviction_method {
 };
 
 /* Returns whether some victims make the seating fit the planned state; they are then in `best`.
- * It leaves the state as it was. The caller sets the first two members. */
+ * It leaves the state as it was. The caller sets the first group of members. */
 bool hunt_run(struct hunt *hunt);
 
 /* Takes out the best set. */
@@ -122,8 +131,9 @@ enum fate hunt_judge(const struct hunt *hunt, struct unit *tenant, struct quarry
 /* Before it is taken: whether its queue still borrows. */
 bool hunt_is_exposed(const struct hunt *hunt, const struct quarry *quarry);
 
-/* Whether none of those that are taken would have the better right to the room, once it is back. */
-bool hunt_is_fair(const struct hunt *hunt);
+/* Whether none of those that are taken would have the better right to the room, once it is back.
+ * Until the set is final, a small victim that a later large one has made needless is overlooked. */
+bool hunt_is_fair(const struct hunt *hunt, bool is_final);
 
 /* Whether the claimant could evict the other, were both to run. others_usage is NULL if it is a
  * tenant already. With at_once, no limit on evictions may stand in the way either. */

@@ -35,6 +35,7 @@ struct setback {
     bool sought_victims;
     bool search_was_cut_short;
     bool hit_eviction_cap;
+    bool met_settled_plans; /* of this cycle, which it might otherwise have taken back */
     bool can_never_fit;
 };
 
@@ -42,6 +43,7 @@ struct setback {
 struct kindred {
     uint32_t failed_in_pass; /* 0 if it never has */
     struct setback setback;
+    bool would_evict_in_vain; /* see joint/futility.h */
     bool has_been_sized; /* can_never_fit is known */
 
     /* Once all is decided. */
@@ -58,6 +60,7 @@ struct unit {
     /* While it is a tenant: running, started or promised. */
     struct pod_list pods; /* on nodes, and not leaving */
     const struct usage *usage;
+    bool is_listed;         /* among its queue's tenants */
     bool is_seized;         /* taken out in a trial; see joint/tenants.h */
     struct unit *seized_by; /* if that is only because this one is */
     bool knows_draws;
@@ -72,6 +75,7 @@ struct unit {
     struct plan *plan;
     uint32_t turn; /* at which it got its plan, or else first failed; 0 if it has had none */
     uint32_t times_displaced;
+    size_t eviction_count; /* of its plan, as the cap counts them */
     bool is_resumed;               /* its promise is an earlier answer's */
     const struct unit *blocked_by; /* the head of its strict line */
     struct reservation *reservation;
@@ -100,7 +104,8 @@ struct joint {
     VECTOR(const struct pod_kind *) flavored_kinds;
     VECTOR(struct reservation *) reservations;
 
-    uint32_t pass; /* from 1 */
+    uint32_t pass;     /* from 1 */
+    bool is_last_pass; /* in which nobody is evicted or displaced any more */
     uint32_t turns;
     uint32_t last_evicting_turn;
     uint32_t removals; /* of tenants */

@@ -69,8 +69,10 @@ static enum fate judge_tenancy(const struct hunt *hunt, const struct unit *tenan
     const int64_t started_ms = tenant->workload->started_ms;
 
     if (tenant->state != UNIT_RUNNING)
-        return tenant->is_resumed || tenant->turn <= hunt->joint->last_evicting_turn ? FATE_SETTLED
-                                                                                     : FATE_OPEN;
+        return tenant->is_resumed ||
+                       (tenant->turn <= hunt->joint->last_evicting_turn && !hunt->looks_ahead)
+                   ? FATE_SETTLED
+                   : FATE_OPEN;
     if (started_ms != 0 &&
         hunt->joint->session->model->now_ms - started_ms < hunt->limits->min_runtime_ms &&
         hunt->limits->min_runtime_ms > 0)
@@ -103,6 +105,8 @@ enum fate hunt_judge(const struct hunt *hunt, struct unit *tenant, struct quarry
     if (!hunt_is_exposed(hunt, quarry))
         return FATE_NOT_BORROWING;
     set_terms(joint, claimant, hunt->coverer, quarry);
+    if (hunt->displaces_by_right_alone && tenant->state != UNIT_RUNNING && quarry_has_terms(quarry))
+        return FATE_SETTLED;
     return quarry->needs_nominal && !hunt->could_be_within_nominal ? FATE_PREEMPTOR_BORROWS
                                                                    : FATE_OPEN;
 }
@@ -124,9 +128,36 @@ static bool is_fairer(const struct joint *joint, const struct queue *claimants,
     return first->answer.fairer(claimants, victims);
 }
 
-/* A borrower that took a victim which came back within its own quota would be evicted in turn, and
- * so on for ever. So each victim of a borrower must be one itself, with all the others gone. */
-bool hunt_is_fair(const struct hunt *hunt)
+/* The tenants of its own queue that a victim could evict when it comes back. */
+static void charge_its_juniors(struct joint *joint, const struct unit *victim,
+                               enum direction direction)
+{
+    struct queue *queue = victim->workload->queue;
+
+    if (joint->lowest_priority[queue->index] >= victim->workload->priority &&
+        queue->spec->preempt_within_queue != PB_ENUM(PREEMPTION, LOWER_OR_NEWER_EQUAL_PRIORITY))
+        return;
+    VECTOR_EACH (entry, &joint->tenants[queue->index]) {
+        const struct unit *other = *entry;
+
+        if (unit_is_tenant(other) && !other->is_seized && judge_by_policy(victim, other) == FATE_OPEN)
+            quota_charge(queue, other->usage, direction);
+    }
+    joint->search_steps += (int64_t)joint->tenants[queue->index].count / 4;
+}
+
+/* One that is not owed the room would be evicted in turn by a victim that could come back within its
+ * own quota, and so on for ever. The victim is charged, and the others are gone. */
+static bool comes_back_as_borrower(const struct hunt *hunt, const struct quarry *quarry)
+{
+    charge_its_juniors(hunt->joint, quarry->unit, RELEASE);
+
+    const bool borrows = hunt_is_exposed(hunt, quarry);
+    charge_its_juniors(hunt->joint, quarry->unit, CHARGE);
+    return borrows;
+}
+
+bool hunt_is_fair(const struct hunt *hunt, bool is_final)
 {
     struct queue *own = hunt->seating->unit->workload->queue;
     const struct usage *usage = &hunt->seating->option->usage;
@@ -135,12 +166,13 @@ bool hunt_is_fair(const struct hunt *hunt)
     for (size_t i = 0; i < hunt->taken.count && is_fair; i++) {
         const struct quarry *quarry = hunt->taken.items[i];
         struct queue *theirs = quarry->unit->workload->queue;
-        if (quarry->is_owed || quarry->needs_nominal || theirs == own)
+        const bool may_yet_be_spared = !is_final && quarry->needs_nominal && i + 1 < hunt->taken.count;
+        if (quarry->is_owed || theirs == own || may_yet_be_spared)
             continue;
 
         hunt->joint->search_steps++;
         quota_charge(theirs, quarry->unit->usage, CHARGE);
-        is_fair = hunt_is_exposed(hunt, quarry);
+        is_fair = comes_back_as_borrower(hunt, quarry);
         if (is_fair && quarry->rule == EVICT_FAIR_SHARING) {
             quota_charge(own, usage, CHARGE);
             is_fair = is_fairer(hunt->joint, own, theirs);

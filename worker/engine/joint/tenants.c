@@ -8,8 +8,9 @@ void tenant_add(struct joint *joint, struct unit *unit)
 
     if (joint->tenants[queue].count == 0 || unit->workload->priority < joint->lowest_priority[queue])
         joint->lowest_priority[queue] = unit->workload->priority;
-    if (unit->times_displaced == 0) /* else it is still listed */
+    if (!unit->is_listed)
         VECTOR_PUSH(joint->session->arena, &joint->tenants[queue], unit);
+    unit->is_listed = true;
 }
 
 struct unit_list tenant_dependents(struct joint *joint, const struct unit *unit)
@@ -124,5 +125,13 @@ void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *pr
     unit->pods = (struct pod_list){0};
     unit->state = UNIT_WAITING;
     unit->plan = NULL;
+    unit->eviction_count = 0;
     unit->times_displaced++;
+}
+
+void tenant_reinstate(struct joint *joint, struct unit *unit)
+{
+    unit->state = UNIT_RUNNING;
+    unit->preemptor = NULL;
+    tenant_put_back(joint, unit);
 }

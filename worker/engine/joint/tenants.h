@@ -21,6 +21,9 @@ void tenant_put_back(struct joint *joint, struct unit *unit);
 void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *preemptor,
                    enum eviction_rule rule);
 
+/* Undoes that, for one that ran. */
+void tenant_reinstate(struct joint *joint, struct unit *unit);
+
 /* By how many pods evicting the unit would overdraw disruption budgets, beyond what they are. */
 uint32_t tenant_overdraft(struct joint *joint, struct unit *unit);
 

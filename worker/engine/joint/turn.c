@@ -8,7 +8,7 @@
 #include "engine/joint/story.h"
 #include "engine/joint/tenants.h"
 
-/* Two units can each have the right to the other's room. Neither is then given it for ever. */
+/* Units can have the right to each other's room in a ring. After so many losses one stops using it. */
 enum {
     DISPLACEMENT_LIMIT = 2
 };
@@ -38,9 +38,15 @@ static bool group_has_enough(const struct joint *joint, const struct unit *unit)
 
 bool unit_may_try(const struct joint *joint, const struct unit *unit)
 {
-    return unit->state == UNIT_WAITING && unit->times_displaced <= DISPLACEMENT_LIMIT &&
+    return unit->state == UNIT_WAITING &&
            waiting_fault(joint->session, unit->workload, NULL) == REASON_NONE &&
            group_has_enough(joint, unit);
+}
+
+static bool may_evict(const struct joint *joint, const struct unit *unit)
+{
+    return !joint->is_last_pass && unit->times_displaced <= DISPLACEMENT_LIMIT &&
+           !unit->kindred->would_evict_in_vain;
 }
 
 bool turn_has_quota(const struct seating *seating)
@@ -190,7 +196,7 @@ static bool try_at_size(struct joint *joint, struct unit *unit, uint32_t shrink,
         VECTOR_PUSH(scratch, &attempts, (struct attempt){&free.items[i], MEANS_START, i});
         VECTOR_PUSH(scratch, &attempts, (struct attempt){&free.items[i], MEANS_PROMISE, i});
     }
-    for (size_t i = 0; i < options.count; i++)
+    for (size_t i = 0; i < options.count && may_evict(joint, unit); i++)
         VECTOR_PUSH(scratch, &attempts, (struct attempt){&options.items[i], MEANS_EVICT, i});
     VECTOR_SORT(&attempts, compare_attempts, (void *)queue);
 
@@ -219,7 +225,7 @@ static bool would_work(struct joint *joint, struct unit *unit, uint32_t shrink)
 
         reservations_bind(joint, unit, &option->usage);
         if ((turn_has_quota(&seating) && seating_fits(&seating, ROOM_FUTURE)) ||
-            eviction_quote(&seating, &(struct toll){0}, &(struct setback){0}))
+            (may_evict(joint, unit) && eviction_quote(&seating, &(struct toll){0}, &(struct setback){0})))
             return true;
     }
     return false;
@@ -269,10 +275,10 @@ bool unit_take_turn(struct joint *joint, struct unit *unit)
 
     story_begin_turn(joint, unit);
     const bool works = try_all_sizes(joint, unit, &setback);
-    if (!works) {
+    if (!works && unit->times_displaced <= DISPLACEMENT_LIMIT)
         kindred->failed_in_pass = joint->pass;
+    if (!works && may_evict(joint, unit))
         kindred->setback = setback;
-    }
     arena_rewind(session->outer_scratch, outer);
     arena_rewind(session->scratch, inner);
     return works;

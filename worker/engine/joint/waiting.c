@@ -19,10 +19,14 @@ static pb_decision *new_wait(struct arena *arena, enum reason reason, struct tex
     return decision;
 }
 
-static void add_setback(const struct setback *setback, struct text *why)
+static void add_setback(const struct kindred *kindred, struct text *why)
 {
+    const struct setback *setback = &kindred->setback;
+
     if (setback->can_never_fit)
         text_add(why, "; it would not fit even if all other work ended");
+    else if (kindred->would_evict_in_vain)
+        text_add(why, "; if it evicted others, it would be evicted in turn");
     else if (setback->hit_eviction_cap)
         text_add(why, "; it needs more evictions than this cycle has left");
     else if (setback->search_was_cut_short)
@@ -36,7 +40,7 @@ static pb_decision *wait_for_quota(struct joint *joint, const struct unit *unit,
 {
     text_add(why, diagnosis->message);
     if (diagnosis->reason == REASON_INSUFFICIENT_QUOTA)
-        add_setback(&unit->kindred->setback, why);
+        add_setback(unit->kindred, why);
 
     pb_decision *decision = new_wait(joint->session->arena, diagnosis->reason, why);
     decision->shortfalls = diagnosis->shortfalls.items;
@@ -53,7 +57,7 @@ static pb_decision *wait_for_nodes(struct seating *seating, struct text *why)
     if (seated > 0)
         text_printf(why, "after %zu of the %zu pods that it needs, ", seated, seating->pod_count);
     text_add(why, objection_text(session->scratch, &(struct objection){.misfit = misfit}));
-    add_setback(&seating->unit->kindred->setback, why);
+    add_setback(seating->unit->kindred, why);
 
     pb_decision *decision = new_wait(session->arena, REASON_NO_NODE_FITS, why);
     decision->misfit = misfit;

@@ -4,12 +4,14 @@
  * A start can give an earlier failure the right to take it back, so passes go on while they bring
  * any. Otherwise the next cycle would evict what this one has started. */
 #include "base/heap.h"
+#include "engine/joint/futility.h"
 #include "engine/joint/options.h"
 #include "engine/joint/reservations.h"
 #include "engine/joint/turn.h"
 
 enum {
-    PASS_LIMIT = 8
+    PASS_LIMIT = 8,
+    UNDO_LIMIT = 4, /* each costs the passes again */
 };
 
 /* A queue's line, from its head on. */
@@ -154,13 +156,25 @@ static bool run_pass(struct joint *joint)
     return may_differ || joint->removals != removals;
 }
 
+static void run_passes(struct joint *joint)
+{
+    for (int passes = 1; run_pass(joint) && !joint->is_last_pass; passes++) {
+        joint->pass++;
+        joint->is_last_pass = passes == PASS_LIMIT;
+    }
+    joint->is_last_pass = false;
+}
+
 static void run(struct session *session, const struct arguments *arguments)
 {
     struct joint *joint = joint_of(session);
 
     (void)arguments;
-    for (int passes = 1; run_pass(joint) && passes < PASS_LIMIT; passes++)
+    run_passes(joint);
+    for (int undone = 0; undone < UNDO_LIMIT && futility_undo(joint); undone++) {
         joint->pass++;
+        run_passes(joint);
+    }
 }
 
 const struct action action_start = {
