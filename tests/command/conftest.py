@@ -3,7 +3,7 @@
 import pytest
 from program import Program
 
-pytest.register_assert_rewrite("volcano_cases")
+pytest.register_assert_rewrite("volcano_cases", "joint")
 
 
 @pytest.fixture

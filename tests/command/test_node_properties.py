@@ -31,6 +31,8 @@ POLICIES = {
     "godel": ("godel", None),
     "kai": ("kai", None),
     "kai-spread": ("kai", KAI_SPREAD),
+    "berth-on-volcano": ("volcano", None),
+    "berth-on-kai": ("kai", None),
 }
 NEVER_EVICT = {"installed", "godel"}
 
@@ -133,7 +135,8 @@ class Outcome:
 
 def flags_for(berth, policy):
     system, config = POLICIES[policy]
-    return ["--profile", system, *(["--config", berth.write("c.conf", config)] if config else [])]
+    profile = "berth" if policy.startswith("berth") else system
+    return ["--profile", profile, *(["--config", berth.write("c.conf", config)] if config else [])]
 
 
 @pytest.mark.parametrize("policy", POLICIES)

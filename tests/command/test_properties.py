@@ -9,7 +9,7 @@ import yaml
 from program import NOW
 from random_clusters import manifests_of, random_cluster, usage_of
 
-PROFILES = ["kueue", "kueue-fair"]
+PROFILES = ["kueue", "kueue-fair", "berth"]
 
 
 class Books:
@@ -79,7 +79,7 @@ def test_no_admission_exceeds_what_is_available(berth, profile, preempts):
         cluster = random_cluster(seed, preempts)
         decisions = berth.decide(manifests_of(cluster), "--profile", profile)
         books = Books(cluster)
-        targets = [t for d in with_verdict(decisions, "PREEMPT") for t in d["targets"]]
+        targets = [t for d in with_verdict(decisions, "PREEMPT") for t in d.get("targets", [])]
         for target in targets:
             books.evict(target)
 

@@ -50,7 +50,8 @@ static int add_action(struct arena *arena, const struct policy_entry *entry, str
 
     const struct step step = {action, {action->parameters, entry->arguments}};
     VECTOR_PUSH(arena, &frame->steps, step);
-    return check_arguments(frame, entry->name, &step.arguments, err);
+    TRY(check_arguments(frame, entry->name, &step.arguments, err));
+    return action->check != NULL ? action->check(&step.arguments, err) : BERTH_OK;
 }
 
 static void seat(struct arena *arena, const struct member *member, struct frame *frame)

@@ -184,6 +184,7 @@ struct action {
     const char *summary;
     const struct parameter *parameters; /* optional */
     void (*run)(struct session *session, const struct arguments *arguments);
+    int (*check)(const struct arguments *arguments, struct berth_error *err); /* as a plugin's */
 };
 
 /* The stages of a session, for a dialect that does more than admit on quota or place pods. */
@@ -193,9 +194,9 @@ struct procedure {
                        struct berth_error *err);
     /* Sets up session->own. view may be NULL. No question may be asked yet. */
     int (*open)(struct session *session, const pb_ledger_view *view, struct berth_error *err);
-    void (*begin)(struct session *session);                        /* optional: before the actions */
-    void (*end)(struct session *session);                          /* optional: after them */
-    void (*report)(struct session *session, pb_decision_set *set); /* after that */
+    void (*begin)(struct session *session); /* optional: before the actions */
+    void (*end)(struct session *session);   /* optional: after them */
+    void (*report)(struct session *session, pb_decision_set *set);      /* after that */
     void (*describe)(struct session *session, pb_queue_report *report); /* optional */
     /* It runs the actions itself. */
     void (*explain)(struct session *session, const struct workload *workload,

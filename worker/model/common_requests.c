@@ -96,22 +96,12 @@ uint32_t lowering_quota_shape(struct lowering *lowering, uint32_t shape, uint32_
     return lowering->quota_shapes.items[number];
 }
 
-static bool node_is_of(const pb_node *node, const pb_flavor *flavor)
-{
-    for (size_t i = 0; i < flavor->n_node_labels; i++) {
-        const char *value = labels_get(node->labels, node->n_labels, flavor->node_labels[i]->key);
-
-        if (value == NULL || !text_equal(value, flavor->node_labels[i]->value))
-            return false;
-    }
-    return true;
-}
-
 /* A pod does not say in which flavor it was admitted: it is the first that its node is of. */
 static uint32_t flavor_of(const pb_snapshot *source, const pb_resource_group *group, uint32_t node)
 {
     for (size_t i = 0; i < group->n_flavors && node != NONE; i++) {
-        if (node_is_of(source->nodes[node], source->flavors[group->flavors[i]]))
+        if (flavor_suits_labels(source->flavors[group->flavors[i]], source->nodes[node]->labels,
+                                source->nodes[node]->n_labels))
             return group->flavors[i];
     }
     return group->flavors[0];
@@ -146,8 +136,7 @@ pb_admission *lowering_admission(struct lowering *lowering, const struct indexes
             const pb_resource_group *group = spec->resource_groups[i];
 
             for (size_t k = 0; k < group->n_resources && group->n_flavors > 0; k++) {
-                VECTOR_PUSH(lowering->arena, &flavors,
-                            flavor_of(source, group, node));
+                VECTOR_PUSH(lowering->arena, &flavors, flavor_of(source, group, node));
                 VECTOR_PUSH(lowering->arena, &resources, group->resources[k]);
                 VECTOR_PUSH(lowering->arena, &amounts,
                             quota_amount(lowering, lowering->shapes.items[pod->shape],

@@ -75,3 +75,14 @@ bool taint_is_tolerated(const pb_taint *taint, pb_toleration *const *tolerations
     }
     return false;
 }
+
+bool flavor_suits_labels(const pb_flavor *flavor, pb_label *const *labels, size_t count)
+{
+    for (size_t i = 0; i < flavor->n_node_labels; i++) {
+        const char *value = labels_get(labels, count, flavor->node_labels[i]->key);
+
+        if (value == NULL || !text_equal(value, flavor->node_labels[i]->value))
+            return false;
+    }
+    return true;
+}

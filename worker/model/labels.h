@@ -23,4 +23,7 @@ static inline bool taint_is_binding(const pb_taint *taint)
 
 bool taint_is_tolerated(const pb_taint *taint, pb_toleration *const *tolerations, size_t count);
 
+/* Whether they include all of the flavor's node labels. */
+bool flavor_suits_labels(const pb_flavor *flavor, pb_label *const *labels, size_t count);
+
 #endif

@@ -8,7 +8,9 @@ from joint.world import START, random_world
 
 
 def check_grant(world, decision):
-    for pods, nodes, flavors in zip(decision.job.sets, decision.seats, decision.flavors, strict=True):
+    for pods, nodes, flavors in zip(
+        decision.job.sets, decision.seats, decision.flavors, strict=True
+    ):
         assert (pods.min_count or pods.count) <= len(nodes) <= pods.count
         assert {world.nodes[node].flavor for node in nodes} == flavors
 

@@ -16,7 +16,11 @@ class State:
 
     def copy(self):
         other = State(self.world)
-        other.seats, other.held, other.taken = self.seats.copy(), self.held.copy(), self.taken.copy()
+        other.seats, other.held, other.taken = (
+            self.seats.copy(),
+            self.held.copy(),
+            self.taken.copy(),
+        )
         return other
 
     def count(self, job, seats, sign):
@@ -172,7 +176,9 @@ class Contest:
         self.state, self.job, self.option = state, job, option
         self.queue = state.world.queues[job.queue]
         self.need = need_of(job, option)
-        self.short = [c for c, amount in self.need.items() if amount > state.available(job.queue, c)]
+        self.short = [
+            c for c, amount in self.need.items() if amount > state.available(job.queue, c)
+        ]
         self.contested = self.short if state.has_nodes(job, option) else list(self.need)
 
     def owners(self, cells):

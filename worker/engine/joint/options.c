@@ -1,6 +1,7 @@
 #include "engine/joint/options.h"
 
 #include "engine/admission/demand.h"
+#include "model/labels.h"
 
 enum {
     STEP_LIMIT = 64 * OPTION_LIMIT /* flavors tried in one walk, beyond one for each slot */
@@ -67,6 +68,21 @@ static uint32_t level_of(const struct queue *queue, const struct usage *usage)
     return level;
 }
 
+/* A group's pods do not say in which flavor they run, and count in the first whose labels their
+ * node has. So a flavor whose nodes all count as an earlier one's would never fill up. */
+static bool is_shadowed(const struct walk *walk, const struct resource_group *group, uint32_t row)
+{
+    const struct model *model = walk->joint->session->model;
+    const pb_flavor *flavor = model->flavors.items[group->flavors[row]];
+
+    for (uint32_t i = 0; i < row && walk->unit->part->origin->spec->group != NULL; i++) {
+        if (flavor_suits_labels(model->flavors.items[group->flavors[i]], flavor->node_labels,
+                                flavor->n_node_labels))
+            return true;
+    }
+    return false;
+}
+
 /* Sets *more to the usage with the slot's asks in the flavor, if that is within reach. */
 static bool try_row(struct walk *walk, size_t slot, uint32_t row, const struct usage *usage,
                     struct usage *more)
@@ -83,7 +99,8 @@ static bool try_row(struct walk *walk, size_t slot, uint32_t row, const struct u
             (walk->must_be_free && amount > quota_available(walk->queue, cell)))
             return false;
     }
-    if (!demand_suits(session, walk->unit->workload, set_of(walk, slot), group->flavors[row], NULL))
+    if (is_shadowed(walk, group, row) ||
+        !demand_suits(session, walk->unit->workload, set_of(walk, slot), group->flavors[row], NULL))
         return false;
 
     *more = usage_copy(session->scratch, usage);
@@ -145,8 +162,8 @@ struct options options_of(struct joint *joint, const struct unit *unit, uint32_t
      * is also put first for all sets at once. */
     size_t most_flavors = 0;
     for (size_t i = 0; i < walk.queue->group_count; i++)
-        most_flavors = (size_t)amount_max((int64_t)most_flavors,
-                                          (int64_t)walk.queue->groups[i].flavor_count);
+        most_flavors =
+            (size_t)amount_max((int64_t)most_flavors, (int64_t)walk.queue->groups[i].flavor_count);
     for (walk.first_row = 1; walk.first_row < most_flavors; walk.first_row++) {
         walk.steps = 0;
         walk.limit = walk.options.count + 1;
@@ -169,7 +186,8 @@ struct assignment option_nearest(struct joint *joint, const struct unit *unit)
         for (uint32_t row = 0; row < group_of(&walk, slot)->flavor_count && best_level > 0; row++) {
             struct usage more;
 
-            if (try_row(&walk, slot, row, &usage, &more) && level_of(walk.queue, &more) < best_level) {
+            if (try_row(&walk, slot, row, &usage, &more) &&
+                level_of(walk.queue, &more) < best_level) {
                 best = more;
                 best_level = level_of(walk.queue, &more);
             }

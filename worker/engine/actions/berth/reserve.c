@@ -15,6 +15,13 @@ static const struct parameter parameters[] = {
     {NULL},
 };
 
+static int check(const struct arguments *arguments, struct berth_error *err)
+{
+    if (argument_duration_ms(arguments, "after") < 0 || argument_integer(arguments, "gangs") < 0)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "no argument of reserve may be negative");
+    return BERTH_OK;
+}
+
 static bool is_gang(const struct workload *workload)
 {
     uint64_t pods = 0;
@@ -82,4 +89,5 @@ const struct action action_reserve = {
     .summary = "keeps room for gangs that have waited too long",
     .parameters = parameters,
     .run = run,
+    .check = check,
 };
