@@ -6,8 +6,11 @@ const result = JSON.parse(document.getElementById("result").textContent);
 const runs = result.runs;
 const hoursName = result.unit === "GPUs" ? "GPU-hours" : "Core-hours";
 
-// Okabe and Ito's colours, which stay apart for most colour-blind readers.
-const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#888888"];
+// The first six are Okabe and Ito's, which stay apart for most colour-blind readers.
+const COLOURS = [
+  "#0072b2", "#56b4e9", "#e69f00", "#d55e00", "#009e73", "#cc79a7",
+  "#888888", "#7b4fc9", "#a5b827", "#8c564b",
+];
 const colourOf = (run) => COLOURS[runs.indexOf(run) % COLOURS.length];
 
 const number = (value) => Number(value ?? 0);
@@ -54,9 +57,10 @@ const measureColumns = [
 function addFigures(line, row, rivals, columns) {
   for (const [, valueOf, format, pickBest] of columns) {
     const value = valueOf(row);
-    const values = rivals.map(valueOf);
-    const isBest = value === pickBest(...values) && values.some((other) => other !== value);
-    add(line, "td", value === undefined ? "–" : format(value), isBest ? "best" : "");
+    const text = value === undefined ? "–" : format(value);
+    const values = rivals.map(valueOf).filter((each) => each !== undefined);
+    const isBest = values.some((each) => format(each) !== text) && format(pickBest(...values)) === text;
+    add(line, "td", text, isBest ? "best" : "");
   }
 }
 

@@ -64,7 +64,7 @@ def draw_jobs(count, nodes, load, seed, time_scale):
     jobs = [draw_job(rng, number, time_scale) for number in range(1, count + 1)]
     work = sum(job["pods"] * job["gpus"] * job["duration"] for job in jobs)
     mean_gap = work / (load * nodes * GPUS_PER_NODE) / count
-    now = 0
+    now = 0.0
     for job in jobs:
         job["submit"] = round(now)
         now += rng.expovariate((1 + math.sin(2 * math.pi * now / (24 * HOUR)) / 3) / mean_gap)

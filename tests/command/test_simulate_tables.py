@@ -67,6 +67,13 @@ def test_columns_that_are_not_used_are_named(berth):
     }
 
 
+def test_a_row_of_totals_is_left_out(berth):
+    result = simulate(berth, "kai", *tables(berth, PLAIN, "node,gpus\nm,8\nn,4\nTotal,12\n"))
+
+    assert result["capacity"] == 12
+    assert warnings_of(result) == {"TotalsIgnored": "nodes.csv:4: a row of totals is left out"}
+
+
 def test_the_columns_of_alibabas_gpu_trace(berth):
     nodes = "sn,cpu_milli,memory_mib,gpu,model\nn,4000,8192,1,T4\nm,1000,8192,0,\n"
     jobs = """name,cpu_milli,memory_mib,num_gpu,gpu_milli,gpu_spec,qos,\

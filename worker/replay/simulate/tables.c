@@ -1,6 +1,8 @@
 /* The tables of nodes and of queues. That of jobs is in job_table.c. */
 #include "replay/simulate/tables.h"
 
+#include <strings.h>
+
 #include "base/text.h"
 
 enum {
@@ -11,12 +13,30 @@ enum {
     PODS_PER_NODE = 100000,
 };
 
+/* A spreadsheet's last row may sum up the others, and would then count them twice. */
+static void drop_totals(struct trace *trace, struct csv *csv)
+{
+    const struct csv_row *last = &csv->rows.items[csv->rows.count - 1];
+    char *const *label = last->items;
+
+    while (**label == '\0')
+        label++;
+    if (csv->rows.count == 1 ||
+        (strcasecmp(*label, "total") != 0 && strcasecmp(*label, "sum") != 0))
+        return;
+    csv->rows.count--;
+    trace_warn(trace, "TotalsIgnored",
+               arena_printf(trace->arena, "%s:%u: a row of totals is left out",
+                            text_printable(trace->arena, csv->file), last->line));
+}
+
 int table_read(struct trace *trace, const char *path, const char *const *headings,
                size_t column_count, struct csv *out, struct berth_error *err)
 {
     struct text list = {.arena = trace->arena};
 
     TRY(csv_read(trace->arena, path, headings, column_count, out, err));
+    drop_totals(trace, out);
     VECTOR_EACH (heading, &out->ignored)
         text_printf(&list, "%s\"%.100s\"", list.length > 0 ? ", " : "", *heading);
     if (list.length == 0)
