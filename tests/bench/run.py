@@ -14,6 +14,7 @@ from pathlib import Path
 import gangs
 import reclaim
 import snapshots
+import traces
 import yaml
 
 RUNS = 11
@@ -23,6 +24,7 @@ LEAST_SPEEDUP = 10
 MOST_GROWTH = 12
 LEAST_PODS_PER_SECOND = 50_000
 MOST_RECLAIM_SECONDS = 0.1
+MOST_SIMULATION_SECONDS = 60
 
 
 @dataclass
@@ -169,6 +171,31 @@ def measure_growth(bench):
             bench.expect(large <= MOST_GROWTH * small, f"{form}: {what} grows {large / small:.1f}x")
 
 
+def measure_simulation(bench):
+    """One run each, as it is long enough to be its own average."""
+    jobs = 100_000
+    tables = traces.save(bench.folder, jobs=jobs, nodes=64, load=0.7, time_scale=0.25)
+    print("| Profile | Jobs finished | Cycles | Time | Peak memory |")
+    print("| --- | --- | --- | --- | --- |")
+    for profile in ("berth", "kai", "kueue"):
+        command = [bench.program, "simulate", "--profile", profile, "-o", "json", *tables]
+        result = subprocess.run(
+            ["/usr/bin/time", "-f", "%e %M", *command], capture_output=True, text=True, check=True
+        )
+        seconds, kilobytes = map(float, result.stderr.split()[-2:])
+        (run,) = json.loads(result.stdout)["runs"]
+        finished = run["total"]["finished"]
+        print(
+            f"| `{profile}` | {finished:,} | {run['cycles']:,} | {seconds:.0f} s "
+            f"| {kilobytes * 1024 / 1e6:.0f} MB |"
+        )
+        bench.expect(finished == jobs, f"simulate {profile}: expected all {jobs} jobs to finish")
+        bench.expect(
+            seconds <= MOST_SIMULATION_SECONDS,
+            f"simulate {profile}: over {MOST_SIMULATION_SECONDS} s",
+        )
+
+
 def main():
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(sys.argv[1]).resolve(), Path(folder))
@@ -179,6 +206,8 @@ def main():
         measure_reclaim(bench)
         print()
         measure_growth(bench)
+        print()
+        measure_simulation(bench)
     for miss in bench.misses:
         print(f"MISSED: {miss}", file=sys.stderr)
     return 1 if bench.misses else 0

@@ -12,6 +12,7 @@ from pathlib import Path
 
 GPUS_PER_NODE = 8
 HOUR = 3600
+EXAMPLE = {"jobs": 2000, "nodes": 24, "load": 0.85}
 
 
 @dataclass
@@ -90,4 +91,4 @@ def save(folder, *, jobs, nodes, load, seed=1, time_scale=1):
 
 
 if __name__ == "__main__":
-    save(Path(sys.argv[1]), jobs=2000, nodes=24, load=0.85)
+    save(Path(sys.argv[1]), **EXAMPLE)
