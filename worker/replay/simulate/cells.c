@@ -10,7 +10,6 @@
 #include "base/timestamp.h"
 
 #define DIGITS "0123456789"
-#define LONGEST_MS (INT64_C(100) * 365 * 24 * 3600 * 1000)
 
 static const char *text_at(const struct cells *cells, int column)
 {

@@ -5,6 +5,9 @@
 
 #include "replay/simulate/csv.h"
 
+/* Of any duration: 100 years, so that sums of times cannot overflow. */
+#define LONGEST_MS (INT64_C(100) * 365 * 24 * 3600 * 1000)
+
 struct cells {
     const struct csv *csv;
     const struct csv_row *row; /* the caller moves it on */

@@ -136,6 +136,7 @@ int trace_add_job(struct trace *trace, struct trace_job job, struct berth_error 
         job.run_ms = job.max_run_ms != 0 ? job.max_run_ms : trace->default_run_ms;
     if (job.max_run_ms != 0)
         job.run_ms = amount_min(job.run_ms, job.max_run_ms);
+    job.run_ms = amount_min(job.run_ms, LONGEST_MS);
     if (job.queue != NO_QUEUE)
         trace->queues.items[job.queue].has_jobs = true;
     VECTOR_PUSH(trace->arena, &trace->jobs, job);
