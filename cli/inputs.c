@@ -1,8 +1,5 @@
 #include "inputs.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 #include "base/clock.h"
 #include "base/text.h"
 #include "document/source.h"
@@ -30,42 +27,17 @@ const struct flag flag_now = {
 };
 
 /* A policy travels as UTF-8, however its file was saved. */
-static int read_text(struct source *source, struct text *text, struct berth_error *err)
-{
-    for (;;) {
-        text_add_bytes(text, source->at, (size_t)(source->end - source->at));
-        source->at = source->end;
-        if (text->length > POLICY_CONFIG_LIMIT)
-            return error_set(err, BERTH_INVALID_ARGUMENT, "%s: larger than the limit of %d MiB",
-                             source->name, POLICY_CONFIG_LIMIT >> 20);
-        if (source->ended)
-            break;
-        TRY(source_fill(source, err));
-    }
-    if (text->length == 0)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: the file is empty", source->name);
-    if (strlen(text_string(text)) != text->length ||
-        utf8_valid_prefix(text->bytes, text->length) != text->length)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: not text in UTF-8 or UTF-16",
-                         source->name);
-    return BERTH_OK;
-}
-
 static int read_config(struct arena *arena, const char *path, char **out, struct berth_error *err)
 {
-    FILE *file = fopen(path, "rb");
-    if (file == NULL)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", path, strerror(errno));
-
-    struct source source;
     struct text text = {.arena = arena};
-    int status = source_open(&source, arena, path, file, err);
-    if (status == BERTH_OK)
-        status = read_text(&source, &text, err);
-    source_close(&source);
-    fclose(file);
+
+    TRY(source_read_file(path, POLICY_CONFIG_LIMIT >> 20, &text, err));
     *out = text_string(&text);
-    return status;
+    if (text.length == 0)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: the file is empty", path);
+    if (strlen(*out) != text.length || utf8_valid_prefix(*out, text.length) != text.length)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: not text in UTF-8 or UTF-16", path);
+    return BERTH_OK;
 }
 
 int inputs_load_policy(struct arena *arena, const char *profile, const char *path, pb_policy **out,

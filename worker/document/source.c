@@ -143,3 +143,33 @@ int source_peek(struct source *source, int *next, struct berth_error *err)
         TRY(source_fill(source, err));
     }
 }
+
+static int read_rest(struct source *source, int limit_mib, struct text *text,
+                     struct berth_error *err)
+{
+    for (;;) {
+        text_add_bytes(text, source->at, (size_t)(source->end - source->at));
+        source_advance(source, source->end);
+        if (text->length > MIB(limit_mib))
+            return error_set(err, BERTH_INVALID_ARGUMENT, "%s: larger than the limit of %d MiB",
+                             source->name, limit_mib);
+        if (source->ended)
+            return BERTH_OK;
+        TRY(source_fill(source, err));
+    }
+}
+
+int source_read_file(const char *path, int limit_mib, struct text *text, struct berth_error *err)
+{
+    FILE *file = fopen(path, "rbe");
+    if (file == NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", path, strerror(errno));
+
+    struct source source;
+    int status = source_open(&source, text->arena, path, file, err);
+    if (status == BERTH_OK)
+        status = read_rest(&source, limit_mib, text, err);
+    source_close(&source);
+    fclose(file);
+    return status;
+}

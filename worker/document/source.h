@@ -7,7 +7,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "base/arena.h"
+#include "base/text.h"
 
 enum {
     SOURCE_WINDOW = 256 * 1024
@@ -45,6 +45,9 @@ void source_advance(struct source *source, const char *to);
 
 /* Passes over blank lines. *next is the first byte after any indentation, or EOF. */
 int source_peek(struct source *source, int *next, struct berth_error *err);
+
+/* Adds the whole of a file to the text, with any byte-order mark of UTF-8. */
+int source_read_file(const char *path, int limit_mib, struct text *text, struct berth_error *err);
 
 /* Sets BERTH_INVALID_ARGUMENT with "NAME:LINE: message", and yields that status. */
 #define source_error(source, line, err, ...)                   \

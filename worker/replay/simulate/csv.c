@@ -1,13 +1,13 @@
 #include "replay/simulate/csv.h"
 
 #include <ctype.h>
-#include <errno.h>
 
 #include "base/text.h"
 #include "document/source.h"
 
 enum {
-    HEADER_SEARCH_ROWS = 30
+    HEADER_SEARCH_ROWS = 30,
+    LIMIT_TABLE_MIB = 256,
 };
 
 struct cursor {
@@ -18,39 +18,21 @@ struct cursor {
 
 /* The file */
 
-static int read_all(struct source *source, struct text *text, struct berth_error *err)
-{
-    TRY(source_skip_mark(source, err));
-    for (;;) {
-        text_add_bytes(text, source->at, (size_t)(source->end - source->at));
-        source_advance(source, source->end);
-        if (source->ended)
-            return BERTH_OK;
-        TRY(source_fill(source, err));
-    }
-}
-
 static int load(struct arena *arena, const char *path, const char **out, struct berth_error *err)
 {
-    FILE *file = fopen(path, "rbe");
-    if (file == NULL)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", path, strerror(errno));
-
-    struct source source;
+    static const char byte_order_mark[] = "\uFEFF";
     struct text text = {.arena = arena};
-    int status = source_open(&source, arena, path, file, err);
-    if (status == BERTH_OK)
-        status = read_all(&source, &text, err);
-    source_close(&source);
-    fclose(file);
 
+    TRY(source_read_file(path, LIMIT_TABLE_MIB, &text, err));
     *out = text_string(&text);
-    if (status == BERTH_OK && strlen(*out) != text.length)
+    if (strlen(*out) != text.length)
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "%s: not text in UTF-8, nor in UTF-16 with a byte-order mark; save it as "
                          "\"CSV UTF-8\"",
                          path);
-    return status;
+    if (text_starts_with(*out, byte_order_mark))
+        *out += strlen(byte_order_mark);
+    return BERTH_OK;
 }
 
 /* Rows */
