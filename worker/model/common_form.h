@@ -47,6 +47,7 @@ struct origin {
     struct indexes pods; /* in the order in which they start, and are spared */
     uint32_t living_pods;
     enum standstill standstill;
+    bool has_live_grant;    /* an executor may yet start pods of it */
     const pb_hold *promise; /* of a preemption, with the nodes; or NULL */
 };
 

@@ -155,7 +155,7 @@ static void add_running(const struct split *split, enum part_kind kind, struct i
 
     part.kind = kind;
     part.pods = pods;
-    part.is_firm |= split->has_held_pods || split->queue == NONE;
+    part.is_firm |= part.origin->has_live_grant || split->queue == NONE;
     VECTOR_EACH (index, &pods)
         part.is_firm |= lowering->source->pods[*index]->unevictable ||
                         lowering->source->pods[*index]->critical;

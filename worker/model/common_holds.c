@@ -1,6 +1,9 @@
 /* The ledger's holds, for the common form. They speak of origins and their pods, while the model's
  * quota goes by parts; and a hold that was made before its pods existed only counts them. */
+#include "base/amount.h"
 #include "base/text.h"
+#include "model/build.h"
+#include "model/gpus.h"
 #include "model/lowering.h"
 
 #define ADMIT PB_ENUM(HOLD_KIND, ADMIT)
@@ -45,19 +48,29 @@ static pb_hold *copy_hold(struct arena *arena, const pb_hold *original)
     return hold;
 }
 
-/* The first of the origin's pods in the role that is on the node, or is pending if node is NULL,
+static bool is_group(const struct origin *origin)
+{
+    return origin != NULL && origin->spec->group != NULL && origin->spec->group->wrapper == NULL;
+}
+
+static bool lives_on(const struct lowering *lowering, const pb_pod *pod, const char *node)
+{
+    return PB_HAS(pod, node) && !pod->terminating && !pod_spec_has_finished(pod) &&
+           text_equal(lowering->source->nodes[pod->node]->name, node);
+}
+
+/* The first of the origin's pods in the role that is at the place, or is pending if that is NULL,
  * and that has not been counted. NONE if there is none. */
 static uint32_t count_off(const struct lowering *lowering, const struct origin *origin,
-                          const char *role, const char *node, bool *is_counted)
+                          const char *role, const pb_placement *place, bool *is_counted)
 {
     for (size_t i = 0; origin != NULL && i < origin->pods.count; i++) {
         const pb_pod *pod = lowering->source->pods[origin->pods.items[i]];
-        const bool is_there = node == NULL
-                                  ? pod_spec_is_pending(pod)
-                                  : PB_HAS(pod, node) && !pod->terminating &&
-                                        text_equal(lowering->source->nodes[pod->node]->name, node);
+        if (is_counted[i] || !text_equal(pod->role, role))
+            continue;
 
-        if (!is_counted[i] && is_there && text_equal(pod->role, role)) {
+        if (place == NULL ? pod_spec_is_pending(pod)
+                          : lives_on(lowering, pod, place->node) && pod_spec_is_on_gpus_of(pod, place)) {
             is_counted[i] = true;
             return origin->pods.items[i];
         }
@@ -72,7 +85,7 @@ static void name_pods(const struct lowering *lowering, const struct origin *orig
     VECTOR(char *) keys = {0};
 
     for (uint32_t i = 0; i < placement->count && i < MODEL_PLACEMENT_LIMIT; i++) {
-        if (count_off(lowering, origin, role, placement->node, is_counted) != NONE)
+        if (count_off(lowering, origin, role, placement, is_counted) != NONE)
             continue;
 
         const uint32_t pending = count_off(lowering, origin, role, NULL, is_counted);
@@ -83,30 +96,90 @@ static void name_pods(const struct lowering *lowering, const struct origin *orig
     placement->n_pods = keys.count;
 }
 
-/* Returns whether the snapshot has all its pods, and none of them is on its way out. */
-static bool mark_held(struct lowering *lowering, const pb_placement *placement)
+/* For each held pod that the snapshot shows neither pending nor on its node, its placement. */
+struct absentees {
+    VECTOR_OF(const pb_placement *);
+};
+
+static void mark_held(struct lowering *lowering, const pb_placement *placement,
+                      struct absentees *absentees)
 {
     const uint32_t node = names_find(&lowering->node_names, placement->node);
-    bool has_all = true;
 
     for (size_t i = 0; i < placement->n_pods; i++) {
         const uint32_t pod = find_pod(lowering, placement->pods[i],
                                       i < placement->n_pod_uids ? placement->pod_uids[i] : "");
 
-        has_all &= pod != NONE && !lowering->source->pods[pod]->terminating;
         if (pod != NONE && pod_spec_is_pending(lowering->source->pods[pod])) {
             lowering->marks[pod] = MARK_HELD;
             lowering->held_on[pod] = node != NO_NAME ? node : NONE;
+        } else if (pod == NONE || !lives_on(lowering, lowering->source->pods[pod], placement->node)) {
+            VECTOR_PUSH(lowering->arena, absentees, placement);
         }
     }
-    return has_all;
+}
+
+/* Adds a pod like those of the placement, and its shape. Returns its index. */
+static uint32_t add_stand_in(struct lowering *lowering, const pb_placement *placement)
+{
+    const pb_snapshot *source = lowering->source;
+    const uint32_t node = names_find(&lowering->node_names, placement->node);
+    pb_pod_shape *shape = PB_NEW(lowering->arena, pod_shape);
+    pb_pod *pod = PB_NEW(lowering->arena, pod);
+
+    shape->resources = ARENA_ARRAY(lowering->arena, uint32_t, placement->n_requests);
+    shape->amounts = ARENA_ARRAY(lowering->arena, int64_t, placement->n_requests);
+    for (size_t i = 0; i < placement->n_requests; i++) {
+        for (uint32_t resource = 0; resource < source->n_resources; resource++) {
+            if (!text_equal(source->resources[resource], placement->requests[i]->resource))
+                continue;
+            shape->resources[shape->n_resources++] = resource;
+            shape->amounts[shape->n_amounts++] = amount_max(0, placement->requests[i]->amount);
+        }
+    }
+    if (check_gpu_share(placement->gpu_share, &(struct berth_error){0}) == BERTH_OK)
+        shape->gpu_share = placement->gpu_share;
+    if (node != NO_NAME)
+        PB_SET(pod, node, node);
+    pod->shape = (uint32_t)lowering->shapes.count;
+    VECTOR_PUSH(lowering->arena, &lowering->shapes, shape);
+    VECTOR_PUSH(lowering->arena, &lowering->pods, pod);
+    return (uint32_t)lowering->pods.count - 1;
+}
+
+/* Pods that are there count as running, so the hold keeps quota for the others alone. If its queue
+ * has gone it keeps all, as nothing says what a pod takes of it. */
+static void charge_only(struct lowering *lowering, pb_hold *hold, const struct absentees *absentees)
+{
+    const pb_snapshot *source = lowering->source;
+    const uint32_t queue = names_find(&lowering->queue_names, hold->queue);
+    struct indexes stand_ins = {0};
+
+    if (queue == NO_NAME)
+        return;
+    VECTOR_EACH (placement, absentees)
+        VECTOR_PUSH(lowering->arena, &stand_ins, add_stand_in(lowering, *placement));
+
+    const pb_admission *admission =
+        lowering_admission(lowering, &stand_ins, lowering->queue_at.items[queue]);
+    lowering->pods.count -= stand_ins.count;
+    lowering->shapes.count -= stand_ins.count;
+
+    hold->n_usage = admission->n_amounts;
+    hold->usage = ARENA_ARRAY(lowering->arena, pb_usage *, hold->n_usage);
+    for (size_t i = 0; i < hold->n_usage; i++) {
+        hold->usage[i] = PB_NEW(lowering->arena, usage);
+        hold->usage[i]->flavor = source->flavors[admission->flavors[i]]->name;
+        hold->usage[i]->resource = source->resources[admission->resources[i]];
+        hold->usage[i]->amount = admission->amounts[i];
+    }
 }
 
 static void read_admission(struct lowering *lowering, struct origin *origin, pb_hold *hold)
 {
     bool *is_counted = ARENA_ARRAY(lowering->arena, bool, origin != NULL ? origin->pods.count : 0);
+    struct absentees absentees = {0};
     bool has_placements = false;
-    bool has_all_pods = true;
 
     for (size_t i = 0; i < hold->n_pod_sets; i++) {
         const pb_pod_set_grant *grant = hold->pod_sets[i];
@@ -114,20 +187,22 @@ static void read_admission(struct lowering *lowering, struct origin *origin, pb_
         for (size_t k = 0; k < grant->n_placements; k++) {
             if (grant->placements[k]->n_pods == 0)
                 name_pods(lowering, origin, grant->name, grant->placements[k], is_counted);
-            has_all_pods &= mark_held(lowering, grant->placements[k]);
+            mark_held(lowering, grant->placements[k], &absentees);
             has_placements = true;
         }
     }
-    if (origin == NULL || origin->spec->group == NULL || origin->spec->group->wrapper != NULL)
+
+    const bool goes_by_pods = origin != NULL ? is_group(origin) : hold->partly_started;
+    if (goes_by_pods && has_placements && hold->n_usage > 0)
+        charge_only(lowering, hold, &absentees);
+    if (!is_group(origin))
         return;
 
-    /* Of a group it holds some pods, whatever the others do. They count as running, so the hold
-     * need keep its quota only if some are not there to be counted. */
+    /* Of a group it holds some pods, whatever the others do. */
     hold->workload = pb_string("");
+    origin->has_live_grant = true;
     if (!has_placements)
         origin->standstill = STANDSTILL_HELD;
-    else if (has_all_pods)
-        hold->n_usage = 0;
 }
 
 static void mark_victims(struct lowering *lowering, const pb_hold *hold)
@@ -175,6 +250,7 @@ static char *key_of_part(const struct lowering *lowering, uint32_t part)
     return pb_string(lowering_key(lowering, workload->namespace_, workload->name));
 }
 
+/* The pods of a whole victim say nothing of its quota: they can outlast it, into its next run. */
 static void refer_to_victims_parts(const struct lowering *lowering, pb_hold *hold)
 {
     for (size_t i = 0; i < hold->n_victims; i++) {
@@ -184,7 +260,9 @@ static void refer_to_victims_parts(const struct lowering *lowering, pb_hold *hol
 
         const uint32_t pod = find_pod(lowering, victim->pod, victim->pod_uid);
         const uint32_t part = pod != NONE ? lowering->part_of[pod] : NONE;
-        victim->workload = part != NONE ? key_of_part(lowering, part) : pb_string("");
+        const bool is_of_group = part != NONE && is_group(lowering->form->parts.items[part].origin);
+
+        victim->workload = is_of_group ? key_of_part(lowering, part) : pb_string("");
     }
 }
 
@@ -198,22 +276,36 @@ static uint32_t first_pending_part(const struct lowering *lowering, const struct
     return NONE;
 }
 
+/* Has the placement name all pods of the pending part that are in the role, or their pattern. */
+static void name_all_in_role(const struct lowering *lowering, uint32_t part, const char *role,
+                             pb_placement *placement)
+{
+    const struct indexes *sets = lowering->form->parts.items[part].sets;
+    VECTOR(char *) keys = {0};
+
+    for (size_t i = 0; sets != NULL && i < lowering->workloads.items[part]->n_pod_sets; i++) {
+        VECTOR_EACH (index, &sets[i]) {
+            const pb_pod *pod = lowering->pods.items[*index];
+
+            if (text_equal(pod->role, role))
+                VECTOR_PUSH(lowering->arena, &keys,
+                            pb_string(lowering_key(lowering, pod->namespace_, pod->name)));
+        }
+    }
+    placement->pods = keys.items;
+    placement->n_pods = keys.count;
+}
+
 /* It is the nodes that have failed, not the flavors. */
-static void blame_nodes(const struct lowering *lowering, const struct origin *origin, pb_hold *hold)
+static void blame_nodes(const struct lowering *lowering, uint32_t part, pb_hold *hold)
 {
     for (size_t i = 0; i < hold->n_pod_sets; i++) {
         pb_pod_set_grant *grant = hold->pod_sets[i];
 
         for (size_t k = 0; k < grant->n_placements; k++) {
-            pb_placement *placement = grant->placements[k];
-
             grant->n_flavors = 0;
-            if (placement->n_pods == 0) {
-                char *pattern = arena_printf(lowering->arena, "%s/%s", origin->key, grant->name);
-
-                placement->pods = arena_copy(lowering->arena, &pattern, sizeof pattern);
-                placement->n_pods = 1;
-            }
+            if (grant->placements[k]->n_pods == 0)
+                name_all_in_role(lowering, part, grant->name, grant->placements[k]);
         }
     }
 }
@@ -226,11 +318,13 @@ void lowering_finish_holds(struct lowering *lowering)
         const uint32_t pending = first_pending_part(lowering, origin);
 
         refer_to_victims_parts(lowering, hold);
-        if (hold->kind == ADMIT || pending == NONE)
+        if (hold->kind == PREEMPT && hold->n_pod_sets == 0)
+            hold->queue = pb_string(""); /* only victims are left, so it promises nothing */
+        if (hold->kind == ADMIT || pending == NONE || hold->n_pod_sets == 0)
             continue;
         if (hold->kind == FAILED)
-            blame_nodes(lowering, origin, hold);
-        else if (hold->n_pod_sets > 0)
+            blame_nodes(lowering, pending, hold);
+        else
             origin->promise = hold; /* the latest */
         hold->workload = key_of_part(lowering, pending);
         if (hold->queue[0] == '\0')

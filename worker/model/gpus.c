@@ -62,6 +62,17 @@ double gpu_thousandths(const struct node *node, int64_t part)
     return 10 * (double)hundredths;
 }
 
+bool pod_spec_is_on_gpus_of(const pb_pod *pod, const pb_placement *placement)
+{
+    size_t matches = 0;
+
+    for (size_t i = 0; i < placement->n_gpu_ids; i++) {
+        for (size_t k = 0; k < pod->n_gpu_ids; k++)
+            matches += text_equal(placement->gpu_ids[i], pod->gpu_ids[k]);
+    }
+    return matches == placement->n_gpu_ids;
+}
+
 double node_future_gpus(const struct node *node)
 {
     return node->gpu_resource != NONE ? node_future(node, node->gpu_resource) : 0;

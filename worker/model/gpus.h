@@ -58,6 +58,9 @@ static inline bool pod_is_on_gpu(const struct pod *pod, const struct gpu *gpu)
     return false;
 }
 
+/* Whether the snapshot shows it on all the GPUs that the placement has ids for. */
+bool pod_spec_is_on_gpus_of(const pb_pod *pod, const pb_placement *placement);
+
 /* Whole GPUs that will be free, and those of them that are idle already. Either may be negative. */
 double node_future_gpus(const struct node *node);
 double node_idle_gpus(const struct node *node);

@@ -53,17 +53,6 @@ static struct node *first_of(struct node *known, struct node *other)
     return known != NULL && (other == NULL || known->index < other->index) ? known : other;
 }
 
-static bool is_on_gpus_of(const struct pod *pod, const pb_placement *placement)
-{
-    size_t matches = 0;
-
-    for (size_t i = 0; i < placement->n_gpu_ids; i++) {
-        for (size_t k = 0; k < pod->spec->n_gpu_ids; k++)
-            matches += text_equal(placement->gpu_ids[i], pod->spec->gpu_ids[k]);
-    }
-    return matches == placement->n_gpu_ids;
-}
-
 static void apply_admission(struct cluster *cluster, const pb_placement *placement, const char *key,
                             struct pod *pod, struct node *node)
 {
@@ -76,7 +65,7 @@ static void apply_admission(struct cluster *cluster, const pb_placement *placeme
     }
 
     const bool is_shown_there = pod != NULL && pod->node == node && !pod->spec->terminating &&
-                                is_on_gpus_of(pod, placement);
+                                pod_spec_is_on_gpus_of(pod->spec, placement);
     if (node != NULL && !is_shown_there)
         add_stand_in(cluster, placement, key, node);
 }

@@ -23,6 +23,27 @@ pb_hold_record *hold_record_new(struct arena *arena, pb_hold *hold)
     return record;
 }
 
+uint64_t hold_counted_pods(const pb_hold *hold)
+{
+    uint64_t count = 0;
+
+    for (size_t i = 0; i < hold->n_pod_sets; i++) {
+        const pb_pod_set_grant *grant = hold->pod_sets[i];
+
+        if (grant->n_placements > 0 && grant->placements[0]->n_pods == 0)
+            count += grant->count;
+    }
+    return count;
+}
+
+bool hold_record_has_promise(const pb_hold_record *record)
+{
+    const pb_hold *hold = record->hold;
+
+    return hold->kind == PB_ENUM(HOLD_KIND, PREEMPT) && record->n_pod_ended_ms == 0 &&
+           (hold->n_victims == 0 || hold_counted_pods(hold) > 0);
+}
+
 struct held_pods held_pods_of(struct arena *arena, const pb_hold_record *record)
 {
     const pb_hold *hold = record->hold;

@@ -21,6 +21,13 @@ struct held_pods {
 /* A record with nothing ended, and nothing stamped. */
 pb_hold_record *hold_record_new(struct arena *arena, pb_hold *hold);
 
+/* How many pods the placements have that name none. */
+uint64_t hold_counted_pods(const pb_hold *hold);
+
+/* Whether it is a PREEMPT that names no pods, and whose room may come from others than its victims.
+ * It then has a promise_ended_ms. */
+bool hold_record_has_promise(const pb_hold_record *record);
+
 /* Empty for a hold on a whole workload. */
 struct held_pods held_pods_of(struct arena *arena, const pb_hold_record *record);
 

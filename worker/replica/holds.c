@@ -104,9 +104,29 @@ static bool is_on_pods(const pb_hold_record *record)
     return record->n_pod_ended_ms > 0;
 }
 
-static bool has_started(struct review *review, const struct held_pod *pod)
+/* Pods can show on their nodes before the admission does that takes their quota. */
+static bool has_started(struct review *review, const pb_hold *hold, const struct held_pod *pod)
 {
-    return sightings_pod_has_started(&review->sightings, pod->name, pod->uid);
+    return sightings_pod_has_started(&review->sightings, pod->name, pod->uid) &&
+           !(hold->kind == ADMIT && hold->n_usage > 0 &&
+             sightings_lacks_admission(&review->sightings, hold->workload, hold->uid));
+}
+
+static bool is_shown_running(struct review *review, const pb_hold *hold)
+{
+    return sightings_find(&review->sightings, hold->workload, hold->uid) != NULL;
+}
+
+/* For an ADMIT that names no pods. A workload shows its admission before its pods exist, so if they
+ * have been given nodes, they must be there too, or else the run must be over. */
+static bool shows_outcome(struct review *review, const pb_hold_record *record)
+{
+    const pb_hold *hold = record->hold;
+
+    if (!is_shown_running(review, hold))
+        return record->admitted_ms != 0 && review->seen->taken_at_ms > record->admitted_ms;
+    return sightings_bound_pods(&review->sightings, hold->workload, hold->uid) >=
+           hold_counted_pods(hold);
 }
 
 static void keep_applicable_pods(struct review *review, const pb_hold_record *record, pb_hold *hold)
@@ -114,9 +134,11 @@ static void keep_applicable_pods(struct review *review, const pb_hold_record *re
     const struct held_pods pods = held_pods_of(review->arena, record);
     bool *keep = ARENA_ARRAY(review->arena, bool, pods.count);
 
-    for (size_t i = 0; i < pods.count; i++)
+    for (size_t i = 0; i < pods.count; i++) {
         keep[i] = still_applies(review, *pods.items[i].ended_ms) &&
-                  (may_predate(review, record) || !has_started(review, &pods.items[i]));
+                  (may_predate(review, record) || !has_started(review, hold, &pods.items[i]));
+        hold->partly_started |= !keep[i] && hold->kind == ADMIT && hold->n_usage > 0;
+    }
     held_pods_keep(review->arena, hold, keep);
 }
 
@@ -133,6 +155,8 @@ static pb_hold *applicable_part(struct review *review, const pb_hold_record *rec
     }
     if (is_on_pods(record))
         keep_applicable_pods(review, record, hold);
+    if (!still_applies(review, record->promise_ended_ms))
+        hold->n_pod_sets = hold->n_usage = 0;
     return hold;
 }
 
@@ -173,7 +197,9 @@ static bool settle_by_report(struct review *review, pb_hold_record *record)
 
 static void settle_admit(struct review *review, pb_hold_record *record)
 {
-    if (sightings_find(&review->sightings, record->hold->workload, record->hold->uid) != NULL)
+    if (record->admitted_ms == 0 && is_shown_running(review, record->hold))
+        record->admitted_ms = review->arrived_ms;
+    if (shows_outcome(review, record))
         record->ended_ms = review->arrived_ms;
     else if (!settle_by_report(review, record) &&
              review->seen->taken_at_ms > expiry_of(review, record))
@@ -204,6 +230,8 @@ static void end_with_last_part(pb_hold_record *record)
         last_end(record->basis_ms, record->victim_ended_ms, record->n_victim_ended_ms);
 
     record->ended_ms = last_end(victims_ms, record->pod_ended_ms, record->n_pod_ended_ms);
+    if (hold_record_has_promise(record))
+        record->ended_ms = last_end(record->ended_ms, &record->promise_ended_ms, 1);
 }
 
 static void settle_placements(struct review *review, pb_hold_record *record)
@@ -213,8 +241,21 @@ static void settle_placements(struct review *review, pb_hold_record *record)
 
     const struct held_pods pods = held_pods_of(review->arena, record);
     VECTOR_EACH (pod, &pods)
-        settle_part(review, pod->ended_ms, has_started(review, pod), expiry_of(review, record));
+        settle_part(review, pod->ended_ms, has_started(review, record->hold, pod), expiry_of(review, record));
     end_with_last_part(record);
+}
+
+static bool has_leaver_on_its_nodes(const struct review *review, const pb_hold *hold)
+{
+    for (size_t i = 0; i < hold->n_pod_sets; i++) {
+        const pb_pod_set_grant *grant = hold->pod_sets[i];
+
+        for (size_t k = 0; k < grant->n_placements; k++) {
+            if (sightings_node_has_leaver(&review->sightings, grant->placements[k]->node))
+                return true;
+        }
+    }
+    return false;
 }
 
 /* The room may come from pods that are nobody's victims, and a gang needs all of it at once. So
@@ -223,14 +264,17 @@ static void settle_placements(struct review *review, pb_hold_record *record)
 static void settle_promises(struct review *review, pb_hold_record *record)
 {
     const struct held_pods pods = held_pods_of(review->arena, record);
+    const pb_hold *hold = record->hold;
     const int64_t expiry_ms = expiry_of(review, record);
-    bool is_over = review->seen->taken_at_ms > expiry_ms;
+    const int64_t limit_ms = expiry_ms + review->seen->termination_limit_ms;
+    const bool is_over =
+        review->seen->taken_at_ms > expiry_ms && !has_leaver_on_its_nodes(review, hold);
 
     VECTOR_EACH (pod, &pods)
-        is_over &= !sightings_node_has_leaver(&review->sightings, pod->node);
-    VECTOR_EACH (pod, &pods)
-        settle_part(review, pod->ended_ms, is_over || has_started(review, pod),
-                    expiry_ms + review->seen->termination_limit_ms);
+        settle_part(review, pod->ended_ms, is_over || has_started(review, hold, pod), limit_ms);
+    if (hold_record_has_promise(record))
+        settle_part(review, &record->promise_ended_ms, is_over || is_shown_running(review, hold),
+                    limit_ms);
 }
 
 /* A victim is settled when it has gone; when the eviction expires with nothing done; or when it has
@@ -266,27 +310,11 @@ static void settle(struct review *review, pb_hold_record *record)
         settle_admit(review, record);
 }
 
-/* A workload shows its admission before its pods exist. That ends a hold which only counts them, but
- * their room is kept until they are there too, or the decision has expired. */
-static bool awaits_unnamed_pods(struct review *review, const pb_hold_record *record)
-{
-    const pb_hold *hold = record->hold;
-    uint64_t placed = 0;
-
-    if (hold->kind != ADMIT || is_on_pods(record) || record->outcome == PB_ENUM(OUTCOME_KIND, FAILED) ||
-        review->seen->taken_at_ms > expiry_of(review, record))
-        return false;
-    for (size_t i = 0; i < hold->n_pod_sets; i++)
-        placed += hold->pod_sets[i]->n_placements > 0 ? hold->pod_sets[i]->count : 0;
-    return placed > 0 && sightings_find(&review->sightings, hold->workload, hold->uid) != NULL &&
-           sightings_bound_pods(&review->sightings, hold->workload, hold->uid) < placed;
-}
-
 static void keep_or_forget(struct review *review, pb_hold_table *table, pb_hold_record *record)
 {
     const bool is_grant = record->hold->kind != FAILED;
 
-    if (record->ended_ms == 0 || awaits_unnamed_pods(review, record) ||
+    if (record->ended_ms == 0 ||
         record->ended_ms >= (is_grant ? review->remember_from_ms : review->seen->taken_at_ms))
         VECTOR_PUSH(review->arena, &review->kept, record);
     else if (is_grant)
@@ -296,17 +324,15 @@ static void keep_or_forget(struct review *review, pb_hold_table *table, pb_hold_
 /* Adds what the engine must count of a record, beside the snapshot: two holds at most. */
 static void add_to_view(struct review *review, const pb_hold_record *record, pb_ledger_view *view)
 {
-    const bool keeps_room = is_on_pods(record) ? still_applies(review, record->ended_ms)
-                                               : awaits_unnamed_pods(review, record);
-    if (!still_applies(review, record->ended_ms) && !keeps_room)
+    if (!still_applies(review, record->ended_ms))
         return;
 
     pb_hold *hold = applicable_part(review, record);
-    const bool is_empty = is_on_pods(record) && hold->n_pod_sets + hold->n_victims == 0;
-    const bool is_shown = hold->kind == ADMIT &&
-                          sightings_find(&review->sightings, hold->workload, hold->uid) != NULL;
-    const bool is_in_doubt = is_shown && may_predate(review, record);
-    if (is_empty || (is_shown && !is_in_doubt && !keeps_room))
+    const bool has_parts = is_on_pods(record) || hold_record_has_promise(record);
+    const bool is_in_doubt =
+        hold->kind == ADMIT && is_shown_running(review, hold) && may_predate(review, record);
+    if (has_parts ? hold->n_pod_sets + hold->n_victims == 0
+                  : hold->kind == ADMIT && !is_in_doubt && shows_outcome(review, record))
         return;
     view->holds[view->n_holds++] = hold;
 

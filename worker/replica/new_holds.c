@@ -1,8 +1,9 @@
 /* The holds that an answer opens.
  *
  * A workload has at most one ADMIT record on the whole of it, and a pod counts in at most one
- * record that places it: the latest. Beside those there is a record for each PREEMPT: victims stay
- * marked whatever becomes of a later plan, and even if their preemptor was admitted elsewhere. */
+ * record that places it: the latest. So does a promise that names no pods. Beside those there is a
+ * record for each PREEMPT: victims stay marked whatever becomes of a later plan, and even if their
+ * preemptor was admitted elsewhere. */
 #include "replica/held_pods.h"
 #include "replica/holds.h"
 #include "wire/workload_index.h"
@@ -18,6 +19,7 @@ struct opener {
     VECTOR(pb_hold_record *) records;
     struct workload_index admissions; /* of whole workloads, to their records */
     struct workload_index pods;       /* to the ended_ms of each one's latest placement */
+    struct workload_index promises;   /* of workloads, to the promise_ended_ms of the latest */
 };
 
 static bool admits_whole_workload(const pb_hold_record *record)
@@ -32,12 +34,23 @@ static void keep_earlier(struct opener *opener, pb_hold_record *record)
         return;
     if (admits_whole_workload(record))
         workload_index_put(&opener->admissions, record->hold->workload, record->hold->uid, record);
+    if (hold_record_has_promise(record) && record->promise_ended_ms != SUPERSEDED_MS)
+        workload_index_put(&opener->promises, record->hold->workload, record->hold->uid,
+                           &record->promise_ended_ms);
 
     const struct held_pods pods = held_pods_of(opener->arena, record);
     VECTOR_EACH (pod, &pods) {
         if (*pod->ended_ms != SUPERSEDED_MS)
             workload_index_put(&opener->pods, pod->name, pod->uid, pod->ended_ms);
     }
+}
+
+static void supersede(struct workload_index *ends, const char *name, const char *uid)
+{
+    int64_t *ended_ms = workload_index_get(ends, name, uid);
+
+    if (ended_ms != NULL)
+        *ended_ms = SUPERSEDED_MS;
 }
 
 static void open_hold(struct opener *opener, pb_hold *hold)
@@ -47,12 +60,9 @@ static void open_hold(struct opener *opener, pb_hold *hold)
     pb_hold_record *replaced = NULL;
 
     record->basis_ms = opener->basis_ms;
-    VECTOR_EACH (pod, &pods) {
-        int64_t *earlier_ended_ms = workload_index_get(&opener->pods, pod->name, pod->uid);
-
-        if (earlier_ended_ms != NULL)
-            *earlier_ended_ms = SUPERSEDED_MS;
-    }
+    VECTOR_EACH (pod, &pods)
+        supersede(&opener->pods, pod->name, pod->uid);
+    supersede(&opener->promises, hold->workload, hold->uid);
     if (admits_whole_workload(record))
         replaced = workload_index_get(&opener->admissions, hold->workload, hold->uid);
     if (replaced != NULL)
@@ -159,6 +169,7 @@ void holds_add(struct arena *arena, pb_hold_table *table, const struct observati
         .basis_ms = observation->received_ms,
         .admissions = workload_index_in(arena),
         .pods = workload_index_in(arena),
+        .promises = workload_index_in(arena),
     };
     for (size_t i = 0; i < table->n_records; i++)
         keep_earlier(&opener, table->records[i]);

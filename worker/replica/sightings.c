@@ -51,8 +51,9 @@ struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot)
         if (admission != NULL)
             workload_index_put(&sightings.running, full_name(&text, namespace, workload->name),
                                workload->uid, admission);
-        if (admission != NULL && snapshot->n_nodes > 0)
-            workload_index_put(&sightings.bound, text_string(&text), workload->uid, &bound[i]);
+        if (workload->group == NULL && snapshot->n_nodes > 0)
+            workload_index_put(&sightings.bound, full_name(&text, namespace, workload->name),
+                               workload->uid, &bound[i]);
     }
     for (size_t i = 0; i < snapshot->n_pods; i++) {
         pb_pod *pod = snapshot->pods[i];
@@ -60,7 +61,7 @@ struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot)
 
         if (PB_HAS(pod, node) || pod->phase != PB_ENUM(POD_PHASE, UNSPECIFIED))
             workload_index_put(&sightings.pods, full_name(&text, namespace, pod->name), "", pod);
-        if (PB_HAS(pod, node) && PB_HAS(pod, workload))
+        if (PB_HAS(pod, node) && PB_HAS(pod, workload) && !pod->terminating && !is_finished(pod))
             bound[pod->workload]++;
         if (PB_HAS(pod, node) && pod->terminating && !is_finished(pod))
             names_intern(&sightings.nodes_with_leavers, snapshot->nodes[pod->node]->name, NULL);
@@ -72,6 +73,12 @@ const pb_admission *sightings_find(struct sightings *sightings, const char *work
                                    const char *uid)
 {
     return workload_index_get(&sightings->running, workload, uid);
+}
+
+bool sightings_lacks_admission(struct sightings *sightings, const char *workload, const char *uid)
+{
+    return workload_index_get(&sightings->bound, workload, uid) != NULL &&
+           sightings_find(sightings, workload, uid) == NULL;
 }
 
 uint32_t sightings_bound_pods(struct sightings *sightings, const char *workload, const char *uid)

@@ -9,7 +9,7 @@ struct sightings {
     const pb_snapshot *snapshot;
     struct workload_index running; /* to each one's pb_admission */
     struct workload_index pods;    /* by name alone, to each pb_pod that has started */
-    struct workload_index bound;   /* of the running, to how many of its pods have a node */
+    struct workload_index bound;   /* given nodes: each that is no group, to its count of pods there */
     struct names nodes_with_leavers;
 };
 
@@ -26,7 +26,11 @@ struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot);
 const pb_admission *sightings_find(struct sightings *sightings, const char *workload,
                                    const char *uid);
 
-/* Of a workload that it shows running. */
+/* Whether a snapshot with nodes shows it without an admission, though it is no group. */
+bool sightings_lacks_admission(struct sightings *sightings, const char *workload, const char *uid);
+
+/* Of a workload that is no group. Pods that are leaving or over may be an earlier run's, and do not
+ * count. */
 uint32_t sightings_bound_pods(struct sightings *sightings, const char *workload, const char *uid);
 
 /* Whether it is on a node, or has been. An empty uid stands for any. */
