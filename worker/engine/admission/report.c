@@ -25,6 +25,8 @@ static pb_pod_set_grant *grant_of(const struct session *session, const struct pl
         const struct resource_group *group = &queue->groups[i];
         const struct asks asks = demand_in_group(session, group, set, grant->count);
         const uint32_t row = plan->assignment.rows[index * queue->group_count + i];
+        if (row == NONE) /* as for pods whose workload has its quota already */
+            continue;
 
         VECTOR_EACH (ask, &asks) {
             const struct cell cell = queue->tree->cells.items[ask_cell(group, row, *ask)];
