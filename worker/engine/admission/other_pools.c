@@ -69,6 +69,27 @@ enum reason other_pools_exclusion(const struct model *model, const struct queue 
     return REASON_NONE;
 }
 
+void other_pools_describe_kept(const struct model *model, const struct tree *tree, uint32_t cell,
+                               struct text *why)
+{
+    if (!tree->is_shared)
+        return;
+    VECTOR_EACH (claim, &model->sharing->claims) {
+        if (claim->claimant == NULL && claim->queue->tree == tree &&
+            usage_amount(&claim->usage, cell) > 0 && claim_keeps_room(model->sharing, claim)) {
+            text_printf(why, " once room is kept for %s in pool %s", claim->spec->workload,
+                        claim->pool->pool);
+            return;
+        }
+    }
+    VECTOR_EACH (stake, &model->sharing->shifting) {
+        if ((*stake)->queue->tree == tree && usage_amount(&(*stake)->gained, cell) > 0) {
+            text_printf(why, " once room is kept for a preemptor in pool %s", (*stake)->pool->pool);
+            return;
+        }
+    }
+}
+
 enum reason other_pools_describe_claim(const struct model *model, const struct workload *claimant,
                                        struct text *why)
 {

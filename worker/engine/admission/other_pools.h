@@ -12,6 +12,10 @@ char **other_pools_holding(const struct session *session, const struct queue *no
 enum reason other_pools_exclusion(const struct model *model, const struct queue *queue,
                                   struct text *why);
 
+/* Adds for whom in another pool room is kept in the cell, if for anybody. */
+void other_pools_describe_kept(const struct model *model, const struct tree *tree, uint32_t cell,
+                               struct text *why);
+
 /* For a workload that has a claim. */
 enum reason other_pools_describe_claim(const struct model *model, const struct workload *claimant,
                                        struct text *why);

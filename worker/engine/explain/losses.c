@@ -20,6 +20,7 @@ static void tell_of_claimant(struct teller *teller, char *claimant, pb_target *c
                              size_t count)
 {
     const char *destination = NULL;
+    const char *gainer = claimant;
     size_t lost = 0;
     size_t moved = 0;
     bool goes_whole = false;
@@ -34,6 +35,9 @@ static void tell_of_claimant(struct teller *teller, char *claimant, pb_target *c
             teller->explanation->preemptor = claimant;
         }
         VECTOR_PUSH(teller->arena, &teller->targets, targets[i]);
+        if (targets[i]->claimant[0] != '\0')
+            gainer = arena_printf(teller->arena, "%s in pool %s", targets[i]->claimant,
+                                  targets[i]->claimant_pool);
         goes_whole |= targets[i]->whole || targets[i]->n_pods == 0;
         if (moved_to == NULL)
             lost += targets[i]->n_pods;
@@ -43,10 +47,10 @@ static void tell_of_claimant(struct teller *teller, char *claimant, pb_target *c
             destination = "several nodes";
     }
     if (goes_whole) {
-        text_printf(&teller->words, "is evicted%s%s", claimant[0] != '\0' ? " for " : "", claimant);
+        text_printf(&teller->words, "is evicted%s%s", gainer[0] != '\0' ? " for " : "", gainer);
     } else if (lost > 0) {
         begin_clause(teller, "loses", lost);
-        text_printf(&teller->words, "%s%s", claimant[0] != '\0' ? " to " : "", claimant);
+        text_printf(&teller->words, "%s%s", gainer[0] != '\0' ? " to " : "", gainer);
     }
     if (moved > 0) {
         begin_clause(teller, "has", moved);
