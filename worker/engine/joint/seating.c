@@ -140,6 +140,27 @@ void seating_put(const struct seating *seating, struct pod *pod, struct node *no
     undo_move(&session->undo, pod, least == ROOM_IDLE ? POD_PLACED : POD_RESERVED, node);
 }
 
+/* Returns false if the shared GPUs that the pod was promised are not to be had. */
+static bool put_again(const struct seating *seating, size_t at, enum room least)
+{
+    struct session *session = seating->joint->session;
+    struct pod *pod = seating->pods.items[at];
+    struct node *node = seating->nodes[at];
+
+    if (seating->promises == NULL || pod->kind->share == NULL) {
+        seating_put(seating, pod, node, least);
+        return true;
+    }
+
+    struct gpu *const *gpus = gpus_as_promised(session, pod->kind, node, seating->promises[at]);
+    if (gpus == NULL || (least == ROOM_IDLE && !gpus_are_idle(pod->kind, node, gpus)))
+        return false;
+    gpus_assign(session->cluster, pod, node, gpus);
+    gpus_note_promise(pod, seating->promises[at], gpus);
+    undo_move(&session->undo, pod, least == ROOM_IDLE ? POD_PLACED : POD_RESERVED, node);
+    return true;
+}
+
 bool seating_repeat(struct seating *seating, enum room least)
 {
     struct session *session = seating->joint->session;
@@ -150,11 +171,10 @@ bool seating_repeat(struct seating *seating, enum room least)
         struct node *node = seating->nodes[i];
 
         if (node == NULL || node_room_for(node, pod->kind) < least ||
-            fit_test(session, pod, node) != CAUSE_NONE) {
+            fit_test(session, pod, node) != CAUSE_NONE || !put_again(seating, i, least)) {
             undo_rollback(&session->undo, mark);
             return false;
         }
-        seating_put(seating, pod, node, least);
     }
     return true;
 }

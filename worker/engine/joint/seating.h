@@ -23,6 +23,7 @@ struct seating {
 
     struct pod_list pods; /* in the order of the parties; listed when they are first seated */
     struct node **nodes;  /* for each of them, where it last fitted; else NULL */
+    const pb_placement **promises; /* for each, if those nodes are an earlier answer's; or NULL */
 };
 
 struct seating seating_of(struct joint *joint, struct unit *unit, const struct assignment *option);

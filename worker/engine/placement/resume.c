@@ -11,50 +11,11 @@ static bool has_promise(const struct pod *pod)
     return pod_awaits_node(pod) && pod->promised_node != NULL;
 }
 
-/* NULL if no pod stays on a GPU of that id, which is then as good as any whole one. */
-static struct gpu *gpu_in_use(const struct node *node, const char *id)
-{
-    VECTOR_EACH (entry, &node->shared_gpus) {
-        struct gpu *gpu = *entry;
-        const char *name = gpu->id != NULL ? gpu->id : gpu->promised_as;
-
-        if (name != NULL && text_equal(name, id) && !gpu->is_private &&
-            gpu->placed + gpu->reserved > 0)
-            return gpu;
-    }
-    return NULL;
-}
-
-/* As choices for gpus_assign(). NULL if it was promised none, or they have no room for it now. A
- * fresh choice could take what another pod was promised. */
-static struct gpu **promised_gpus(struct session *session, const struct pod *pod)
-{
-    const struct node *node = pod->promised_node;
-    const size_t count = pod->promise->n_gpu_ids;
-    double whole = 0;
-
-    if (pod->kind->share == NULL || count != pod->kind->share->gpu_count)
-        return NULL;
-
-    struct gpu **gpus = ARENA_ARRAY(session->scratch, struct gpu *, count);
-    for (size_t i = 0; i < count; i++) {
-        gpus[i] = gpu_in_use(node, pod->promise->gpu_ids[i]);
-        if (gpus[i] == NULL)
-            whole++;
-        else if (!gpu_has_room(gpus[i], node, gpu_part(pod->kind, node)))
-            return NULL;
-    }
-    return whole <= at_least_zero(node_future_gpus(node)) ? gpus : NULL;
-}
-
 static void place_as_promised(struct session *session, struct pod *pod, enum pod_state state,
                               struct gpu *const *gpus)
 {
     cycle_place_on_gpus(session, pod, state, pod->promised_node, gpus);
-    for (size_t i = 0; gpus != NULL && i < pod->promise->n_gpu_ids; i++) {
-        if (gpus[i] == NULL)
-            pod->gpus[i]->promised_as = pod->promise->gpu_ids[i];
-    }
+    gpus_note_promise(pod, pod->promise, gpus);
 }
 
 static void honour_promise(struct session *session, struct pod *pod)
@@ -68,7 +29,7 @@ static void honour_promise(struct session *session, struct pod *pod)
     /* A curable failure may come from a victim that is still there. */
     const enum cause cause = fit_test(session, pod, node);
     const bool has_leavers = node->freeing[session->model->pods_resource] > 0;
-    struct gpu *const *gpus = promised_gpus(session, pod);
+    struct gpu *const *gpus = gpus_as_promised(session, pod->kind, node, pod->promise);
     const bool is_idle =
         room == ROOM_IDLE && (gpus == NULL || gpus_are_idle(pod->kind, node, gpus));
     if (cause == CAUSE_NONE && is_idle)
