@@ -12,6 +12,7 @@
 #include "policy/policy.h"
 #include "wire/explain.h"
 
+struct assignment;
 struct bid;
 struct engine_input;
 struct eviction_method;
@@ -201,6 +202,10 @@ struct procedure {
     /* It runs the actions itself. */
     void (*explain)(struct session *session, const struct workload *workload,
                     pb_explanation *explanation);
+    /* Optional, for one that also needs nodes. Finds flavors for a claim, within `room` or if that
+     * is NULL within what the workload owns, and reserves nodes of those in the undo log. */
+    bool (*seat_claimant)(struct session *session, struct workload *workload, uint32_t shrink,
+                          const struct usage *room, struct assignment *out);
 };
 
 /* What one system's actions and plugins have in common. */

@@ -8,7 +8,7 @@ void planned_enter_own(struct session *session)
 {
     VECTOR_EACH (workload, &session->model->workloads) {
         const struct progress *progress = progress_of(session, workload);
-        const bool is_victim = progress->preemptor != NULL ||
+        const bool is_victim = progress->preemptor != NULL || workload->is_written_off ||
                                (workload->holds != NULL && workload->holds->evicted_for != NULL);
 
         if (workload->state == WORKLOAD_RUNNING && is_victim)

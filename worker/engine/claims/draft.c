@@ -1,5 +1,6 @@
 #include "engine/claims/draft.h"
 
+#include "engine/admission/assignment.h"
 #include "engine/admission/demand.h"
 
 /* Adds the first flavor in which all that is asked so far is within room or, without that, owned.
@@ -31,6 +32,27 @@ static bool add_flavor(struct session *session, struct claim_draft *draft, size_
     return asks.count == 0;
 }
 
+bool claim_drafts_need_nodes(const struct session *session)
+{
+    const struct procedure *procedure = session->frame->dialect->procedure;
+
+    return procedure != NULL && procedure->seat_claimant != NULL;
+}
+
+static bool find_flavors_with_nodes(struct session *session, struct claim_draft *draft,
+                                    const struct usage *room)
+{
+    struct assignment option;
+
+    if (!session->frame->dialect->procedure->seat_claimant(session, draft->workload, draft->shrink,
+                                                           room, &option))
+        return false;
+    draft->usage = option.usage;
+    draft->rows = option.rows;
+    draft->owner = quota_coverer(session->scratch, draft->workload->queue, &option.usage);
+    return true;
+}
+
 static bool find_flavors(struct session *session, struct claim_draft *draft,
                          const struct usage *room)
 {
@@ -38,6 +60,8 @@ static bool find_flavors(struct session *session, struct claim_draft *draft,
     const pb_workload *spec = draft->workload->spec;
     const size_t slot_count = spec->n_pod_sets * queue->group_count;
 
+    if (claim_drafts_need_nodes(session))
+        return find_flavors_with_nodes(session, draft, room);
     for (size_t i = 0; i < spec->n_pod_sets; i++) {
         const pb_pod_set *set = spec->pod_sets[i];
 

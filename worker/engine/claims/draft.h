@@ -10,10 +10,13 @@ struct claim_draft {
     struct workload *workload;
     uint32_t shrink;
     struct usage usage;
-    uint32_t *rows;            /* as an assignment's, with 0 where nothing is asked */
+    uint32_t *rows;            /* as an assignment's, or with 0 where nothing is asked */
     const struct queue *owner; /* whose own quota covers the usage */
     VECTOR(char *) pools;
 };
+
+/* Whether claimants need nodes. The two functions below then reserve those, in the undo log. */
+bool claim_drafts_need_nodes(const struct session *session);
 
 /* Takes the first flavors in which the request is owned, not borrowed. False if there are none. */
 bool claim_draft_owned(struct session *session, struct workload *workload, uint32_t shrink,

@@ -14,6 +14,7 @@ struct filing {
     VECTOR(pb_claim *) claims;
     VECTOR(const struct claim *) refused; /* those of them that keep no room */
     uint64_t next_rank;
+    size_t before_draft; /* the undo log's mark, to give back the nodes of one that is dropped */
 };
 
 /* A pool's stakes, and how much they owe of what a claim is first short of. */
@@ -147,6 +148,7 @@ static bool draw_up(const struct filing *filing, struct workload *workload, uint
 {
     const bool keeps_room = earlier != NULL && claim_keeps_room(filing->sharing, earlier);
 
+    undo_rollback(&filing->session->undo, filing->before_draft);
     return claim_draft_owned(filing->session, workload, shrink, draft) && !fits(draft) &&
            (keeps_room || !is_foregone(filing, draft)) && aim(filing, draft, earlier != NULL);
 }
@@ -186,6 +188,7 @@ static void file(struct filing *filing, const struct claim_draft *draft,
         undo_charge(&session->undo, claim->queue, &claim->usage, CHARGE);
     } else {
         VECTOR_PUSH(session->arena, &filing->refused, claim);
+        undo_rollback(&session->undo, filing->before_draft);
     }
 }
 
@@ -209,12 +212,16 @@ static bool try_to_claim(struct filing *filing, struct workload *workload,
     if (workload->queue->spec->reclaim_within_cohort == PB_ENUM(PREEMPTION, UNSPECIFIED))
         return false;
 
+    filing->before_draft = undo_mark(&filing->session->undo);
+
     const uint32_t slack = demand_slack(workload);
     const bool stands = (earlier != NULL && is_served(filing->session, earlier, &draft)) ||
                         draw_up(filing, workload, 0, earlier, &draft) ||
                         (slack > 0 && draw_up(filing, workload, slack, earlier, &draft));
     if (stands)
         file(filing, &draft, earlier);
+    else
+        undo_rollback(&filing->session->undo, filing->before_draft);
     arena_rewind(filing->session->scratch, mark);
     return stands;
 }
@@ -237,7 +244,8 @@ static void renew(struct filing *filing, bool *has_claimed)
     }
 }
 
-/* In a strict line, only the head may claim. */
+/* In a strict line, only the head may claim. Whoever finds nodes knows which that is: one that can
+ * never fit on them holds up nobody. */
 static void file_for_queue(struct filing *filing, const struct queue *queue,
                            const bool *has_claimed, bool *is_hopeless)
 {
@@ -254,7 +262,7 @@ static void file_for_queue(struct filing *filing, const struct queue *queue,
         if (!has_claimed[workload->index] && !is_hopeless[progress->demand] &&
             is_waiting(session, workload))
             is_hopeless[progress->demand] = !try_to_claim(filing, workload, NULL);
-        if (queue->spec->strict_fifo)
+        if (queue->spec->strict_fifo && !claim_drafts_need_nodes(session))
             return;
     }
 }

@@ -20,6 +20,13 @@ struct hunt {
     struct search search;
     const struct claim *claim;
     const struct queue *owner;
+    uint8_t *takings; /* by workload */
+};
+
+enum taking {
+    NOT_TAKEN,
+    TAKEN_ITSELF,
+    TAKEN_ALONG, /* with one that it depends on */
 };
 
 int64_t claims_debt(const struct queue *owner, const struct queue *queue, uint32_t cell)
@@ -37,7 +44,8 @@ static bool is_worth_taking(const struct hunt *hunt, const struct workload *work
 {
     const pb_claim *spec = hunt->claim->spec;
 
-    if (workload->is_firm || search_protection(workload) != FATE_OPEN ||
+    if (hunt->takings[workload->index] != NOT_TAKEN || workload->is_firm || workload->is_written_off ||
+        search_protection(workload) != FATE_OPEN ||
         (workload->holds != NULL && workload->holds->evicted_for != NULL) ||
         (PB_HAS(spec, below_priority) && workload->priority >= spec->below_priority))
         return false;
@@ -54,6 +62,64 @@ static int compare_lanes(const void *left, const void *right, void *search)
 {
     return search_compare_candidates(search, *((const struct lane *)left)->next,
                                      *((const struct lane *)right)->next);
+}
+
+static void take(struct hunt *hunt, struct workload *workload, enum taking taking)
+{
+    if (hunt->takings[workload->index] == NOT_TAKEN)
+        search_take(&hunt->search, workload, EVICT_RECLAIM);
+    hunt->takings[workload->index] = taking;
+}
+
+static void take_dependents(struct hunt *hunt, const struct workload *workload)
+{
+    VECTOR_EACH (dependent, &workload->dependents) {
+        if (!(*dependent)->evicted)
+            take(hunt, *dependent, TAKEN_ALONG);
+    }
+}
+
+/* A group gives up the pods that it can do without, before it goes altogether. */
+static void consider(struct hunt *hunt, struct workload *workload)
+{
+    if (!is_worth_taking(hunt, workload))
+        return;
+    for (size_t i = workload->dependents.count; i-- > 0;) {
+        if (is_worth_taking(hunt, workload->dependents.items[i]))
+            take(hunt, workload->dependents.items[i], TAKEN_ITSELF);
+    }
+    if (!is_worth_taking(hunt, workload))
+        return;
+    take_dependents(hunt, workload);
+    take(hunt, workload, TAKEN_ITSELF);
+}
+
+static void put_dependents_first(struct hunt *hunt)
+{
+    struct victims sorted = {0};
+
+    for (enum taking taking = TAKEN_ALONG; taking > NOT_TAKEN; taking--) {
+        VECTOR_EACH (victim, &hunt->search.victims) {
+            if (hunt->takings[victim->workload->index] == taking)
+                VECTOR_PUSH(hunt->search.session->scratch, &sorted, *victim);
+        }
+    }
+    hunt->search.victims = sorted;
+}
+
+/* Dependents are judged last, so that the others are judged with them gone. Those whose group still
+ * goes are then taken again. */
+static void spare_the_needless(struct hunt *hunt)
+{
+    struct victims *victims = &hunt->search.victims;
+
+    put_dependents_first(hunt);
+    search_trim(&hunt->search);
+    memset(hunt->takings, NOT_TAKEN, hunt->search.session->model->workloads.count);
+    VECTOR_EACH (victim, victims)
+        hunt->takings[victim->workload->index] = TAKEN_ITSELF;
+    for (size_t i = 0; i < victims->count; i++)
+        take_dependents(hunt, victims->items[i].workload);
 }
 
 /* Takes borrowers out in victim order, and returns whether the claim then fits. */
@@ -73,8 +139,7 @@ static bool gather_victims(struct hunt *hunt)
         }
     }
     while (!search_need_fits(&hunt->search) && (lane = heap_pop(&lanes)) != NULL) {
-        if (is_worth_taking(hunt, *lane->next))
-            search_take(&hunt->search, *lane->next, EVICT_RECLAIM);
+        consider(hunt, *lane->next);
         if (++lane->next != lane->end)
             heap_push(&lanes, lane);
     }
@@ -105,13 +170,14 @@ static bool serve(struct session *session, const struct claim *claim)
         .search = {session, &claimant, claim->usage, .start = undo_mark(&session->undo)},
         .claim = claim,
         .owner = quota_coverer(session->scratch, claim->queue, &claim->usage),
+        .takings = ARENA_ARRAY(session->scratch, uint8_t, session->model->workloads.count),
     };
     if (hunt.owner == NULL)
         return false;
 
     const bool is_enough = gather_victims(&hunt);
     if (is_enough)
-        search_trim(&hunt.search);
+        spare_the_needless(&hunt);
     else if (PB_HAS(claim->spec, below_priority))
         search_restart(&hunt.search);
 

@@ -49,7 +49,6 @@ struct kindred {
     /* Once all is decided. */
     const pb_decision *wait;
     const struct unit *spokesman; /* for whom that was worked out */
-    bool may_claim;
 };
 
 struct unit {
@@ -79,8 +78,7 @@ struct unit {
     bool is_resumed;               /* its promise is an earlier answer's */
     const struct unit *blocked_by; /* the head of its strict line */
     struct reservation *reservation;
-    bool is_claiming; /* room is kept for it while other pools evict */
-    bool may_claim;   /* once all is decided: it lacks nothing but what they could give */
+    bool is_claiming; /* room is kept for it while other pools evict; `pods` are on those nodes */
 
     /* If it is evicted, or was displaced. */
     const struct unit *preemptor;
@@ -148,6 +146,9 @@ static inline const struct unit *unit_core(const struct joint *joint, const stru
 
 /* The stages of joint_procedure that have files of their own. */
 void joint_resume(struct joint *joint);
+void joint_release_claimants(struct joint *joint);
+bool joint_seat_claimant(struct session *session, struct workload *workload, uint32_t shrink,
+                         const struct usage *room, struct assignment *out);
 void joint_prepare_waits(struct joint *joint);
 void joint_report(struct session *session, pb_decision_set *set);
 void joint_explain(struct session *session, const struct workload *workload,

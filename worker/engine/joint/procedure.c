@@ -39,7 +39,14 @@ static void set_up_unit(struct joint *joint, struct workload *workload)
 
     *unit = (struct unit){workload, part, .usage = &workload->usage};
     workload->is_fragment = workload->index >= joint->form->origins.count;
-    workload->is_firm = part->is_firm || part->is_unreclaimable;
+    workload->is_firm |= part->is_firm || part->is_unreclaimable;
+    workload->is_written_off = workload->evicted;
+    if (part->kind == PART_SURPLUS && part->origin->core != NONE) {
+        struct workload *core = &session->model->workloads.items[part->origin->core];
+
+        core->is_firm |= workload->is_firm;
+        VECTOR_PUSH(session->arena, &core->dependents, workload);
+    }
     if (part->sets == NULL || session->cluster == NULL)
         return;
 
@@ -98,18 +105,10 @@ static void note_present_state(struct joint *joint)
     }
 }
 
-/* A claim knows nothing of parts, and may have taken a group's core alone. */
-static bool loses_its_core(const struct joint *joint, const struct unit *unit)
-{
-    const struct unit *core = unit_core(joint, unit);
-
-    return core != NULL && core->workload->evicted;
-}
-
 static void enter_running(struct joint *joint, struct unit *unit)
 {
     struct session *session = joint->session;
-    const bool is_leaving = unit->workload->evicted || loses_its_core(joint, unit);
+    const bool is_leaving = unit->workload->evicted;
 
     for (size_t i = 0; session->cluster != NULL && i < unit->part->pods.count; i++) {
         struct pod *pod = &session->cluster->pod_at[unit->part->pods.items[i]];
@@ -208,6 +207,7 @@ static void begin(struct session *session)
 
         quota_charge(stake->queue, &stake->gained, CHARGE);
         quota_charge(stake->queue, &stake->lost, RELEASE);
+        joint->has_leavers |= stake->lost.count > 0;
     }
     joint_resume(joint);
     arena_rewind(session->scratch, mark);
@@ -220,6 +220,8 @@ static void end(struct session *session)
     const struct model *model = session->model;
 
     joint_prepare_waits(joint);
+    joint_release_claimants(joint);
+    joint_prepare_waits(joint); /* theirs, for the claims that are not renewed */
     VECTOR_EACH (queue, &model->queues)
         (*queue)->quotas = joint->found_quotas[(*queue)->index];
     VECTOR_EACH (workload, &model->workloads) {
@@ -235,8 +237,6 @@ static void end(struct session *session)
             workload->state = WORKLOAD_RUNNING;
             quota_charge(workload->queue, unit->usage, CHARGE);
         }
-        if (unit->state == UNIT_WAITING && !unit->may_claim)
-            progress->stage = STAGE_OUTSIDE;
     }
 }
 
@@ -247,4 +247,5 @@ const struct procedure joint_procedure = {
     .end = end,
     .report = joint_report,
     .explain = joint_explain,
+    .seat_claimant = joint_seat_claimant,
 };

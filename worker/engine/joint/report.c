@@ -294,18 +294,10 @@ static void report_claims_victims(struct reporter *reporter, pb_decision_set *se
     struct joint *joint = reporter->joint;
     struct targets targets = {0};
 
-    VECTOR_EACH (like, &joint->session->evictions) {
-        const struct unit *victim =
-            unit_of(joint, model_find_workload(joint->session->model, (*like)->workload));
-
-        add_target(reporter, victim, *like, &targets);
-        for (size_t i = 0; victim->part->kind == PART_CORE && i < victim->part->origin->parts.count; i++) {
-            const struct unit *other = &joint->units[victim->part->origin->parts.items[i]];
-
-            if (other->part->kind == PART_SURPLUS && !other->workload->evicted)
-                add_target(reporter, other, NULL, &targets);
-        }
-    }
+    VECTOR_EACH (like, &joint->session->evictions)
+        add_target(reporter,
+                   unit_of(joint, model_find_workload(joint->session->model, (*like)->workload)),
+                   *like, &targets);
     set->evictions = targets.items;
     set->n_evictions = targets.count;
 }

@@ -11,6 +11,8 @@ static void seat_as_promised(struct seating *seating, const pb_hold *promise)
     const struct cluster *cluster = seating->joint->session->cluster;
 
     seating_list_pods(seating);
+    seating->promises =
+        ARENA_ARRAY(seating->joint->session->scratch, const pb_placement *, seating->pods.count);
     for (size_t i = 0; i < promise->n_pod_sets; i++) {
         const pb_pod_set_grant *grant = promise->pod_sets[i];
 
@@ -26,6 +28,7 @@ static void seat_as_promised(struct seating *seating, const pb_hold *promise)
 
                 if (seating->nodes[at] == NULL && is_meant) {
                     seating->nodes[at] = cluster_find_node(cluster, placement->node);
+                    seating->promises[at] = placement;
                     left--;
                 }
             }
@@ -67,6 +70,82 @@ static bool keep_promise(struct joint *joint, struct unit *unit, bool on_its_nod
     return false;
 }
 
+static bool is_owned(struct session *session, const struct queue *queue, const struct usage *usage)
+{
+    const struct queue *owner = quota_coverer(session->scratch, queue, usage);
+
+    return owner != NULL && owner->parent != NULL;
+}
+
+/* Reserves nodes in the undo log, for the first option within `room`, or if that is NULL within
+ * what the unit owns. */
+static bool reserve_nodes(struct joint *joint, struct unit *unit, uint32_t shrink,
+                          const struct usage *room, struct seating *seating)
+{
+    const struct options options = options_of(joint, unit, shrink, false);
+
+    VECTOR_EACH (option, &options) {
+        const bool is_owed = room != NULL
+                                 ? usage_is_within(&option->usage, room)
+                                 : is_owned(joint->session, unit->workload->queue, &option->usage);
+        if (!is_owed || option->usage.count == 0)
+            continue;
+
+        *seating = seating_of(joint, unit, option);
+        if (!seating_fits(seating, ROOM_FUTURE))
+            continue;
+        for (size_t i = 0; i < seating->pods.count; i++)
+            seating_put(seating, seating->pods.items[i], seating->nodes[i], ROOM_FUTURE);
+        return true;
+    }
+    return false;
+}
+
+/* Nobody is evicted in another pool for a unit that would then fit on no node here. */
+bool joint_seat_claimant(struct session *session, struct workload *workload, uint32_t shrink,
+                         const struct usage *room, struct assignment *out)
+{
+    struct joint *joint = joint_of(session);
+    struct unit *unit = unit_of(joint, workload);
+    struct seating seating;
+
+    if (!unit_may_try(joint, unit) || unit->part->never_preempts ||
+        (unit->blocked_by != NULL && !unit->is_claiming) ||
+        !reserve_nodes(joint, unit, shrink, room, &seating))
+        return false;
+    *out = *seating.option;
+    return true;
+}
+
+/* Others would take the nodes while its victims go, and those would have gone for nothing. */
+static void keep_nodes_for(struct joint *joint, struct unit *unit, const struct claim *claim)
+{
+    struct session *session = joint->session;
+    const size_t mark = undo_mark(&session->undo);
+    const int64_t shrink = amount_min(demand_slack(unit->workload), claim->spec->shrink);
+    struct seating seating;
+
+    unit->is_claiming = true;
+    if (!reserve_nodes(joint, unit, (uint32_t)shrink, &claim->usage, &seating))
+        return;
+    cycle_keep(session, mark);
+    VECTOR_EACH (pod, &seating.pods)
+        VECTOR_PUSH(session->arena, &unit->pods, *pod);
+}
+
+void joint_release_claimants(struct joint *joint)
+{
+    VECTOR_EACH (workload, &joint->session->preemptors) {
+        struct unit *unit = unit_of(joint, *workload);
+        if (!unit->is_claiming)
+            continue;
+
+        VECTOR_EACH (pod, &unit->pods)
+            pod_move(joint->session->cluster, *pod, POD_PENDING, NULL);
+        unit->pods.count = 0;
+    }
+}
+
 /* Claims on shared quota take their room in their order. */
 static void book_claims(struct joint *joint)
 {
@@ -80,7 +159,7 @@ static void book_claims(struct joint *joint)
             continue;
         quota_charge(claim->queue, &claim->usage, CHARGE);
         if (unit != NULL)
-            unit->is_claiming = true;
+            keep_nodes_for(joint, unit, claim);
     }
 }
 
@@ -100,6 +179,11 @@ void joint_resume(struct joint *joint)
             arena_rewind(session->outer_scratch, outer);
             arena_rewind(session->scratch, inner);
         }
+    }
+    /* A promise that cannot be kept takes no quota, in the ledger either. */
+    VECTOR_EACH (workload, &session->preemptors) {
+        if (unit_of(joint, *workload)->state == UNIT_WAITING)
+            (*workload)->holds->promised_usage.count = 0;
     }
     if (session->model->sharing != NULL)
         book_claims(joint);

@@ -39,6 +39,14 @@ static pb_decision *wait_for_quota(struct joint *joint, const struct unit *unit,
                                    const struct diagnosis *diagnosis, struct text *why)
 {
     text_add(why, diagnosis->message);
+    if (diagnosis->reason == REASON_INSUFFICIENT_QUOTA && diagnosis->shortfalls.count > 0) {
+        const struct model *model = joint->session->model;
+        const struct tree *tree = unit->workload->queue->tree;
+        const pb_shortfall *first = diagnosis->shortfalls.items[0];
+
+        other_pools_describe_kept(model, tree,
+                                  model_find_cell(model, tree, first->flavor, first->resource), why);
+    }
     if (diagnosis->reason == REASON_INSUFFICIENT_QUOTA)
         add_setback(unit->kindred, why);
 
@@ -115,23 +123,6 @@ static pb_decision *look_into(struct joint *joint, struct unit *unit, struct tex
     return new_wait(joint->session->arena, REASON_NON_PREEMPTIBLE_OVER_QUOTA, why);
 }
 
-/* Nobody is evicted in another pool for a unit that would then fit on no node here. */
-static bool has_nodes_for_a_claim(struct joint *joint, struct unit *unit)
-{
-    const struct options options = options_of(joint, unit, demand_slack(unit->workload), false);
-    bool fits = options.count > 0;
-
-    reservations_bind(joint, NULL, NULL);
-    VECTOR_EACH (option, &options) {
-        struct seating seating = seating_of(joint, unit, option);
-        const struct queue *owner =
-            quota_coverer(joint->session->scratch, unit->workload->queue, &option->usage);
-
-        fits &= owner == NULL || owner->parent == NULL || seating_fits(&seating, ROOM_FUTURE);
-    }
-    return fits;
-}
-
 void joint_prepare_waits(struct joint *joint)
 {
     struct session *session = joint->session;
@@ -141,7 +132,8 @@ void joint_prepare_waits(struct joint *joint)
         VECTOR_EACH (workload, &session->lineups[i].line) {
             struct unit *unit = unit_of(joint, *workload);
             struct kindred *kindred = unit->kindred;
-            if (unit->state != UNIT_WAITING || waiting_fault(session, *workload, NULL) != REASON_NONE)
+            if (unit->state != UNIT_WAITING || unit->pods.count > 0 ||
+                waiting_fault(session, *workload, NULL) != REASON_NONE)
                 continue;
 
             if (kindred->wait == NULL) {
@@ -149,14 +141,10 @@ void joint_prepare_waits(struct joint *joint)
                 const struct arena_mark outer = arena_mark(session->outer_scratch);
 
                 kindred->wait = look_into(joint, unit, &(struct text){.arena = session->scratch});
-                kindred->may_claim = (*workload)->queue->tree->is_shared &&
-                                     !unit->part->never_preempts &&
-                                     has_nodes_for_a_claim(joint, unit);
                 kindred->spokesman = unit;
                 arena_rewind(session->outer_scratch, outer);
                 arena_rewind(session->scratch, inner);
             }
-            unit->may_claim = kindred->may_claim;
         }
     }
     reservations_bind(joint, NULL, NULL);

@@ -53,7 +53,7 @@ static struct unit_list find_starving(struct joint *joint, const struct argument
 
         VECTOR_EACH (workload, &session->lineups[(*queue)->index].line) {
             struct unit *unit = unit_of(joint, *workload);
-            if (unit->part->kind == PART_EXTRA || !unit_may_try(joint, unit))
+            if (unit->part->kind == PART_EXTRA || unit->is_claiming || !unit_may_try(joint, unit))
                 continue;
 
             if ((*workload)->queued_ms <= since_ms && (takes_all || is_gang(*workload)))

@@ -64,7 +64,7 @@ static void block_if_strict(struct joint *joint, struct lane *lane)
 
     const struct arena_mark inner = arena_mark(session->scratch);
     const struct arena_mark outer = arena_mark(session->outer_scratch);
-    if (unit_can_ever_fit(joint, head)) {
+    if (head->is_claiming || unit_can_ever_fit(joint, head)) {
         while (lane->head + 1 != lane->end)
             unit_of(joint, *++lane->head)->blocked_by = head;
     }
