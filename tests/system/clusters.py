@@ -3,9 +3,12 @@
 import json
 from dataclasses import dataclass
 
+import pytest
 from contract import pb
 
 GPU = "nvidia.com/gpu"
+
+under_berth_too = pytest.mark.parametrize("profile", ["kueue", "berth"])
 
 
 @dataclass

@@ -9,10 +9,18 @@ def site(tmp_path):
 
 
 @pytest.fixture
-def broker(site):
+def profile():
+    """For `broker`, `service` and `client`. Unless a test sets it, the snapshot picks one."""
+    return ""
+
+
+@pytest.fixture
+def broker(site, profile):
     """A client of a broker that has Redis, and no worker yet."""
     site.start_redis()
-    return site.start_broker()
+    client = site.start_broker()
+    client.profile = profile
+    return client
 
 
 @pytest.fixture
@@ -33,8 +41,10 @@ def shared_site(tmp_path_factory):
 
 
 @pytest.fixture
-def client(shared_site):
-    return shared_site.connect()
+def client(shared_site, profile):
+    client = shared_site.connect()
+    client.profile = profile
+    return client
 
 
 @pytest.fixture

@@ -95,6 +95,7 @@ class Client(Connection):
     def __init__(self, url, **options):
         super().__init__(url, REQ, REP, **options)
         self.request_id = 0x8000_0000
+        self.profile = ""  # for the snapshots that are published with no policy
 
     def send_bytes(self, envelope):
         self.request_id += 1
@@ -132,6 +133,8 @@ class Client(Connection):
         """Unless told otherwise, the snapshot is taken after all that has happened so far."""
         time.sleep(0.002)  # times are in whole milliseconds
         fields.setdefault("taken_at_ms", now_ms())
+        if self.profile:
+            fields.setdefault("policy", pb.Policy(profile=self.profile))
         return self.call("PublishSnapshot", pool=pool, snapshot=snapshot, **fields)
 
     def await_entry(self, receipt, pool="lab"):

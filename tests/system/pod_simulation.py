@@ -117,3 +117,11 @@ class GpuSimulation(PodSimulation):
         for name, pod in self.pods().items():
             if name in order.starts:
                 pod.gpu_ids = gpu_ids_of(order.decision)[name]
+
+
+class BerthPodSimulation(PodSimulation):
+    policy = pb.Policy(profile="berth")
+
+
+class BerthGpuSimulation(GpuSimulation):
+    policy = pb.Policy(profile="berth")

@@ -141,10 +141,17 @@ class Cluster:
             ]
         return len(admissions) + len(targets)
 
-    def requeue_some_victims(self, dice):
+    def advance(self, dice):
+        """Some victims stop, and are pending again."""
         for job in self.jobs.values():
             if job.is_leaving and dice.random() < 0.6:
                 job.usage, job.is_leaving = [], False
+
+    def is_busy(self):
+        return any(job.is_leaving for job in self.jobs.values())
+
+    def waiting_jobs(self):
+        return [job for job in self.jobs.values() if not job.usage]
 
     def used(self):
         used = Counter()

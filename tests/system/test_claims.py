@@ -1,5 +1,5 @@
 import pytest
-from clusters import verdicts
+from clusters import under_berth_too, verdicts
 from contract import now_ms, pb
 from processes import until
 from shared_clusters import (
@@ -39,6 +39,7 @@ def await_reason(client, pool, name, reason):
     until(lambda: current(client, pool, name).reason == reason, f"{name} waits as {reason}")
 
 
+@under_berth_too
 def test_an_owner_gets_its_quota_back_and_nobody_else_takes_it(service):
     queues = lent(service)
     keeper, victim = guest("keeper", 2, priority=5), guest("victim", 6)
@@ -76,6 +77,7 @@ def test_the_largest_borrower_is_asked_first_and_no_victim_is_needless(service):
     assert evictions(service) == [("b-large", "big", "mine")]
 
 
+@under_berth_too
 def test_a_claim_goes_from_pool_to_pool_and_to_its_own_last(service):
     queues = lent(service)
     mine = Work("mine", "owner", 8)
@@ -140,6 +142,7 @@ def test_a_pool_with_only_higher_priorities_is_passed_over(service):
     assert evictions(service) == [("north", "low", "mine")]
 
 
+@under_berth_too
 def test_a_claim_that_all_refuse_keeps_no_room_and_is_tried_again(service):
     queues = lent(service, LOWER_PRIORITY)
     service.decide(state(queues, guest("high", 6, priority=9)), "east")
@@ -184,6 +187,7 @@ def test_a_claim_expires_with_its_pools_snapshot(service):
     await_admission(service, "north", "small")
 
 
+@under_berth_too
 def test_a_claim_ends_with_its_workload(service):
     queues = lent(service)
     service.decide(state(queues, guest("a", 6)), "east")
@@ -195,6 +199,7 @@ def test_a_claim_ends_with_its_workload(service):
     assert claims(service) == {}
 
 
+@under_berth_too
 def test_an_elastic_workload_claims_its_smallest_size(service):
     queues = lent(service, owned=4, theirs=1)
     service.decide(state(queues, guest("a", 5)), "east")
@@ -208,6 +213,7 @@ def test_an_elastic_workload_claims_its_smallest_size(service):
     assert usage(service)["owner"] == 3
 
 
+@under_berth_too
 def test_in_a_strict_line_only_the_head_claims(service):
     queues = lent(service, strict_fifo=True)
     service.decide(state(queues, guest("a", 8)), "east")

@@ -1,4 +1,4 @@
-"""Holds on shared GPUs, with the kai profile, on one node."""
+"""Holds on shared GPUs, with the profiles kai and berth, on one node."""
 
 from dataclasses import replace
 
@@ -14,9 +14,10 @@ SPREADING = pb.Policy(
 )
 
 
-@pytest.fixture
-def decide(shared_site, client, pool):
+@pytest.fixture(params=["kai", "berth"])
+def decide(request, shared_site, client, pool):
     def decide(*gangs, gpus=2, policy=PACKING, **fields):
+        policy = policy if request.param == "kai" else pb.Policy(profile="berth")
         state = kai_snapshot(*gangs, nodes=["n"], node_gpus=gpus)
         return client.decide(state, pool, policy=policy, **fields)
 

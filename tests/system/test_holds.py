@@ -2,11 +2,12 @@
 
 import contract
 import pytest
-from clusters import GPU, Job, report, snapshot, verdicts
+from clusters import GPU, Job, report, snapshot, under_berth_too, verdicts
 from contract import Refused, now_ms, pb
 from processes import until
 
 
+@under_berth_too
 def test_the_same_state_again_grants_nothing_twice(client, pool):
     state = snapshot(Job("a", 6), Job("b", 6))
 
@@ -20,6 +21,7 @@ def test_the_same_state_again_grants_nothing_twice(client, pool):
     assert verdicts(latest) == {"a": "Held", "b": "WAIT"}
 
 
+@under_berth_too
 def test_quota_is_free_again_once_the_job_has_run(client, pool):
     client.decide(snapshot(Job("a", 6)), pool)
 
@@ -28,6 +30,7 @@ def test_quota_is_free_again_once_the_job_has_run(client, pool):
     assert verdicts(client.decide(snapshot(Job("b", 6)), pool)) == {"b": "ADMIT"}
 
 
+@under_berth_too
 def test_an_overtaken_read_grants_nothing_twice(client, pool):
     pending = snapshot(Job("a", 6))
     client.decide(pending, pool)
@@ -38,6 +41,7 @@ def test_an_overtaken_read_grants_nothing_twice(client, pool):
     assert verdicts(client.decide(pending, pool, taken_at_ms=slow_read_began)) == {"a": "Held"}
 
 
+@under_berth_too
 def test_an_overtaken_read_of_an_earlier_run_does_not_hide_the_new_grant(client, pool):
     def decide(*jobs, **fields):
         return client.decide(snapshot(*jobs, flavors=("a100", "h100")), pool, **fields)
@@ -50,6 +54,7 @@ def test_an_overtaken_read_of_an_earlier_run_does_not_hide_the_new_grant(client,
     assert verdicts(late) == {"b": "WAIT"}
 
 
+@under_berth_too
 def test_an_earlier_run_is_no_victim_while_the_new_grant_is_live(client, pool):
     slow_read_began = now_ms()
     client.decide(snapshot(Job("a", 8)), pool)
@@ -59,6 +64,7 @@ def test_an_earlier_run_is_no_victim_while_the_new_grant_is_live(client, pool):
     assert verdicts(client.decide(state, pool)) == {"urgent": "PREEMPT"}
 
 
+@under_berth_too
 def test_a_grant_that_an_early_read_already_shows_counts_once(client, pool):
     slow_read_began = now_ms()
     client.decide(snapshot(Job("a", 4)), pool)
@@ -67,6 +73,7 @@ def test_a_grant_that_an_early_read_already_shows_counts_once(client, pool):
     assert verdicts(client.decide(state, pool, taken_at_ms=slow_read_began)) == {"b": "ADMIT"}
 
 
+@under_berth_too
 def test_a_victim_is_evicted_once_and_its_room_is_kept(client, pool):
     low, urgent = Job("low", 8, running=True), Job("urgent", 8, priority=5)
     leaving = Job("low", 8, running=True, evicted=True)
@@ -80,6 +87,7 @@ def test_a_victim_is_evicted_once_and_its_room_is_kept(client, pool):
     assert verdicts(last) == {"urgent": "ADMIT", "older": "WAIT"}
 
 
+@under_berth_too
 def test_declining_a_second_plan_leaves_the_first_ones_victim_marked(client, pool):
     urgent = Job("urgent", 8, priority=5)
     state = snapshot(Job("low", 8, running=True), urgent)
@@ -92,6 +100,7 @@ def test_declining_a_second_plan_leaves_the_first_ones_victim_marked(client, poo
     assert verdicts(client.decide(state, pool)) == {"urgent": "Held"}
 
 
+@under_berth_too
 def test_a_declined_decision_is_made_again(client, pool):
     state = snapshot(Job("a", 6))
     entry = client.decide(state, pool)
@@ -105,6 +114,7 @@ def test_a_declined_decision_is_made_again(client, pool):
     assert verdicts(client.decide(state, pool)) == {"a": "Held"}, "the report is of an old grant"
 
 
+@under_berth_too
 def test_a_failed_placement_is_not_repeated(client, pool):
     state = snapshot(Job("a", 6), flavors=("a100", "h100"))
     first = client.decide(state, pool)
@@ -123,6 +133,7 @@ def test_only_a_grant_can_be_reported(client, pool):
     assert caught.value.code == contract.NOT_FOUND
 
 
+@under_berth_too
 def test_a_shadow_pool_holds_nothing(shared_site, client, pool):
     state = snapshot(Job("a", 6))
     for _ in range(2):
@@ -135,6 +146,7 @@ def test_a_shadow_pool_holds_nothing(shared_site, client, pool):
         client.publish(state, pool, shadow=True)
 
 
+@under_berth_too
 def test_each_commit_replaces_the_charges(shared_site, client, pool):
     client.decide(snapshot(Job("a", 2, running=True), Job("b", 3)), pool)
     assert shared_site.local_charges(pool) == {("research", "a100", GPU): (5, 5)}

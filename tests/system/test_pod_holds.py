@@ -1,4 +1,4 @@
-"""Holds on pods and nodes, with the volcano profile."""
+"""Holds on pods and nodes, with the profiles volcano and berth."""
 
 import json
 
@@ -17,12 +17,17 @@ tiers:
 NOON_MS = 12 * 3600 * 1000
 
 
+@pytest.fixture(params=[volcano(), pb.Policy(profile="berth")], ids=lambda policy: policy.profile)
+def policy(request):
+    return request.param
+
+
 @pytest.fixture
-def decide(shared_site, client, pool):
+def decide(shared_site, client, pool, policy):
     """Whatever a test has had decided must replay, too."""
 
     def decide(*gangs, **fields):
-        return client.decide(snapshot(*gangs), pool, policy=volcano(), **fields)
+        return client.decide(snapshot(*gangs), pool, policy=policy, **fields)
 
     yield decide
     shared_site.berth("replay", "--verify", "--pool", pool)
@@ -104,6 +109,7 @@ def test_room_that_a_pod_is_leaving_anyway_is_promised_once(decide):
     assert bound(decide(full, gang("older", 4, ""), patient)) == {"patient-0": "n2"}
 
 
+@pytest.mark.parametrize("policy", [volcano()], ids=["volcano"])
 def test_an_admission_holds_its_reservations_too(decide):
     leaving, elastic = gang("x", 4, "n2", terminating=True), gang("a", 4, "", "", min_pods=1)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import contract
 import pytest
-from clusters import GPU, verdicts
+from clusters import GPU, under_berth_too, verdicts
 from contract import Refused, now_ms, pb
 from processes import PATIENCE_S, key, until
 from relay import Relay
@@ -142,6 +142,7 @@ def test_a_commit_is_refused_if_the_declaration_has_changed(site, broker):
     assert answer == {"a": "WAIT"}
 
 
+@under_berth_too
 def test_a_preemption_is_checked_with_the_preemptor_in_its_victims_place(site, broker):
     queues = declare(broker, Node("q", 10, settings={"preempt_within_queue": LOWER_PRIORITY}))
     late = [Work("low", "q", 6, running=True), Work("high", "q", 9, priority=1)]
@@ -153,6 +154,7 @@ def test_a_preemption_is_checked_with_the_preemptor_in_its_victims_place(site, b
     assert conflicts(site) == 1
 
 
+@under_berth_too
 def test_room_is_kept_for_another_pools_preemptor(site, service):
     queues = declare(service, Node("q", 10, settings={"preempt_within_queue": LOWER_PRIORITY}))
     high = Work("high", "q", 9, priority=1)
@@ -247,6 +249,7 @@ def test_repair_mends_a_counter(site, service, damage):
     assert usage(service) == {"q": 10}
 
 
+@under_berth_too
 def test_a_stale_pool_stays_charged_and_gets_nothing_until_it_is_forgotten(site, service):
     queues = declare(service, Node("q", 10))
     old = state(queues, Work("a", "q", 8, running=True), Work("b", "q", 1))

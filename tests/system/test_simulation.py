@@ -4,15 +4,21 @@ import os
 import signal
 
 import pytest
-from pod_simulation import GpuSimulation, PodSimulation
+from pod_simulation import BerthGpuSimulation, BerthPodSimulation, GpuSimulation, PodSimulation
 from processes import until
 from simulation import Simulation
 
 STEPS = 400
 
 
-@pytest.mark.parametrize("seed", range(2))
-@pytest.mark.parametrize("kind", [Simulation, PodSimulation, GpuSimulation])
+@pytest.mark.parametrize(
+    ("kind", "seed"),
+    [
+        *((kind, seed) for kind in (Simulation, PodSimulation, GpuSimulation) for seed in range(2)),
+        (BerthPodSimulation, 0),
+        (BerthGpuSimulation, 0),
+    ],
+)
 def test_nothing_is_granted_twice_and_nothing_is_overfilled(site, kind, seed):
     site.start_up("--data=data", "--validity=1s", "--skew=50ms", "--lease=1s")
     client = site.connect()
