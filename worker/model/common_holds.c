@@ -23,7 +23,8 @@ static uint32_t find_pod(const struct lowering *lowering, const char *key, const
 {
     const uint32_t index = names_find(&lowering->pod_keys, key);
 
-    if (index == NO_NAME || (uid[0] != '\0' && !text_equal(lowering->source->pods[index]->uid, uid)))
+    if (index == NO_NAME ||
+        (uid[0] != '\0' && !text_equal(lowering->source->pods[index]->uid, uid)))
         return NONE;
     return index;
 }
@@ -69,8 +70,9 @@ static uint32_t count_off(const struct lowering *lowering, const struct origin *
         if (is_counted[i] || !text_equal(pod->role, role))
             continue;
 
-        if (place == NULL ? pod_spec_is_pending(pod)
-                          : lives_on(lowering, pod, place->node) && pod_spec_is_on_gpus_of(pod, place)) {
+        if (place == NULL
+                ? pod_spec_is_pending(pod)
+                : lives_on(lowering, pod, place->node) && pod_spec_is_on_gpus_of(pod, place)) {
             is_counted[i] = true;
             return origin->pods.items[i];
         }
@@ -79,8 +81,8 @@ static uint32_t count_off(const struct lowering *lowering, const struct origin *
 }
 
 /* Pods that are on the node need no room held. The rest are pending ones, or do not exist yet. */
-static void name_pods(const struct lowering *lowering, const struct origin *origin, const char *role,
-                      pb_placement *placement, bool *is_counted)
+static void name_pods(const struct lowering *lowering, const struct origin *origin,
+                      const char *role, pb_placement *placement, bool *is_counted)
 {
     VECTOR(char *) keys = {0};
 
@@ -113,7 +115,8 @@ static void mark_held(struct lowering *lowering, const pb_placement *placement,
         if (pod != NONE && pod_spec_is_pending(lowering->source->pods[pod])) {
             lowering->marks[pod] = MARK_HELD;
             lowering->held_on[pod] = node != NO_NAME ? node : NONE;
-        } else if (pod == NONE || !lives_on(lowering, lowering->source->pods[pod], placement->node)) {
+        } else if (pod == NONE ||
+                   !lives_on(lowering, lowering->source->pods[pod], placement->node)) {
             VECTOR_PUSH(lowering->arena, absentees, placement);
         }
     }

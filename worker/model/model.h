@@ -108,9 +108,9 @@ struct workload {
     bool evicted; /* told to stop; it holds its quota until it has */
 
     /* In the common form; see model/common_form.h. */
-    bool is_fragment;                /* a further part of another */
-    bool is_firm;                    /* no other queue may evict it */
-    bool is_written_off;             /* it is leaving, and plans count on that, whoever told it to */
+    bool is_fragment;    /* a further part of another */
+    bool is_firm;        /* no other queue may evict it */
+    bool is_written_off; /* it is leaving, and plans count on that, whoever told it to */
     struct workload_list dependents; /* running parts that go if it does */
 
     /* Of a group, once model/cluster.h has been built. */

@@ -241,7 +241,8 @@ static void settle_placements(struct review *review, pb_hold_record *record)
 
     const struct held_pods pods = held_pods_of(review->arena, record);
     VECTOR_EACH (pod, &pods)
-        settle_part(review, pod->ended_ms, has_started(review, record->hold, pod), expiry_of(review, record));
+        settle_part(review, pod->ended_ms, has_started(review, record->hold, pod),
+                    expiry_of(review, record));
     end_with_last_part(record);
 }
 

@@ -9,7 +9,8 @@ struct sightings {
     const pb_snapshot *snapshot;
     struct workload_index running; /* to each one's pb_admission */
     struct workload_index pods;    /* by name alone, to each pb_pod that has started */
-    struct workload_index bound;   /* given nodes: each that is no group, to its count of pods there */
+    struct workload_index
+        bound; /* given nodes: each that is no group, to its count of pods there */
     struct names nodes_with_leavers;
 };
 

@@ -44,8 +44,8 @@ static bool is_worth_taking(const struct hunt *hunt, const struct workload *work
 {
     const pb_claim *spec = hunt->claim->spec;
 
-    if (hunt->takings[workload->index] != NOT_TAKEN || workload->is_firm || workload->is_written_off ||
-        search_protection(workload) != FATE_OPEN ||
+    if (hunt->takings[workload->index] != NOT_TAKEN || workload->is_firm ||
+        workload->is_written_off || search_protection(workload) != FATE_OPEN ||
         (workload->holds != NULL && workload->holds->evicted_for != NULL) ||
         (PB_HAS(spec, below_priority) && workload->priority >= spec->below_priority))
         return false;

@@ -44,8 +44,8 @@ static pb_decision *wait_for_quota(struct joint *joint, const struct unit *unit,
         const struct tree *tree = unit->workload->queue->tree;
         const pb_shortfall *first = diagnosis->shortfalls.items[0];
 
-        other_pools_describe_kept(model, tree,
-                                  model_find_cell(model, tree, first->flavor, first->resource), why);
+        other_pools_describe_kept(
+            model, tree, model_find_cell(model, tree, first->flavor, first->resource), why);
     }
     if (diagnosis->reason == REASON_INSUFFICIENT_QUOTA)
         add_setback(unit->kindred, why);
