@@ -46,7 +46,7 @@ static void add_target_rows(struct arena *arena, struct table *table, pb_target 
             pods += targets[++i]->n_pods;
         table_cell(table, COLOUR_NONE, "%s%s", beneficiary != NULL ? "  " : "", target->workload);
         table_cell(table, COLOUR_NONE, "%s", target->queue);
-        if (pods > 0)
+        if (pods > 0 && !target->whole)
             table_cell(table, COLOUR_RED, "%s %zu pod%s",
                        target->moved_to != NULL ? "move" : "evict", pods, plural(pods));
         else

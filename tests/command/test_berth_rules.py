@@ -341,3 +341,19 @@ def test_a_group_is_given_no_flavor_in_which_it_would_not_be_counted(berth):
     decisions, _ = play(berth, cases.node("a", 4), queue, groups)
 
     assert decisions["new"]["verdict"] == "VERDICT_WAIT"
+
+
+def test_kueues_configuration_changes_quota_and_not_what_pods_take_of_nodes(berth):
+    configuration = {
+        "apiVersion": "config.kueue.x-k8s.io/v1beta2",
+        "kind": "Configuration",
+        "resources": {"excludeResourcePrefixes": ["nvidia.com"]},
+        "fairSharing": {},
+    }
+    flags = ["--profile", "berth", "--config", berth.write("c.json", json.dumps(configuration))]
+    world = world_of([4], waits("a", 4, age=1), waits("b", 4), quotas={"q": 0})
+
+    reasons = [answer_for(berth, world, name, *flags)["reason"] for name in "ab"]
+
+    assert reasons == ["WithinQuota", "NoNodeFits"]
+    assert "fair-share" in berth.run("policy", "show", *flags[1:]).stdout

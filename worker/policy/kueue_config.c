@@ -84,12 +84,22 @@ static int load(const struct config *config, const char *profile, struct policy 
         return config_fail(config, enable, err, "it is neither true nor false");
 
     /* What the file says of fair sharing wins; where it is silent, the named profile does. */
-    TRY(config_load_base(config, &config_kind_kueue, profile, policy, err));
-    if (fair_sharing != NULL)
+    const bool is_for_berth = profile != NULL && text_starts_with(profile, "berth");
+    if (is_for_berth)
+        TRY(config_load_profile(config->arena, profile, policy, err));
+    else
+        TRY(config_load_base(config, &config_kind_kueue, profile, policy, err));
+    if (fair_sharing != NULL) {
+        const char *suffix = is_switched_on(config, fair_sharing) ? "-fair" : "";
+
         TRY(config_load_profile(config->arena,
-                                is_switched_on(config, fair_sharing) ? "kueue-fair" : "kueue",
+                                arena_printf(config->arena, "%s%s", policy->dialect, suffix),
                                 policy, err));
-    if (strategies != NULL)
+    }
+    if (strategies != NULL && is_for_berth)
+        config_warn(config->arena, policy, "PreemptionStrategiesIgnored",
+                    "preemptionStrategies are not honoured: berth's fair sharing has one rule");
+    else if (strategies != NULL)
         set_strategies(config, strategies, policy);
     warn_of_unhonoured(config, policy);
     return config_read_resources(config, policy, err);

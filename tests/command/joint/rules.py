@@ -24,7 +24,7 @@ class State:
         return other
 
     def count(self, job, seats, sign):
-        for pods, nodes in zip(job.sets, seats):
+        for pods, nodes in zip(job.sets, seats, strict=True):
             for node, (resource, amount) in itertools.product(nodes, pods.requests.items()):
                 self.taken[node, resource] += sign * amount
                 self.held[job.queue, (self.world.nodes[node].flavor, resource)] += sign * amount
@@ -100,7 +100,9 @@ class State:
         )
 
     def seats_hold(self, job, seats):
-        crowds = any(pods.apart and len(set(on)) < len(on) for pods, on in zip(job.sets, seats))
+        crowds = any(
+            pods.apart and len(set(on)) < len(on) for pods, on in zip(job.sets, seats, strict=True)
+        )
         return not crowds and self.has_room(room_of(job, seats))
 
     def takes(self, job, seats):
@@ -119,7 +121,7 @@ class State:
         """All ways to put its pods on nodes. An option has a flavor and a count for each set."""
         ways = [
             itertools.combinations_with_replacement(self.nodes_for(pods, flavor), count)
-            for pods, (flavor, count) in zip(job.sets, option)
+            for pods, (flavor, count) in zip(job.sets, option, strict=True)
         ]
         return (seats for seats in itertools.product(*ways) if self.seats_hold(job, seats))
 
@@ -132,7 +134,7 @@ class State:
 
 def room_of(job, seats):
     room = Counter()
-    for pods, nodes in zip(job.sets, seats):
+    for pods, nodes in zip(job.sets, seats, strict=True):
         for node, (resource, amount) in itertools.product(nodes, pods.requests.items()):
             room[node, resource] += amount
     return room
@@ -144,7 +146,7 @@ def option_of(world, seats):
 
 def need_of(job, option):
     need = Counter()
-    for pods, (flavor, count) in zip(job.sets, option):
+    for pods, (flavor, count) in zip(job.sets, option, strict=True):
         need.update({(flavor, name): amount * count for name, amount in pods.requests.items()})
     return +need
 
@@ -156,7 +158,7 @@ def usage_of(world, job, seats):
 def options_of(world, job, smallest=False):
     counts = [(pods.min_count if smallest else None) or pods.count for pods in job.sets]
     choices = itertools.product(world.flavors, repeat=len(job.sets))
-    return [list(zip(flavors, counts)) for flavors in choices]
+    return [list(zip(flavors, counts, strict=True)) for flavors in choices]
 
 
 def outranks(policy, job, other):
@@ -251,7 +253,7 @@ def toll(world, victims):
         return sum(
             max(1, world.now - job.started) * len(nodes) * pods.requests[resource]
             for job in victims
-            for pods, nodes in zip(job.sets, job.seats)
+            for pods, nodes in zip(job.sets, job.seats, strict=True)
         )
 
     guarded_pods = sum(len(nodes) for job in victims if job.guarded for nodes in job.seats)
