@@ -357,3 +357,27 @@ def test_kueues_configuration_changes_quota_and_not_what_pods_take_of_nodes(bert
 
     assert reasons == ["WithinQuota", "NoNodeFits"]
     assert "fair-share" in berth.run("policy", "show", *flags[1:]).stdout
+
+
+def test_minima_of_roles_are_void_if_they_exceed_the_groups(berth):
+    group = cases.job("new", cases.pods(5, role="worker"), minTaskMember={"worker": 5})
+
+    decisions, _ = play(berth, cases.node("a", 4), group)
+
+    assert decisions["new"]["podSets"][0]["count"] == 4
+
+
+def test_the_tree_is_drawn_beside_a_group_that_has_ended(berth):
+    ended = cases.job("old", cases.pods(on="a", status={"phase": "Succeeded"}))
+    cluster = berth.write("cluster.json", cases.flatten([cases.node("a", 4), ended]))
+
+    assert "default" in berth.run("queues", cluster, "--profile", "berth").stdout
+
+
+def test_admitted_workloads_without_their_pods_bring_a_warning(berth):
+    objects = manifests_of(world_of([4], runs("old", 4, "n0")))
+    cluster = berth.write("cluster.json", [each for each in objects if each["kind"] != "Pod"])
+
+    (warning,) = berth.json("schedule", cluster, "--profile", "berth")["warnings"]
+
+    assert warning["code"] == "PodsMissing"

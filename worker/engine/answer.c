@@ -2,6 +2,7 @@
 
 #include "engine/admission/report.h"
 #include "engine/placement/report.h"
+#include "model/holds.h"
 
 struct warnings {
     VECTOR_OF(pb_warning *);
@@ -43,10 +44,37 @@ static void warn_of_what_is_left_alone(const struct session *session, struct war
                           "the profile %s decides nothing for %zu workload%s of another scheduler",
                           profile, foreign, plural(foreign)));
     if (dialect->cluster == NULL && !dialect_has_common_form(dialect) &&
- session->model->snapshot->n_nodes > 0)
+        session->model->snapshot->n_nodes > 0)
         warn(session->arena, warnings, "NodesIgnored",
              arena_printf(session->arena,
                           "the profile %s decides on quota alone, and looks at no node", profile));
+}
+
+/* Whoever lists nodes and Workloads, and no Pods, would otherwise see a cluster that is too empty.
+ */
+static void warn_of_missing_pods(const struct session *session, struct warnings *warnings)
+{
+    const pb_snapshot *snapshot = session->model->snapshot;
+    bool *has_pods = ARENA_ARRAY(session->scratch, bool, snapshot->n_workloads);
+    size_t count = 0;
+
+    for (size_t i = 0; i < snapshot->n_pods; i++) {
+        if (PB_HAS(snapshot->pods[i], workload))
+            has_pods[snapshot->pods[i]->workload] = true;
+    }
+    VECTOR_EACH (workload, &session->model->workloads) {
+        const pb_admission *admission = workload->spec->admission;
+        const bool is_held = workload->holds != NULL && workload->holds->readmitted;
+
+        count += admission != NULL && !admission->evicted && workload->spec->n_pod_sets > 0 &&
+                 !is_held && !has_pods[workload->index];
+    }
+    if (count > 0)
+        warn(session->arena, warnings, "PodsMissing",
+             arena_printf(session->arena,
+                          "no room on nodes is counted for %zu admitted workload%s with no pod in "
+                          "the input",
+                          count, plural(count)));
 }
 
 static int compare_warnings(const void *left, const void *right, void *unused)
@@ -69,6 +97,8 @@ pb_warning **answer_warnings(const struct session *session, size_t *count)
     VECTOR_EACH (warning, &session->frame->warnings)
         VECTOR_PUSH(session->arena, &all, *warning);
     warn_of_what_is_left_alone(session, &all);
+    if (dialect_has_common_form(session->frame->dialect) && session->cluster != NULL)
+        warn_of_missing_pods(session, &all);
     VECTOR_SORT(&all, compare_warnings, NULL);
 
     *count = 0;

@@ -26,8 +26,12 @@ static struct want want_of(struct arena *arena, const pb_group *group)
 {
     struct want want = {group, amount_max(1, group->min_pods),
                         ARENA_ARRAY(arena, int64_t, group->n_role_minima)};
+    int64_t sum = 0;
 
     for (size_t i = 0; i < group->n_role_minima; i++)
+        sum += group->role_minima[i]->min_pods;
+    /* As in Volcano, the roles' minima are void if they add up to more than the group's. */
+    for (size_t i = 0; i < group->n_role_minima && sum <= group->min_pods; i++)
         want.of_role[i] = group->role_minima[i]->min_pods;
     return want;
 }
@@ -127,7 +131,8 @@ static int64_t max_run_of(const struct split *split, const struct indexes *pods)
     return longest_ms;
 }
 
-static pb_workload *add_part(const struct split *split, struct part part, const struct indexes *pods)
+static pb_workload *add_part(const struct split *split, struct part part,
+                             const struct indexes *pods)
 {
     part.max_run_ms = max_run_of(split, pods);
 
@@ -157,8 +162,8 @@ static void add_running(const struct split *split, enum part_kind kind, struct i
     part.pods = pods;
     part.is_firm |= part.origin->has_live_grant || split->queue == NONE;
     VECTOR_EACH (index, &pods)
-        part.is_firm |= lowering->source->pods[*index]->unevictable ||
-                        lowering->source->pods[*index]->critical;
+        part.is_firm |=
+            lowering->source->pods[*index]->unevictable || lowering->source->pods[*index]->critical;
 
     pb_workload *workload = add_part(split, part, &pods);
     workload->admission = lowering_admission(
@@ -185,8 +190,8 @@ static void find_queue(struct split *split)
     const pb_workload *spec = origin->spec;
 
     if (origin->queue[0] == '\0') {
-        const bool needs_one = text_equal(spec->group->dialect, "kai") ||
-                               text_equal(spec->group->dialect, "volcano");
+        const bool needs_one =
+            text_equal(spec->group->dialect, "kai") || text_equal(spec->group->dialect, "volcano");
 
         split->queue = needs_one ? NONE : lowering_queue(lowering, COMMON_NO_QUEUE);
         return;

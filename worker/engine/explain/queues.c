@@ -147,7 +147,9 @@ static void describe_trees(struct session *session, pb_queue_report *report)
             add_quotas(session, tree, states);
     }
     VECTOR_EACH (workload, &model->workloads) {
-        if (dialect_decides(session->frame->dialect, workload))
+        const bool is_shown = workload->queue != NULL && states[workload->queue->index] != NULL;
+
+        if (is_shown && dialect_decides(session->frame->dialect, workload))
             count_workload(session, workload, states);
     }
     if (dialect_has_terms(session->frame->dialect))

@@ -28,7 +28,7 @@ static void add_setback(const struct kindred *kindred, struct text *why)
     else if (kindred->would_evict_in_vain)
         text_add(why, "; if it evicted others, it would be evicted in turn");
     else if (setback->hit_eviction_cap)
-        text_add(why, "; it needs more evictions than this cycle has left");
+        text_add(why, "; it needs more evictions than maxEvictions leaves for it");
     else if (setback->search_was_cut_short)
         text_add(why, "; the search for victims ran out of its budget");
     else if (setback->sought_victims)
@@ -154,8 +154,9 @@ static const char *replaced(struct arena *arena, const char *text, const char *o
 {
     const char *at = strstr(text, old);
 
-    return at != NULL ? arena_printf(arena, "%.*s%s%s", (int)(at - text), text, new, at + strlen(old))
-                      : text;
+    return at != NULL
+               ? arena_printf(arena, "%.*s%s%s", (int)(at - text), text, new, at + strlen(old))
+               : text;
 }
 
 /* The kindred's WAIT, with the unit's own pod in place of the one that it names. */
@@ -165,7 +166,8 @@ static pb_decision *own_copy(struct arena *arena, const struct unit *unit)
     pb_decision *decision = arena_copy(arena, unit->kindred->wait, sizeof *decision);
 
     decision->search_cut_short = unit->kindred->setback.search_was_cut_short;
-    for (size_t set = 0; decision->misfit != NULL && set < unit->workload->spec->n_pod_sets; set++) {
+    for (size_t set = 0; decision->misfit != NULL && set < unit->workload->spec->n_pod_sets;
+         set++) {
         const struct pod_list *theirs = &spokesman->sets[set];
 
         for (size_t i = 0; i < theirs->count && i < unit->sets[set].count; i++) {
@@ -194,8 +196,9 @@ static pb_decision *wait_of_unit(struct joint *joint, const struct unit *unit, s
         return new_wait(session->arena,
                         other_pools_describe_claim(session->model, unit->workload, why), why);
 
-    enum reason reason = unit->state == UNIT_IDLE ? session_exclusion(session, unit->workload, why)
-                                                  : ask_workload_gate(session->frame, unit->workload, why);
+    enum reason reason = unit->state == UNIT_IDLE
+                             ? session_exclusion(session, unit->workload, why)
+                             : ask_workload_gate(session->frame, unit->workload, why);
     if (reason == REASON_NONE && unit->workload->spec->problem[0] != '\0') {
         text_add(why, unit->workload->spec->problem);
         reason = REASON_INVALID;
@@ -210,13 +213,14 @@ static pb_decision *wait_of_unit(struct joint *joint, const struct unit *unit, s
     }
 
     pb_decision *decision = own_copy(session->arena, unit);
-    if (unit->blocked_by != NULL && !text_equal(decision->reason, reason_code(REASON_EXCEEDS_CAPACITY))) {
+    if (unit->blocked_by != NULL &&
+        !text_equal(decision->reason, reason_code(REASON_EXCEEDS_CAPACITY))) {
         text_printf(why, "is behind %s", unit_name(unit->blocked_by));
         decision = new_wait(session->arena, REASON_BEHIND_HEAD, why);
         decision->blocked_by = pb_string(unit_name(unit->blocked_by));
     } else if (unit->reservation != NULL) {
-        decision->message = arena_printf(session->arena, "%s; room is reserved for it as it comes free",
-                                         decision->message);
+        decision->message = arena_printf(
+            session->arena, "%s; room is reserved for it as it comes free", decision->message);
     }
     return decision;
 }
@@ -232,13 +236,15 @@ static pb_decision *wait_at_standstill(struct joint *joint, const struct origin 
         return new_wait(arena, REASON_HELD, why);
     case STANDSTILL_TOO_FEW:
         text_printf(why, "has %u pod%s, and needs %u with each role at its minimum",
-                    origin->living_pods, plural(origin->living_pods), origin->spec->group->min_pods);
+                    origin->living_pods, plural(origin->living_pods),
+                    origin->spec->group->min_pods);
         return new_wait(arena, REASON_TOO_FEW_PODS, why);
     case STANDSTILL_GATED:
         text_add(why, "pods that it needs have scheduling gates");
         return new_wait(arena, REASON_GATED, why);
     case STANDSTILL_INNER_QUEUE:
-        text_printf(why, "the queue %s has queues below it, and only those take work", origin->queue);
+        text_printf(why, "the queue %s has queues below it, and only those take work",
+                    origin->queue);
         return new_wait(arena, REASON_NOT_A_LEAF, why);
     case STANDSTILL_NONE:
         break;
