@@ -252,8 +252,7 @@ static const struct pod_kind *kind_of(struct builder *builder, const struct pod 
         }
 
         struct pod_kind *kind = cluster_add_kind(
-            cluster, is_unshared ? without_share(cluster->arena, shape) : shape,
-            request);
+            cluster, is_unshared ? without_share(cluster->arena, shape) : shape, request);
         kind->shape_index = pod->spec->shape;
         kind->queue = queue;
         kind->revocable = pod->spec->revocable;

@@ -60,7 +60,7 @@ struct node {
     uint32_t gpu_resource; /* NONE if it has no GPU */
     double gpu_count;
     int64_t gpu_size;
-    int64_t gpu_units_per_mib; /* 1 as KAI counts; 1000 if shares are exact */
+    int64_t gpu_units_per_mib;   /* 1 as KAI counts; 1000 if shares are exact */
     struct gpu_list shared_gpus; /* by index, and then those opened since */
 };
 
@@ -68,7 +68,7 @@ struct node {
 struct pod_kind {
     uint32_t index;
     const pb_pod_shape *shape;
-    uint32_t shape_index; /* in the snapshot; beyond those for a shape that is made later */
+    uint32_t shape_index;      /* in the snapshot; beyond those for a shape that is made later */
     const struct queue *queue; /* NULL unless some queue has a say on nodes */
     bool revocable;
 

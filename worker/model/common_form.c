@@ -184,7 +184,8 @@ static struct indexes pattern_for(struct lowering *lowering, const pb_workload *
 }
 
 /* Its pods may have scheduling gates: those are what Kueue holds them back by. */
-static void lower_pending(struct lowering *lowering, struct part part, const struct indexes *pending)
+static void lower_pending(struct lowering *lowering, struct part part,
+                          const struct indexes *pending)
 {
     const pb_workload *spec = part.origin->spec;
 

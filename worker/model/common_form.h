@@ -1,7 +1,7 @@
 /* Every system's work in one form: Kueue's workloads, in one tree of queues, with pods on nodes.
  *
- * Such a workload starts or is evicted as a whole, and a group of pods does not: it may run and wait
- * at once, and have more pods than it needs. So each of the snapshot's workloads, an *origin*,
+ * Such a workload starts or is evicted as a whole, and a group of pods does not: it may run and
+ * wait at once, and have more pods than it needs. So each of the snapshot's workloads, an *origin*,
  * becomes one or more *parts*, each a workload of the common form. One part keeps the origin's name
  * and index; the others come after all origins, with a suffix. */
 #ifndef BERTH_MODEL_COMMON_FORM_H
@@ -43,7 +43,7 @@ struct origin {
     const char *key;
     const char *queue; /* the name that answers give; may be empty */
     struct indexes parts;
-    uint32_t core; /* its PART_CORE; or NONE */
+    uint32_t core;       /* its PART_CORE; or NONE */
     struct indexes pods; /* in the order in which they start, and are spared */
     uint32_t living_pods;
     enum standstill standstill;
@@ -66,8 +66,8 @@ struct part {
 };
 
 struct common_form {
-    pb_snapshot *snapshot; /* all indexes of the original hold in it */
-    pb_ledger_view *view;  /* the holds, for that snapshot */
+    pb_snapshot *snapshot;     /* all indexes of the original hold in it */
+    pb_ledger_view *view;      /* the holds, for that snapshot */
     VECTOR(struct part) parts; /* numbered like its workloads */
     VECTOR(struct origin *) origins;
     bool has_nodes;

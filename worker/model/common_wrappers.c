@@ -41,9 +41,9 @@ void lowering_lower_wrapper(struct lowering *lowering, struct origin *origin)
 {
     const pb_wrapper *wrapper = origin->spec->group->wrapper;
     pb_pod *whole = PB_NEW(lowering->arena, pod);
-    pb_workload *workload = lowering_add_part(
-        lowering, (struct part){wrapper->dispatched ? PART_CORE : PART_GANG, origin,
-                                .max_run_ms = origin->spec->max_run_ms});
+    pb_workload *workload =
+        lowering_add_part(lowering, (struct part){wrapper->dispatched ? PART_CORE : PART_GANG,
+                                                  origin, .max_run_ms = origin->spec->max_run_ms});
 
     origin->queue = leaf_of(lowering->source, wrapper);
     workload->group = NULL;

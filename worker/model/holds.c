@@ -60,7 +60,8 @@ static void apply_admission(struct model *model, const pb_hold *hold)
 /* Of several holds for one preemptor the largest amounts count, so that their order does not. */
 static void promise(struct model *model, struct workload *preemptor, const pb_hold *hold)
 {
-    const struct usage usage = model_usage_of(model, preemptor->queue->tree, hold->usage, hold->n_usage);
+    const struct usage usage =
+        model_usage_of(model, preemptor->queue->tree, hold->usage, hold->n_usage);
     struct holds *holds = holds_of(model, preemptor);
 
     holds->promised = true;

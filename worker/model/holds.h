@@ -29,7 +29,8 @@ int holds_apply(struct model *model, const pb_ledger_view *view, struct berth_er
 /* Makes the workload's record if it has none. */
 struct holds *holds_of(struct model *model, struct workload *workload);
 
-/* Whether room is kept for the workload while victims of an earlier decision, or of its claim, go. */
+/* Whether room is kept for the workload while victims of an earlier decision, or of its claim, go.
+ */
 static inline bool holds_awaits_victims(const struct workload *workload)
 {
     return workload->state == WORKLOAD_PENDING && workload->holds != NULL &&

@@ -30,7 +30,7 @@ struct lowering {
     int64_t least_gpu_memory_mib; /* of any node that says; else 0 */
 
     /* By the source's pods. */
-    struct names pod_keys; /* only if there are holds */
+    struct names pod_keys;   /* only if there are holds */
     struct names node_names; /* likewise; numbered like its nodes */
     uint8_t *marks;
     uint32_t *held_on; /* the node, for MARK_HELD; NONE if that has gone */

@@ -15,11 +15,11 @@
 #define NONE UINT32_MAX
 
 enum {
-    MODEL_DEPTH_LIMIT = 64,       /* cohorts above a queue */
-    MODEL_POD_SET_LIMIT = 1000,   /* in one workload */
-    MODEL_GPU_SHARE_LIMIT = 1024, /* GPUs of which one pod asks a part */
+    MODEL_DEPTH_LIMIT = 64,         /* cohorts above a queue */
+    MODEL_POD_SET_LIMIT = 1000,     /* in one workload */
+    MODEL_GPU_SHARE_LIMIT = 1024,   /* GPUs of which one pod asks a part */
     MODEL_PLACEMENT_LIMIT = 100000, /* pods that one placement counts without naming them */
-    MODEL_QUOTA_LIMIT = 8000000,  /* nodes times cells, summed over the trees */
+    MODEL_QUOTA_LIMIT = 8000000,    /* nodes times cells, summed over the trees */
 };
 
 struct cell {

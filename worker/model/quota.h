@@ -71,7 +71,8 @@ struct reach {
 
 struct reach quota_reach(const struct queue *queue, uint32_t cell, int64_t more);
 
-/* The lowest node, from the queue up, whose own quota covers all of usage; NULL if there is none. */
+/* The lowest node, from the queue up, whose own quota covers all of usage; NULL if there is none.
+ */
 const struct queue *quota_coverer(struct arena *scratch, const struct queue *queue,
                                   const struct usage *usage);
 

@@ -39,8 +39,8 @@ struct sharing {
     struct workload_list yielding; /* running, and told to stop for a claim */
 };
 
-/* Before model_build(): gives the snapshot the declared trees. With no shared view, neither this nor
- * the next changes anything. */
+/* Before model_build(): gives the snapshot the declared trees. With no shared view, neither this
+ * nor the next changes anything. */
 int sharing_merge(struct arena *arena, const pb_shared_view *shared, const pb_snapshot *snapshot,
                   struct merger *out, struct berth_error *err);
 

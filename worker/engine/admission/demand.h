@@ -34,8 +34,8 @@ bool demand_suits(const struct session *session, const struct workload *workload
 /* How many pods may be taken off the workload's one pod set that can shrink. */
 uint32_t demand_slack(const struct workload *workload);
 
-/* How many pods a preemptor's plan had taken off. It is not shrunk further merely because some of its
- * victims are slow to go. */
+/* How many pods a preemptor's plan had taken off. It is not shrunk further merely because some of
+ * its victims are slow to go. */
 uint32_t demand_promised_shrink(const struct workload *workload);
 
 /* The pod set's count once `shrink`, at most the slack, has been taken off the workload. */

@@ -5,7 +5,8 @@
 
 #include "engine/session.h"
 
-/* Puts each of the pool's preemptors, of this answer or of an earlier one, in its victims' place. */
+/* Puts each of the pool's preemptors, of this answer or of an earlier one, in its victims' place.
+ */
 void planned_enter_own(struct session *session);
 
 /* And those of the pools with which it shares quota. */

@@ -10,7 +10,8 @@ void report_decisions(struct session *session, pb_decision_set *set);
 /* The ADMIT or PREEMPT that a plan which works comes to. */
 pb_decision *report_plan(const struct session *session, const struct plan *plan);
 
-/* Parts of that: the pod sets; " in spot and a100", from its usage; and ", within the quota of a". */
+/* Parts of that: the pod sets; " in spot and a100", from its usage; and ", within the quota of a".
+ */
 void report_grants(const struct session *session, const struct plan *plan, pb_decision *decision);
 void report_describe_flavors(const pb_decision *decision, struct text *out);
 enum reason report_describe_quota(const struct plan *plan, struct text *out);

@@ -13,7 +13,8 @@ struct victims search_victims(struct search *search)
 }
 
 /* It is always the preemptor's queue that says whom it may evict. */
-static Berth__V1__Preemption policy_towards(const struct workload *preemptor, const struct queue *queue)
+static Berth__V1__Preemption policy_towards(const struct workload *preemptor,
+                                            const struct queue *queue)
 {
     const struct queue *own = preemptor->queue;
 

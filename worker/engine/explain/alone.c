@@ -34,7 +34,8 @@ static int run(struct session *session, void *context, struct berth_error *err)
     struct request_alone *request = context;
     struct workload *workload;
 
-    if (!dialect_admits(session->frame->dialect) || dialect_has_common_form(session->frame->dialect))
+    if (!dialect_admits(session->frame->dialect) ||
+        dialect_has_common_form(session->frame->dialect))
         return error_set(err, BERTH_UNIMPLEMENTED, "the profile %s plans for no workload alone",
                          session->frame->policy->profile);
     TRY(find_subject(session, request->name, &workload, err));

@@ -1,5 +1,5 @@
-/* What an answer does to one workload: its decision; the pods that it loses, for whom, and where they
- * go. */
+/* What an answer does to one workload: its decision; the pods that it loses, for whom, and where
+ * they go. */
 #include "engine/explain/parts.h"
 
 struct teller {
@@ -60,7 +60,7 @@ static void tell_of_claimant(struct teller *teller, char *claimant, pb_target *c
 
 /* Returns them in words; NULL if there are none. */
 static char *add_losses(struct arena *arena, const pb_decision_set *answer,
-                     pb_explanation *explanation)
+                        pb_explanation *explanation)
 {
     struct teller teller = {arena, explanation, .words = {.arena = arena}};
 

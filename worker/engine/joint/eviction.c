@@ -59,7 +59,8 @@ static struct losses losses_of(const struct hunt *hunt)
 
         VECTOR_EACH (dependent, &quarry->dependents) {
             if ((*dependent)->seized_by == quarry->unit)
-                VECTOR_PUSH(scratch, &losses, (struct victim){(*dependent)->workload, quarry->rule});
+                VECTOR_PUSH(scratch, &losses,
+                            (struct victim){(*dependent)->workload, quarry->rule});
         }
         VECTOR_PUSH(scratch, &losses, (struct victim){quarry->unit->workload, quarry->rule});
     }

@@ -59,7 +59,8 @@ static const struct assignment *first_possible_option(struct joint *joint, struc
         bool is_allowed = true;
 
         VECTOR_EACH (entry, &options.items[i].usage)
-            is_allowed &= !unit->part->never_borrows || entry->amount <= queue->quotas[entry->cell].total;
+            is_allowed &=
+                !unit->part->never_borrows || entry->amount <= queue->quotas[entry->cell].total;
         foresight.seating = seating_of(joint, unit, &options.items[i]);
         if (is_allowed && seating_fits(&foresight.seating, ROOM_FUTURE))
             found = &options.items[i];
@@ -195,7 +196,8 @@ static double lack_on(const struct foresight *foresight, const struct node *node
     return lack;
 }
 
-/* Each pod goes where least has to end. Reserved nodes only drain, so the choice is a steady one. */
+/* Each pod goes where least has to end. Reserved nodes only drain, so the choice is a steady one.
+ */
 static bool seat_where_least_is_lacking(struct foresight *foresight)
 {
     struct session *session = foresight->joint->session;

@@ -132,7 +132,8 @@ static bool free_nodes(const struct scope *scope)
     for (size_t spare = 0; has_more && spare <= 4 * seating->pod_count; spare = 2 * spare + 1) {
         has_more = false;
         for (size_t party = 0; party < seating->parties.count; party++)
-            has_more |= free_seats(scope, party, (double)(seating->parties.items[party].count + spare));
+            has_more |=
+                free_seats(scope, party, (double)(seating->parties.items[party].count + spare));
         if (hunt_has_nodes(hunt))
             return true;
         if (seating_is_plain(seating) || hunt_is_out_of_steps(hunt))

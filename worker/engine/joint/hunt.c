@@ -30,7 +30,8 @@ static struct cost size_of(const struct joint *joint, const struct unit *unit)
         return size;
 
     VECTOR_EACH (entry, unit->usage) {
-        const char *name = cell_resource_name(model, unit->workload->queue->tree->cells.items[entry->cell]);
+        const char *name =
+            cell_resource_name(model, unit->workload->queue->tree->cells.items[entry->cell]);
 
         if (resource_is_gpu(name))
             size.of[COST_GPU] += WHOLE_GPU * (double)entry->amount;
@@ -277,7 +278,8 @@ void hunt_consider(struct hunt *hunt)
         hunt->setback.hit_eviction_cap = true;
         return;
     }
-    if (hunt->taken.count == 0 || (hunt->best.count > 0 && toll_compare(&toll, &hunt->best_toll) >= 0))
+    if (hunt->taken.count == 0 ||
+        (hunt->best.count > 0 && toll_compare(&toll, &hunt->best_toll) >= 0))
         return;
 
     hunt->best_toll = toll;
@@ -367,8 +369,8 @@ static void find_quarries(struct hunt *hunt, const struct queue *queue)
     VECTOR_EACH (entry, &joint->tenants[queue->index]) {
         struct unit *tenant = *entry;
         struct quarry quarry;
-        if (!unit_is_tenant(tenant) || tenant->is_seized || tenant->part->origin == hunt->seating->unit->part->origin ||
-            !could_help(hunt, tenant))
+        if (!unit_is_tenant(tenant) || tenant->is_seized ||
+            tenant->part->origin == hunt->seating->unit->part->origin || !could_help(hunt, tenant))
             continue;
 
         const enum fate fate = hunt_judge(hunt, tenant, &quarry);

@@ -1,4 +1,5 @@
-/* A search for the victims of one unit in one option: its state, and what a set of victims costs. */
+/* A search for the victims of one unit in one option: its state, and what a set of victims costs.
+ */
 #ifndef BERTH_ENGINE_JOINT_HUNT_H
 #define BERTH_ENGINE_JOINT_HUNT_H
 
@@ -27,8 +28,8 @@ struct quarry {
     bool needs_nominal; /* only if the unit then borrows nothing */
     bool is_owed;       /* the unit takes back what is its own */
     struct unit_list dependents;
-    struct toll toll;   /* with those */
-    uint32_t rank;      /* by that */
+    struct toll toll; /* with those */
+    uint32_t rank;    /* by that */
     bool is_taken;
 };
 
@@ -49,7 +50,7 @@ struct hunt {
     bool displaces_by_right_alone; /* no admission is taken back on a condition, or for fairness */
 
     const struct eviction_limits *limits;
-    struct usage contested; /* the cells in which others' borrowing is in its way */
+    struct usage contested;      /* the cells in which others' borrowing is in its way */
     struct quarry_list quarries; /* the cheapest first */
 
     /* As things stood when it began. */

@@ -44,7 +44,7 @@ struct kindred {
     uint32_t failed_in_pass; /* 0 if it never has */
     struct setback setback;
     bool would_evict_in_vain; /* see joint/futility.h */
-    bool has_been_sized; /* can_never_fit is known */
+    bool has_been_sized;      /* can_never_fit is known */
 
     /* Once all is decided. */
     const pb_decision *wait;
@@ -74,7 +74,7 @@ struct unit {
     struct plan *plan;
     uint32_t turn; /* at which it got its plan, or else first failed; 0 if it has had none */
     uint32_t times_displaced;
-    size_t eviction_count; /* of its plan, as the cap counts them */
+    size_t eviction_count;         /* of its plan, as the cap counts them */
     bool is_resumed;               /* its promise is an earlier answer's */
     const struct unit *blocked_by; /* the head of its strict line */
     struct reservation *reservation;

@@ -8,7 +8,8 @@
 
 static const struct cluster_rules cluster_rules = {"", .has_exact_gpu_shares = true};
 
-static int build_model(struct session *session, const struct engine_input *input, struct berth_error *err)
+static int build_model(struct session *session, const struct engine_input *input,
+                       struct berth_error *err)
 {
     const struct request_rules *rules = &session->frame->policy->request_rules;
     const pb_shared_view *shared = input->view != NULL ? input->view->shared : NULL;

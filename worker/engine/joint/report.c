@@ -266,8 +266,10 @@ static int compare_entries(const void *left, const void *right, void *unused)
 {
     const struct entry *a = left;
     const struct entry *b = right;
-    const uint32_t a_turn = a->leader != NULL && a->leader->turn != 0 ? a->leader->turn : UINT32_MAX;
-    const uint32_t b_turn = b->leader != NULL && b->leader->turn != 0 ? b->leader->turn : UINT32_MAX;
+    const uint32_t a_turn =
+        a->leader != NULL && a->leader->turn != 0 ? a->leader->turn : UINT32_MAX;
+    const uint32_t b_turn =
+        b->leader != NULL && b->leader->turn != 0 ? b->leader->turn : UINT32_MAX;
 
     (void)unused;
     return a_turn != b_turn ? COMPARE(a_turn, b_turn) : strcmp(a->origin->key, b->origin->key);

@@ -15,8 +15,8 @@ static bool shares_are_weighed(const struct joint *joint)
     return first_panelist(joint->session->frame, ASK_FAIRER) != NULL;
 }
 
-static bool owes(const struct queue *claimants, const struct usage *cells, const struct unit *debtor,
-                 const struct usage *held)
+static bool owes(const struct queue *claimants, const struct usage *cells,
+                 const struct unit *debtor, const struct usage *held)
 {
     VECTOR_EACH (entry, cells) {
         if (usage_amount(held, entry->cell) > 0 &&
@@ -140,14 +140,15 @@ static void charge_its_juniors(struct joint *joint, const struct unit *victim,
     VECTOR_EACH (entry, &joint->tenants[queue->index]) {
         const struct unit *other = *entry;
 
-        if (unit_is_tenant(other) && !other->is_seized && judge_by_policy(victim, other) == FATE_OPEN)
+        if (unit_is_tenant(other) && !other->is_seized &&
+            judge_by_policy(victim, other) == FATE_OPEN)
             quota_charge(queue, other->usage, direction);
     }
     joint->search_steps += (int64_t)joint->tenants[queue->index].count / 4;
 }
 
-/* One that is not owed the room would be evicted in turn by a victim that could come back within its
- * own quota, and so on for ever. The victim is charged, and the others are gone. */
+/* One that is not owed the room would be evicted in turn by a victim that could come back within
+ * its own quota, and so on for ever. The victim is charged, and the others are gone. */
 static bool comes_back_as_borrower(const struct hunt *hunt, const struct quarry *quarry)
 {
     charge_its_juniors(hunt->joint, quarry->unit, RELEASE);
@@ -166,7 +167,8 @@ bool hunt_is_fair(const struct hunt *hunt, bool is_final)
     for (size_t i = 0; i < hunt->taken.count && is_fair; i++) {
         const struct quarry *quarry = hunt->taken.items[i];
         struct queue *theirs = quarry->unit->workload->queue;
-        const bool may_yet_be_spared = !is_final && quarry->needs_nominal && i + 1 < hunt->taken.count;
+        const bool may_yet_be_spared =
+            !is_final && quarry->needs_nominal && i + 1 < hunt->taken.count;
         if (quarry->is_owed || theirs == own || may_yet_be_spared)
             continue;
 
@@ -215,10 +217,9 @@ bool ask_could_evict(struct joint *joint, const struct unit *claimant, const str
 bool hunt_is_entitled(const struct joint *joint, const struct queue *queue,
                       const struct usage *usage, bool if_all_is_short)
 {
-    const bool may_borrow =
-        queue->spec->preempt_while_borrowing ||
-        (shares_are_weighed(joint) &&
-         queue->spec->reclaim_within_cohort != PB_ENUM(PREEMPTION, UNSPECIFIED));
+    const bool may_borrow = queue->spec->preempt_while_borrowing ||
+                            (shares_are_weighed(joint) && queue->spec->reclaim_within_cohort !=
+                                                              PB_ENUM(PREEMPTION, UNSPECIFIED));
 
     VECTOR_EACH (need, usage) {
         const bool is_short = if_all_is_short || need->amount > quota_available(queue, need->cell);

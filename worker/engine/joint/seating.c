@@ -58,7 +58,8 @@ struct seating seating_of(struct joint *joint, struct unit *unit, const struct a
     return seating;
 }
 
-static double shared_gpu_seats(const struct node *node, const struct pod_kind *kind, enum room least)
+static double shared_gpu_seats(const struct node *node, const struct pod_kind *kind,
+                               enum room least)
 {
     const int64_t part = gpu_part(kind, node);
     const int64_t on_each = node->gpu_size / part;
@@ -86,7 +87,8 @@ double node_seats(const struct node *node, const struct pod_kind *kind, enum roo
         return 0;
     VECTOR_EACH (resource, &kind->asked) {
         if (kind->request[*resource] > 0)
-            seats = lesser(seats, floor(node_room(node, *resource, least) / kind->request[*resource]));
+            seats =
+                lesser(seats, floor(node_room(node, *resource, least) / kind->request[*resource]));
     }
     return kind->share != NULL ? lesser(seats, shared_gpu_seats(node, kind, least)) : seats;
 }
@@ -107,7 +109,8 @@ bool seating_may_fit(const struct seating *seating, enum room least)
         double seats = 0;
 
         for (size_t i = 0; i < session->cluster->nodes.count && seats < party->count; i++)
-            seats += is_open[i] ? node_seats(&session->cluster->nodes.items[i], party->kind, least) : 0;
+            seats +=
+                is_open[i] ? node_seats(&session->cluster->nodes.items[i], party->kind, least) : 0;
         may_fit &= seats >= party->count;
     }
     arena_rewind(session->scratch, mark);
@@ -234,7 +237,8 @@ static bool seat_afresh(const struct seating *seating, enum room least)
         return true;
     undo_rollback(undo, mark);
     return !seating_is_plain(seating) && seating->pods.count > 1 &&
-           seating->pods.count <= BACKTRACKING_POD_LIMIT && seat_by_trial(seating, least, 0, &steps);
+           seating->pods.count <= BACKTRACKING_POD_LIMIT &&
+           seat_by_trial(seating, least, 0, &steps);
 }
 
 bool seating_try(struct seating *seating, enum room least)

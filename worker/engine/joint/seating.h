@@ -46,7 +46,8 @@ bool seating_may_fit(const struct seating *seating, enum room least);
 void seating_list_pods(struct seating *seating);
 
 /* Puts one pod there, in the undo log: as placed for ROOM_IDLE, and else as reserved. */
-void seating_put(const struct seating *seating, struct pod *pod, struct node *node, enum room least);
+void seating_put(const struct seating *seating, struct pod *pod, struct node *node,
+                 enum room least);
 
 /* Seats all pods likewise, on `nodes` if they fit there; or none. It then has the nodes. */
 bool seating_try(struct seating *seating, enum room least);

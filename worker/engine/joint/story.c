@@ -44,8 +44,9 @@ static void tell_obstacle(struct seating *seating, struct text *out)
     size_t seated;
 
     if (need != NULL) {
-        shortfall_describe(out, shortfall_new(session, queue, *need, quota_available(queue, need->cell),
-                                              quota_limiter(queue, need->cell, false)));
+        shortfall_describe(out,
+                           shortfall_new(session, queue, *need, quota_available(queue, need->cell),
+                                         quota_limiter(queue, need->cell, false)));
         return;
     }
 
@@ -101,7 +102,8 @@ static void add_fates(struct joint *joint, pb_explanation *explanation)
         const enum fate fate = joint->story->fates[workload->index];
 
         VECTOR_PUSH(session->scratch,
-                    &by_fate[fate == FATE_NOT_ENOUGH && has_victims ? FATE_DEARER : fate], workload);
+                    &by_fate[fate == FATE_NOT_ENOUGH && has_victims ? FATE_DEARER : fate],
+                    workload);
     }
     explanation->fates = ARENA_ARRAY(session->arena, pb_fate *, FATE_COUNT);
     for (enum fate fate = 0; fate < FATE_COUNT; fate++) {

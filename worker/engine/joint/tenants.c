@@ -6,7 +6,8 @@ void tenant_add(struct joint *joint, struct unit *unit)
 {
     const uint32_t queue = unit->workload->queue->index;
 
-    if (joint->tenants[queue].count == 0 || unit->workload->priority < joint->lowest_priority[queue])
+    if (joint->tenants[queue].count == 0 ||
+        unit->workload->priority < joint->lowest_priority[queue])
         joint->lowest_priority[queue] = unit->workload->priority;
     if (!unit->is_listed)
         VECTOR_PUSH(joint->session->arena, &joint->tenants[queue], unit);
@@ -66,8 +67,8 @@ uint32_t tenant_overdraft(struct joint *joint, struct unit *unit)
 
     find_draws(joint, unit);
     VECTOR_EACH (draw, &unit->draws)
-        overdraft += (uint32_t)amount_max(
-            0, draw->pods - amount_max(0, joint->budgets_left[draw->budget]));
+        overdraft +=
+            (uint32_t)amount_max(0, draw->pods - amount_max(0, joint->budgets_left[draw->budget]));
     return overdraft;
 }
 

@@ -8,7 +8,8 @@
 #include "engine/joint/story.h"
 #include "engine/joint/tenants.h"
 
-/* Units can have the right to each other's room in a ring. After so many losses one stops using it. */
+/* Units can have the right to each other's room in a ring. After so many losses one stops using it.
+ */
 enum {
     DISPLACEMENT_LIMIT = 2
 };
@@ -143,7 +144,8 @@ static bool make_attempt(struct joint *joint, struct unit *unit, const struct at
     if (attempt->means == MEANS_START)
         works = turn_start(&seating, false);
     else if (attempt->means == MEANS_PROMISE)
-        works = unit->part->kind != PART_EXTRA && joint->has_leavers && turn_promise(&seating, false);
+        works =
+            unit->part->kind != PART_EXTRA && joint->has_leavers && turn_promise(&seating, false);
     else
         works = eviction_carry_out(&seating, setback);
     if (attempt->means == MEANS_START || works)
@@ -154,7 +156,8 @@ static bool make_attempt(struct joint *joint, struct unit *unit, const struct at
 /* Whether the queue has no preference between two attempts that evict. */
 static bool are_rivals(const pb_queue *queue, const struct attempt *a, const struct attempt *b)
 {
-    return a->means == MEANS_EVICT && b->means == MEANS_EVICT && !queue->preempt_before_trying_next &&
+    return a->means == MEANS_EVICT && b->means == MEANS_EVICT &&
+           !queue->preempt_before_trying_next &&
            (a->option->level == b->option->level || !queue->try_next_before_borrowing);
 }
 
@@ -225,7 +228,8 @@ static bool would_work(struct joint *joint, struct unit *unit, uint32_t shrink)
 
         reservations_bind(joint, unit, &option->usage);
         if ((turn_has_quota(&seating) && seating_fits(&seating, ROOM_FUTURE)) ||
-            (may_evict(joint, unit) && eviction_quote(&seating, &(struct toll){0}, &(struct setback){0})))
+            (may_evict(joint, unit) &&
+             eviction_quote(&seating, &(struct toll){0}, &(struct setback){0})))
             return true;
     }
     return false;

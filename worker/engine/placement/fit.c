@@ -15,7 +15,7 @@ struct kind_slot {
 struct fit_cache {
     size_t slot_limit;
     VECTOR(struct kind_slot *) slots;
-    size_t next_free;                    /* once all are made, slots are handed on in turn */
+    size_t next_free;                   /* once all are made, slots are handed on in turn */
     VECTOR(struct kind_slot *) slot_of; /* by kind; NULL, or it may have lost that slot since */
 };
 

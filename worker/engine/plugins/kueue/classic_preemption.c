@@ -73,7 +73,8 @@ static struct sources find_sources(const struct search *search)
 
     const struct queue *coverer = quota_coverer(search->session->scratch, own, &search->need);
     for (const struct queue *mine = own; mine->parent != NULL; mine = mine->parent) {
-        const enum class class = coverer != NULL && coverer->depth >= mine->depth ? CLASS_OWED : CLASS_BORROWER;
+        const enum class class =
+            coverer != NULL && coverer->depth >= mine->depth ? CLASS_OWED : CLASS_BORROWER;
 
         VECTOR_EACH (sibling, &mine->parent->children) {
             if (*sibling != mine)
@@ -101,7 +102,8 @@ static bool take_first(struct search *search, const struct source *source)
     struct workload *candidate = candidates_first(&source->candidates);
     enum eviction_rule rule = source->class == CLASS_OWN ? EVICT_IN_QUEUE : EVICT_RECLAIM;
 
-    if (source->class == CLASS_BORROWER && search_is_fair_game_for_a_borrower(search->preemptor, candidate)) {
+    if (source->class == CLASS_BORROWER &&
+        search_is_fair_game_for_a_borrower(search->preemptor, candidate)) {
         rule = EVICT_RECLAIM_WHILE_BORROWING;
     } else if (source->class == CLASS_BORROWER && !search->within_nominal) {
         search_note(search, candidate, FATE_PREEMPTOR_BORROWS);
