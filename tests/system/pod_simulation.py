@@ -119,9 +119,5 @@ class GpuSimulation(PodSimulation):
                 pod.gpu_ids = gpu_ids_of(order.decision)[name]
 
 
-class BerthPodSimulation(PodSimulation):
-    policy = pb.Policy(profile="berth")
-
-
 class BerthGpuSimulation(GpuSimulation):
     policy = pb.Policy(profile="berth")

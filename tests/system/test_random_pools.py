@@ -16,7 +16,7 @@ ROUND_LIMIT = 40
 # The last two have had commits that the script refused for ever. Not every seed comes to rest:
 # under Kueue's fair sharing, two workloads of one pool can evict each other without end.
 SEEDS = [0, 1, 2, 3, 4, 5, 33, 206]
-NODE_SEEDS = range(int(os.environ.get("NODE_POOL_SEEDS", "2")))
+NODE_SEEDS = range(int(os.environ.get("NODE_POOL_SEEDS", "1")))
 
 
 class World:

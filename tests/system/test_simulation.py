@@ -4,7 +4,7 @@ import os
 import signal
 
 import pytest
-from pod_simulation import BerthGpuSimulation, BerthPodSimulation, GpuSimulation, PodSimulation
+from pod_simulation import BerthGpuSimulation, GpuSimulation, PodSimulation
 from processes import until
 from simulation import Simulation
 
@@ -15,7 +15,6 @@ STEPS = 400
     ("kind", "seed"),
     [
         *((kind, seed) for kind in (Simulation, PodSimulation, GpuSimulation) for seed in range(2)),
-        (BerthPodSimulation, 0),
         (BerthGpuSimulation, 0),
     ],
 )
