@@ -243,19 +243,20 @@ static bool choose_nodes(struct foresight *foresight)
     return has_chosen || seating_fits(&foresight->seating, ROOM_FUTURE);
 }
 
-/* Shared GPUs take no more pods while too few are free. */
-static void round_up_gpus(struct arena *arena, struct node_claim *claim)
+static void trim_to_free_room(struct session *session, struct node_claim *claim)
 {
     const struct node *node = claim->node;
 
-    if (node->gpu_resource == NONE)
-        return;
-    claim->amounts[node->gpu_resource] = ceil(claim->amounts[node->gpu_resource]);
-    if (claim->amounts[node->gpu_resource] <= at_least_zero(node_future_gpus(node)))
-        return;
-    VECTOR_EACH (gpu, &node->shared_gpus) {
-        if (!(*gpu)->is_private)
-            VECTOR_PUSH(arena, &claim->closed_gpus, *gpu);
+    for (uint32_t i = 0; i < session->cluster->width; i++) {
+        const double needed = ceil(claim->amounts[i]);
+
+        claim->amounts[i] = lesser(needed, at_least_zero(node_future(node, i)));
+        if (i != node->gpu_resource || claim->amounts[i] == needed)
+            continue;
+        VECTOR_EACH (gpu, &node->shared_gpus) {
+            if (!(*gpu)->is_private)
+                VECTOR_PUSH(session->arena, &claim->closed_gpus, *gpu);
+        }
     }
 }
 
@@ -277,7 +278,16 @@ static void claim_nodes(const struct seating *seating, struct reservation *reser
             needs[node->index][i] += request_on(node, seating->pods.items[at]->kind, i);
     }
     VECTOR_EACH (claim, &reservation->nodes)
-        round_up_gpus(session->arena, claim);
+        trim_to_free_room(session, claim);
+}
+
+static void claim_quota(struct joint *joint, struct reservation *reservation)
+{
+    const struct queue *queue = reservation->gang->workload->queue;
+
+    reservation->quota = usage_copy(joint->session->arena, &reservation->option->usage);
+    VECTOR_EACH (entry, &reservation->quota)
+        entry->amount = amount_min(entry->amount, reservations_leave(joint, queue, entry->cell));
 }
 
 bool reservation_make(struct joint *joint, struct unit *gang)
@@ -317,7 +327,7 @@ bool reservation_make(struct joint *joint, struct unit *gang)
 
     if (has_nodes)
         claim_nodes(&foresight.seating, reservation);
-    reservation->quota = usage_copy(session->arena, &option->usage);
+    claim_quota(joint, reservation);
     gang->reservation = reservation;
     VECTOR_PUSH(session->arena, &joint->reservations, reservation);
     return true;

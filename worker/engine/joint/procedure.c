@@ -176,6 +176,7 @@ static void enter_units(struct joint *joint)
         const uint32_t number = names_intern_bytes(&keys, key.bytes, key.length, &is_new);
         if (is_new)
             VECTOR_PUSH(session->scratch, &kindreds, ARENA_NEW(session->arena, struct kindred));
+        BERTH_ASSERT(number < kindreds.count);
         unit->kindred = kindreds.items[number];
         unit->state = UNIT_WAITING;
     }

@@ -80,48 +80,29 @@ const struct reservation *reservations_first_laid(const struct joint *joint)
     return NULL;
 }
 
-/* Each takes what is free of its need just now, so that it also gets what a trial has freed. */
-static void charge_laid(const struct joint *joint)
-{
-    VECTOR_EACH (entry, &joint->reservations) {
-        struct reservation *reservation = *entry;
-        struct queue *queue = reservation->gang->workload->queue;
-        if (!reservation->is_laid)
-            continue;
-
-        for (size_t i = 0; i < reservation->quota.count; i++) {
-            const struct cell_amount need = reservation->option->usage.items[i];
-
-            reservation->quota.items[i].amount =
-                amount_min(need.amount, quota_available(queue, need.cell));
-        }
-        quota_charge(queue, &reservation->quota, CHARGE);
-    }
-}
-
-static void release_laid(const struct joint *joint)
+static void charge_laid(const struct joint *joint, enum direction direction)
 {
     VECTOR_EACH (reservation, &joint->reservations) {
         if ((*reservation)->is_laid)
-            quota_charge((*reservation)->gang->workload->queue, &(*reservation)->quota, RELEASE);
+            quota_charge((*reservation)->gang->workload->queue, &(*reservation)->quota, direction);
     }
 }
 
 bool reservations_leave_quota(struct joint *joint, const struct queue *queue,
                               const struct usage *usage)
 {
-    charge_laid(joint);
+    charge_laid(joint, CHARGE);
 
     const bool fits = quota_first_short(queue, usage) == NULL;
-    release_laid(joint);
+    charge_laid(joint, RELEASE);
     return fits;
 }
 
 int64_t reservations_leave(struct joint *joint, const struct queue *queue, uint32_t cell)
 {
-    charge_laid(joint);
+    charge_laid(joint, CHARGE);
 
     const int64_t left = quota_available(queue, cell);
-    release_laid(joint);
+    charge_laid(joint, RELEASE);
     return left;
 }

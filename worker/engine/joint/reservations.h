@@ -1,7 +1,7 @@
 /* Room that is kept for a gang which has waited too long.
  *
- * A reservation takes what the gang needs as it comes free, be it by an eviction for another. Each
- * cycle makes it anew. It has no place in the planned state, as it would make its queue
+ * A reservation takes what is free of all that the gang needs, and no more. Each cycle makes it
+ * anew, so it grows as work ends. It has no place in the planned state, as it would make its queue
  * look like a borrower: it is laid only for the turns of those that it binds. */
 #ifndef BERTH_ENGINE_JOINT_RESERVATIONS_H
 #define BERTH_ENGINE_JOINT_RESERVATIONS_H
@@ -17,7 +17,7 @@ struct node_claim {
 struct reservation {
     struct unit *gang;
     const struct assignment *option;
-    struct usage quota; /* the part of its usage that was last found free */
+    struct usage quota;
     VECTOR(struct node_claim) nodes;
     int64_t start_ms; /* by when declared run times make room for it; 0 if they do not */
     bool is_laid;

@@ -157,7 +157,7 @@ void joint_explain(struct session *session, const struct workload *workload,
     joint->story = &story;
     engine_act(session);
     explain_outcome(session->arena, answer_of(session), explanation);
-    if (explanation->had_turn) {
+    if (story.unit != NULL && explanation->had_turn) {
         explanation->steps = story.steps.items;
         explanation->n_steps = story.steps.count;
         add_fates(joint, explanation);

@@ -29,10 +29,10 @@ struct attempt {
 /* A group's further pods follow its gang, which is its first part; and all depend on its core. */
 static bool group_has_enough(const struct joint *joint, const struct unit *unit)
 {
-    const struct unit *core = unit_core(joint, unit);
-    const struct unit *first = &joint->units[unit->part->origin->parts.items[0]];
+    const struct origin *origin = unit->part->origin;
+    const struct unit *first = &joint->units[origin->parts.items[0]];
 
-    if (core != NULL && core->state != UNIT_RUNNING)
+    if (origin->core != NONE && joint->units[origin->core].state != UNIT_RUNNING)
         return false;
     return unit == first || first->part->kind != PART_GANG || first->state == UNIT_STARTED;
 }
