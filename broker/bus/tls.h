@@ -1,0 +1,12 @@
+/* TLS for listeners and dialers. */
+#ifndef BERTH_BUS_TLS_H
+#define BERTH_BUS_TLS_H
+
+/* The contents of PEM files; NULL for those that were not given. */
+struct tls_identity {
+    const char *certificate; /* with its chain */
+    const char *key;
+    const char *authority; /* a listener that has one admits only peers that it has signed for */
+};
+
+#endif
