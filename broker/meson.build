@@ -103,7 +103,20 @@ service_libraries = [
   dependency('threads'),
 ]
 
-service_archive = static_library('service', service_sources, ledger_scripts,
+# A bus has a feature option and a file in bridge/, both of its name, and a client library.
+bus_libraries = {
+}
+bus_flags = []
+foreach bus, library_name : bus_libraries
+  bus_library = dependency(library_name, required: get_option(bus))
+  if bus_library.found()
+    service_sources += files('bridge' / bus + '.c')
+    service_libraries += bus_library
+    bus_flags += '-DBERTH_WITH_' + bus.to_upper()
+  endif
+endforeach
+
+service_archive = static_library('service', service_sources, ledger_scripts, c_args: bus_flags,
   dependencies: [core, service_libraries])
 service = declare_dependency(link_with: service_archive,
   include_directories: include_directories('.'), dependencies: service_libraries)
