@@ -56,6 +56,8 @@ service_sources = files(
   'ledger/server_info.c',
   'ledger/shares.c',
   'ledger/survey.c',
+  'metrics/registry.c',
+  'metrics/text_format.c',
   'process/child.c',
   'process/data_folder.c',
   'process/memory.c',
