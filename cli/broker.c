@@ -54,8 +54,9 @@ const struct command command_broker = {
                    "announces them to the workers. It keeps no state, so several may run at once.\n"
                    "While Redis is away it reports that it is not ready, and keeps trying.",
     .example = "berth broker --redis redis://127.0.0.1:6379 --listen tcp://127.0.0.1:7400",
-    .flags = (const struct flag *const[]){&flag_redis, &flag_listen, &flag_http,
-                                          &flag_listen_snapshots, &flag_listen_decisions,
-                                          &flag_advertise, BROKER_TUNING_FLAGS, NULL},
+    .flags =
+        (const struct flag *const[]){&flag_redis, &flag_listen, &flag_http, &flag_listen_snapshots,
+                                     &flag_listen_decisions, &flag_advertise, BROKER_TUNING_FLAGS,
+                                     &flag_log_format, NULL},
     .run = run,
 };

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "help.h"
@@ -17,6 +18,13 @@ enum {
 };
 
 static const char switched_on[] = "true";
+
+const struct flag flag_log_format = {
+    .name = "log-format",
+    .value = "FORMAT",
+    .fallback = "text",
+    .help = "text, or json for one object a line",
+};
 
 static size_t flag_count(const struct command *command)
 {
@@ -172,22 +180,33 @@ static struct getopt_tables getopt_tables_of(struct arena *arena, const struct c
     return (struct getopt_tables){words, text_string(&letters)};
 }
 
+/* code is what getopt_long() has just returned. */
+static int check_option(const struct invocation *call, int code, char **argv,
+                        struct berth_error *err)
+{
+    const struct command *command = call->command;
+
+    if (code == ':')
+        return usage_error(command, "no value for", argv[optind - 1], err);
+    if (code == '?' && optopt > 0 && optopt < FIRST_LONG_FLAG)
+        return usage_error(command, "unknown flag", arena_printf(call->arena, "-%c", optopt), err);
+    if (code == '?')
+        return usage_error(command, "unknown flag", argv[optind - 1], err);
+    return BERTH_OK;
+}
+
+/* It reads on after a mistake, as a later flag may say in what form to report that. */
 static int parse_flags(struct invocation *call, int argc, char **argv, bool *wants_help,
                        struct berth_error *err)
 {
     const struct command *command = call->command;
     const struct getopt_tables tables = getopt_tables_of(call->arena, command);
+    int status = BERTH_OK;
     int code;
 
     while ((code = getopt_long(argc, argv, tables.letters, tables.words, NULL)) != -1) {
-        if (code == ':')
-            return usage_error(command, "no value for", argv[optind - 1], err);
-        if (code == '?' && optopt > 0 && optopt < FIRST_LONG_FLAG)
-            return usage_error(command, "unknown flag", arena_printf(call->arena, "-%c", optopt),
-                               err);
-        if (code == '?')
-            return usage_error(command, "unknown flag", argv[optind - 1], err);
-
+        if (status == BERTH_OK)
+            status = check_option(call, code, argv, err);
         *wants_help |= code == 'h';
         for (size_t i = 0; command->flags[i] != NULL; i++) {
             if (tables.words[i].val == code)
@@ -196,6 +215,24 @@ static int parse_flags(struct invocation *call, int argc, char **argv, bool *wan
     }
     call->operands = argv + optind;
     call->operand_count = (size_t)(argc - optind);
+    return status;
+}
+
+static int choose_log_format(const struct invocation *call, struct berth_error *err)
+{
+    for (size_t i = 0; call->command->flags[i] != NULL; i++) {
+        const char *format = call->values[i];
+
+        if (call->command->flags[i] != &flag_log_format)
+            continue;
+        if (format == NULL)
+            TRY(read_variable(call->arena, &flag_log_format, &format, err));
+        if (text_equal(format, "json"))
+            log_use_json();
+        else if (!text_equal(format, "text"))
+            return error_set(err, BERTH_INVALID_ARGUMENT,
+                             "--log-format: \"%s\" is neither text nor json", format);
+    }
     return BERTH_OK;
 }
 
@@ -205,7 +242,10 @@ static int parse_and_run(struct invocation *call, int argc, char **argv, struct 
     bool wants_help = false;
 
     call->values = ARENA_ARRAY(call->arena, const char *, flag_count(command));
-    TRY(parse_flags(call, argc, argv, &wants_help, err));
+
+    const int parsed = parse_flags(call, argc, argv, &wants_help, err);
+    TRY(choose_log_format(call, err));
+    TRY(parsed);
     if (wants_help) {
         help_print_command(call->arena, command);
         return BERTH_OK;

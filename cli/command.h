@@ -37,6 +37,9 @@ struct command {
     int (*run)(const struct invocation *call, struct berth_error *err);
 };
 
+/* For commands that keep a log. Listing it is enough: it takes effect before they run. */
+extern const struct flag flag_log_format;
+
 /* Each takes one of the running command's flags. Bad values are BERTH_INVALID_ARGUMENT. Those that
  * write to *out leave it alone if the flag has neither value nor default. */
 const char *flag_text(const struct invocation *call, const struct flag *flag); /* or NULL */

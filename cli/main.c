@@ -1,6 +1,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "base/log.h"
 #include "base/text.h"
 #include "commands.h"
 #include "engine/engine.h"
@@ -91,7 +92,9 @@ int main(int argc, char **argv)
         status = output_flush(&err);
     if (status == BERTH_OK)
         return EXIT_DONE;
-    if (!output_reader_has_left())
+    if (log_is_json())
+        log_error("berth", "%s", err.message);
+    else if (!output_reader_has_left())
         say("%s", err.message);
     return status == BERTH_INVALID_ARGUMENT ? EXIT_BAD_INPUT : EXIT_FAILED;
 }

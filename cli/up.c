@@ -47,8 +47,10 @@ static int run(const struct invocation *call, struct berth_error *err)
 {
     struct supervisor_settings settings = {
         .data_path = flag_text(call, &flag_data),
-        .broker_flags = pass_on(call, (const struct flag *const[]){BROKER_TUNING_FLAGS, NULL}),
-        .worker_flags = pass_on(call, (const struct flag *const[]){WORKER_TUNING_FLAGS, NULL}),
+        .broker_flags = pass_on(
+            call, (const struct flag *const[]){BROKER_TUNING_FLAGS, &flag_log_format, NULL}),
+        .worker_flags = pass_on(
+            call, (const struct flag *const[]){WORKER_TUNING_FLAGS, &flag_log_format, NULL}),
     };
     int64_t workers = 0;
 
@@ -73,6 +75,7 @@ const struct command command_up = {
                    "stops them all; none outlives it, even if it is killed.",
     .example = "berth up --data ~/berth-data --workers 2",
     .flags = (const struct flag *const[]){&flag_listen, &flag_http, &flag_data, &flag_workers,
-                                          BROKER_TUNING_FLAGS, WORKER_TUNING_FLAGS, NULL},
+                                          BROKER_TUNING_FLAGS, WORKER_TUNING_FLAGS,
+                                          &flag_log_format, NULL},
     .run = run,
 };

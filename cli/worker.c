@@ -17,6 +17,6 @@ const struct command command_worker = {
                    "commits to Redis, where it also finds the brokers. Workers take over the\n"
                    "pools of one that dies, and at once those of one that gets SIGTERM.",
     .example = "berth worker --redis redis://127.0.0.1:6379",
-    .flags = (const struct flag *const[]){&flag_redis, WORKER_TUNING_FLAGS, NULL},
+    .flags = (const struct flag *const[]){&flag_redis, WORKER_TUNING_FLAGS, &flag_log_format, NULL},
     .run = run,
 };

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/log.h"
 #include "base/text.h"
 
 void error_format(struct berth_error *err, int status, const char *format, ...)
@@ -43,6 +44,12 @@ void error_prefix(struct berth_error *err, const char *format, ...)
 
 void error_abort(const char *file, int line, const char *what)
 {
-    fprintf(stderr, "berth: %s:%d: %s\n", file, line, what);
+    struct berth_error err;
+
+    error_format(&err, BERTH_INTERNAL, "%s:%d: %s", file, line, what);
+    if (log_is_json())
+        log_printable("error", "berth", err.message);
+    else
+        fprintf(stderr, "berth: %s\n", err.message);
     abort();
 }
