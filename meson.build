@@ -29,8 +29,8 @@ subdir('worker')
 subdir('broker')
 subdir('cli')
 
-# Linked whole, so that a name which both archives define is an error.
-berth = executable('berth', cli_sources, dependencies: [core, service],
-  link_whole: [core_archive, service_archive], install: true)
+# Linked whole, so that a name which two archives define is an error.
+berth = executable('berth', 'cli/main.c', dependencies: cli,
+  link_whole: [core_archive, service_archive, cli_archive], install: true)
 
 subdir('tests')

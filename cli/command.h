@@ -1,5 +1,5 @@
-/* Subcommands and their flags, described once: parsing, BERTH_* variables and --help all come from
- * these tables. */
+/* Subcommands and their flags, described once: parsing, BERTH_* variables, --help, the manual pages
+ * and the shells' completions all come from these tables. */
 #ifndef BERTH_CLI_COMMAND_H
 #define BERTH_CLI_COMMAND_H
 
@@ -8,12 +8,14 @@
 
 #include "base/arena.h"
 
-/* --some-flag can also be given as the variable BERTH_SOME_FLAG; the command line wins. */
+/* --some-flag can also be given as the variable BERTH_SOME_FLAG; the command line wins.
+ * Shells complete a value, or an operand, that is called FILE, DIR or PROFILE as such. */
 struct flag {
     const char *name;
     char letter;          /* optional short form */
     const char *value;    /* what --help calls its value; NULL for a switch */
     const char *fallback; /* optional default */
+    const char *choices;  /* optional: the values for shells to offer, between spaces */
     const char *help;
 };
 

@@ -4,6 +4,9 @@
 
 #include "command.h"
 
+/* All of them, in the order in which --help lists them. Ends with NULL. */
+extern const struct command *const commands[];
+
 extern const struct command command_schedule;
 extern const struct command command_check;
 extern const struct command command_explain;

@@ -9,7 +9,7 @@
 
 const struct flag flag_profile = {
     .name = "profile",
-    .value = "NAME",
+    .value = "PROFILE",
     .help = "the built-in policy to decide by; without it, the configuration or the kind of "
             "queue objects picks one",
 };

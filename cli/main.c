@@ -14,15 +14,6 @@ enum exit_status {
     EXIT_BAD_INPUT = 2,
 };
 
-/* In the order in which --help lists them. */
-static const struct command *const commands[] = {
-    &command_schedule,     &command_check,       &command_explain,       &command_queues,
-    &command_simulate,     &command_up,          &command_publish,       &command_watch,
-    &command_status,       &command_replay,      &command_quota_apply,   &command_quota_show,
-    &command_quota_repair, &command_quota_alloc, &command_quota_release, &command_pool_forget,
-    &command_broker,       &command_worker,      &command_policy_show,   NULL,
-};
-
 /* How many of the words spell the command's name; 0 if they do not. */
 static int words_in_name(const struct command *command, int count, char **words)
 {

@@ -2,6 +2,7 @@ cli_sources = files(
   'broker.c',
   'check.c',
   'command.c',
+  'commands.c',
   'decisions.c',
   'entries.c',
   'explain.c',
@@ -10,7 +11,6 @@ cli_sources = files(
   'gpus.c',
   'help.c',
   'inputs.c',
-  'main.c',
   'output.c',
   'policy_show.c',
   'policy_text.c',
@@ -38,3 +38,8 @@ cli_sources = files(
 )
 
 cli_sources += embed.process('report/page.html', 'report/page.js', get_option('chart_js'))
+
+# All but main(), so that reference/ can read the tables too.
+cli_archive = static_library('cli', cli_sources, dependencies: [core, service])
+cli = declare_dependency(link_with: cli_archive, dependencies: [core, service],
+  include_directories: include_directories('.'))

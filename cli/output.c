@@ -13,6 +13,7 @@ const struct flag flag_output = {
     .letter = 'o',
     .value = "FORMAT",
     .fallback = "table",
+    .choices = "table json yaml proto",
     .help = "table, json, yaml or proto",
 };
 

@@ -11,6 +11,7 @@ enum {
 static const struct flag flag_withdraw = {
     .name = "withdraw",
     .value = "SYSTEM",
+    .choices = "kueue volcano kai mcad",
     .help = "drop all declared queues (kueue, volcano or kai), or the forest (mcad)",
 };
 

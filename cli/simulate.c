@@ -19,7 +19,8 @@ enum {
 
 static const struct flag flag_profiles = {
     .name = "profile",
-    .value = "LIST",
+    .value = "PROFILE,...",
+    .choices = "all",
     .help = "the profiles to compare, between commas: each a name, NAME=FILE with a configuration "
             "of its own, or all; without it, the input picks one",
 };
@@ -61,6 +62,7 @@ static const struct flag flag_binding = {
     .name = "binding",
     .value = "RULE",
     .fallback = "spread",
+    .choices = "spread pack",
     .help = "how kube-scheduler picks nodes, under profiles that decide on quota alone: spread "
             "or pack",
 };
@@ -89,6 +91,7 @@ static const struct flag flag_format = {
     .letter = 'o',
     .value = "FORMAT",
     .fallback = "table",
+    .choices = "table csv html json yaml proto",
     .help = "table, csv, html, json, yaml or proto",
 };
 
