@@ -64,6 +64,7 @@ service_sources = files(
   'process/monitor.c',
   'process/signals.c',
   'process/supervisor.c',
+  'service/access.c',
   'service/broker.c',
   'service/dispatcher.c',
   'service/explain.c',
@@ -78,6 +79,7 @@ service_sources = files(
   'service/quota_report.c',
   'service/snapshots.c',
   'service/status.c',
+  'service/token_file.c',
 )
 
 ledger_scripts = embed.process(

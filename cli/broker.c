@@ -44,7 +44,11 @@ static int run(const struct invocation *call, struct berth_error *err)
     settings.decisions = settings.snapshots;
     TRY(flag_listener(call, &flag_listen_snapshots, &settings.snapshots, err));
     TRY(flag_listener(call, &flag_listen_decisions, &settings.decisions, err));
-    return broker_run(&settings, print_listening, err);
+    TRY(flag_access(call, &settings.access, err));
+
+    const int status = broker_run(&settings, print_listening, err);
+    access_close(settings.access);
+    return status;
 }
 
 const struct command command_broker = {
@@ -56,7 +60,7 @@ const struct command command_broker = {
     .example = "berth broker --redis redis://127.0.0.1:6379 --listen tcp://127.0.0.1:7400",
     .flags =
         (const struct flag *const[]){&flag_redis, &flag_listen, &flag_http, &flag_listen_snapshots,
-                                     &flag_listen_decisions, &flag_advertise, BROKER_TUNING_FLAGS,
-                                     &flag_log_format, NULL},
+                                     &flag_listen_decisions, &flag_advertise, &flag_tokens,
+                                     BROKER_TUNING_FLAGS, &flag_log_format, NULL},
     .run = run,
 };

@@ -90,6 +90,6 @@ const struct command command_explain = {
     .example = "berth explain serving/launch examples/story/{queues,3-reclaim}.yaml\n"
                "berth explain serving/launch --pool lab",
     .flags =
-        (const struct flag *const[]){INPUT_FLAGS, &flag_server, &flag_pool, &flag_output, NULL},
+        (const struct flag *const[]){INPUT_FLAGS, CLIENT_FLAGS, &flag_pool, &flag_output, NULL},
     .run = run,
 };

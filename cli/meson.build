@@ -24,6 +24,7 @@ cli_sources = files(
   'quota_show.c',
   'replay.c',
   'schedule.c',
+  'security_flags.c',
   'service_flags.c',
   'simulate.c',
   'simulation_csv.c',

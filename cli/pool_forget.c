@@ -50,6 +50,6 @@ const struct command command_pool_forget = {
         "journal. Use it for a cluster that is gone: what the pool still runs no longer\n"
         "counts, so other pools may be granted the same quota.",
     .example = "berth pool forget old-lab",
-    .flags = (const struct flag *const[]){&flag_server, &flag_output, NULL},
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_output, NULL},
     .run = run,
 };

@@ -143,7 +143,7 @@ const struct command command_publish = {
         "What was granted before and does not show yet waits with the reason Held.",
     .example = "berth publish --pool lab --wait examples/story/queues.yaml \\\n"
                "  examples/story/1-admit.yaml",
-    .flags = (const struct flag *const[]){&flag_server, &flag_pool, &flag_wait, &flag_shadow,
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_pool, &flag_wait, &flag_shadow,
                                           &flag_taken_at, &flag_generation, &flag_timeout,
                                           INPUT_FLAGS, &flag_output, NULL},
     .run = run,

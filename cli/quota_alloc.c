@@ -100,7 +100,7 @@ const struct command command_quota_alloc = {
         "it is seated and whom it preempts, or why it is refused. One with status.canrun\n"
         "runs already, and is seated with no check. `quota apply` declares the trees.",
     .example = "berth quota alloc --preemptable examples/mcad/sweep.yaml",
-    .flags = (const struct flag *const[]){&flag_server, &flag_preemptable, &flag_output, NULL},
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_preemptable, &flag_output, NULL},
     .run = run_alloc,
 };
 
@@ -144,6 +144,6 @@ const struct command command_quota_release = {
     .description = "Frees what each holds, in every tree, and says whether it held anything.\n"
                    "Release a victim too, before it asks again.",
     .example = "berth quota release ml/sweep",
-    .flags = (const struct flag *const[]){&flag_server, &flag_output, NULL},
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_output, NULL},
     .run = run_release,
 };

@@ -70,6 +70,6 @@ const struct command command_quota_apply = {
                    "QuotaSubtrees likewise replace the trees of MCAD's shared forest.",
     .example = "berth quota apply examples/story/queues.yaml\n"
                "berth quota apply --withdraw kueue",
-    .flags = (const struct flag *const[]){&flag_server, &flag_withdraw, &flag_output, NULL},
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_withdraw, &flag_output, NULL},
     .run = run,
 };

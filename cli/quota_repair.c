@@ -42,6 +42,6 @@ const struct command command_quota_repair = {
         "declaration and the pools' charges. It is safe at any time, and needed only if\n"
         "something other than berth has changed them in Redis.",
     .example = "berth quota repair",
-    .flags = (const struct flag *const[]){&flag_server, &flag_output, NULL},
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_output, NULL},
     .run = run,
 };

@@ -143,6 +143,6 @@ const struct command command_quota_show = {
                    "borrowing, what is used and free, and each pool's part. Then the claims,\n"
                    "and MCAD's shared forest.",
     .example = "berth quota show",
-    .flags = (const struct flag *const[]){&flag_server, &flag_output, NULL},
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_output, NULL},
     .run = run,
 };

@@ -119,7 +119,7 @@ const struct command command_replay = {
                    "version comes out differently. It never writes to the ledger.",
     .example = "berth replay --pool lab\n"
                "berth replay --verify --redis redis://127.0.0.1:6379",
-    .flags = (const struct flag *const[]){&flag_server, &flag_direct, &flag_pool_filter,
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_direct, &flag_pool_filter,
                                           &flag_verify, &flag_output, NULL},
     .run = run,
 };

@@ -100,9 +100,11 @@ int with_client(const struct invocation *call,
                             struct berth_error *err),
                 struct berth_error *err)
 {
-    struct rpc_client *client;
-    int status = rpc_client_create(&client, flag_text(call, &flag_server), err);
+    struct rpc_credentials credentials;
+    TRY(flags_credentials(call, &credentials, err));
 
+    struct rpc_client *client;
+    int status = rpc_client_create(&client, flag_text(call, &flag_server), &credentials, err);
     if (status != BERTH_OK) {
         error_prefix(err, "--%s", flag_server.name);
         return status;

@@ -6,7 +6,9 @@
 #include "command.h"
 #include "ledger/redis_url.h"
 #include "replica/replica.h"
+#include "security_flags.h"
 
+#define CLIENT_FLAGS &flag_server, &flag_token_file, TLS_FLAGS
 #define BROKER_TUNING_FLAGS &flag_insecure, &flag_skew
 #define WORKER_TUNING_FLAGS \
     &flag_threads, &flag_lease, &flag_validity, &flag_termination_limit, &flag_stale_after
@@ -24,7 +26,7 @@ extern const struct flag flag_termination_limit;
 extern const struct flag flag_stale_after;
 extern const struct flag flag_pool_filter;
 
-/* Runs body with a client for --server. */
+/* Runs body with a client made from CLIENT_FLAGS. */
 int with_client(const struct invocation *call,
                 int (*body)(const struct invocation *call, struct rpc_client *client,
                             struct berth_error *err),

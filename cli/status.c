@@ -116,6 +116,6 @@ const struct command command_status = {
                    "its newest snapshot and how far deciding is behind. It exits with 1 if the\n"
                    "broker cannot be reached, or cannot use Redis.",
     .example = "berth status --server tcp://127.0.0.1:7400",
-    .flags = (const struct flag *const[]){&flag_server, &flag_output, NULL},
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_output, NULL},
     .run = run,
 };

@@ -130,7 +130,7 @@ const struct command command_watch = {
                    "restart of the service. With -o json, each entry is one line.",
     .example = "berth watch --pool lab\n"
                "berth watch --after 41 -o json",
-    .flags = (const struct flag *const[]){&flag_server, &flag_pool_filter, &flag_after, &flag_count,
+    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_pool_filter, &flag_after, &flag_count,
                                           &flag_output, NULL},
     .run = run,
 };

@@ -15,6 +15,7 @@ enum {
 };
 
 struct rpc_client {
+    struct rpc_credentials credentials;
     size_t current; /* the broker to try first: the last that served a call */
     size_t count;
     struct rpc_link links[];
@@ -31,7 +32,8 @@ static int open_link(struct rpc_link *link, const char *url, size_t length, stru
     return rpc_link_open(link, &broker, err);
 }
 
-int rpc_client_create(struct rpc_client **out, const char *urls, struct berth_error *err)
+int rpc_client_create(struct rpc_client **out, const char *urls,
+                      const struct rpc_credentials *credentials, struct berth_error *err)
 {
     size_t count = 1;
     for (const char *at = urls; *at != '\0'; at++)
@@ -40,6 +42,7 @@ int rpc_client_create(struct rpc_client **out, const char *urls, struct berth_er
     struct rpc_client *client = calloc(1, sizeof *client + count * sizeof *client->links);
     if (client == NULL)
         return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory for a client");
+    client->credentials = *credentials;
     client->count = count;
 
     for (size_t i = 0; i < count; i++) {
@@ -142,6 +145,8 @@ int rpc_call(struct rpc_client *client, struct arena *arena, const ProtobufCMess
 
     call->method = pb_string(method->name);
     call->request = pb_pack(arena, request);
+    if (client->credentials.token != NULL)
+        call->token = pb_string(client->credentials.token);
     if (options.idempotency_key != NULL)
         call->idempotency_key = pb_string(options.idempotency_key);
     if (protobuf_c_message_get_packed_size(&call->base) > CALL_LIMIT)

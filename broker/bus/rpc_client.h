@@ -3,9 +3,16 @@
 #define BERTH_BUS_RPC_CLIENT_H
 
 #include "bus/endpoint.h"
+#include "bus/tls.h"
 #include "wire/service.h"
 
 struct rpc_client;
+
+/* What it points to must last as long as the client. */
+struct rpc_credentials {
+    const char *token;       /* optional */
+    struct tls_identity tls; /* for tls+tcp:// addresses */
+};
 
 struct rpc_options {
     int64_t timeout_ms;
@@ -15,7 +22,8 @@ struct rpc_options {
 };
 
 /* urls has one address, or several with commas between them. It connects when it needs to. */
-int rpc_client_create(struct rpc_client **out, const char *urls, struct berth_error *err);
+int rpc_client_create(struct rpc_client **out, const char *urls,
+                      const struct rpc_credentials *credentials, struct berth_error *err);
 void rpc_client_destroy(struct rpc_client *client);
 
 /* Calls the method that takes this type of request. *response, a pointer to the method's response

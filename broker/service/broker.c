@@ -155,7 +155,9 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
 {
     struct broker_settings bound = *settings;
     struct broker broker = {
-        .service = {.redis = &settings->redis, .skew_ms = settings->skew_ms},
+        .service = {.redis = &settings->redis,
+                    .skew_ms = settings->skew_ms,
+                    .access = settings->access},
         .ledger = {.url = &settings->redis},
     };
 

@@ -4,6 +4,7 @@
 
 #include "bus/http_server.h"
 #include "ledger/redis_url.h"
+#include "service/access.h"
 
 struct broker_settings {
     struct redis_url redis;
@@ -13,6 +14,7 @@ struct broker_settings {
     struct http_settings http;   /* with no host, there is no such listener */
     const char *advertised_host; /* NULL: each socket's own host, or else the machine's name */
     int64_t skew_ms;
+    struct access *access; /* NULL if there are no tokens */
 };
 
 /* Serves until a signal tells the process to stop, whether or not Redis is there. listening is

@@ -23,6 +23,7 @@ enum {
 struct job {
     TAILQ_ENTRY(job) link;
     const pb_call *call;
+    struct access *access; /* NULL if the call needs no token */
     reply_callback *done;
     void *context;
     int64_t arrived_ms; /* these three by the steady clock */
@@ -88,9 +89,6 @@ static int run_method(void *context, struct berth_error *err)
     struct arena *arena = attempt->call.arena;
 
     const ProtobufCMethodDescriptor *method = service_find_method(envelope->method);
-    if (method == NULL)
-        return error_set(err, BERTH_UNIMPLEMENTED, "there is no method \"%.100s\"",
-                         envelope->method);
     if (!attempt->job->was_parked && clock_steady_ms() > attempt->job->deadline_ms)
         return error_set(err, BERTH_DEADLINE_EXCEEDED, "the call timed out before its turn");
 
@@ -132,7 +130,8 @@ static void run_job(struct dispatcher *dispatcher, struct ledger *ledger, struct
     struct arena arena = {.limit = CALL_MEMORY_LIMIT};
     struct attempt attempt = {
         .job = job,
-        .call = {dispatcher->service, ledger, &arena, job->call->idempotency_key, job->deadline_ms},
+        .call = {dispatcher->service, ledger, &arena, job->call->idempotency_key, job->deadline_ms,
+                 .access = job->access, .token = job->call->token},
     };
     struct berth_error err;
     int status = arena_guard(&arena, run_method, &attempt, &err);
@@ -212,9 +211,15 @@ static void *serve(void *argument)
 
 static const char stopping_message[] = "the broker is stopping";
 
-void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call, reply_callback *done,
-                       void *context)
+static void submit(struct dispatcher *dispatcher, struct access *access, const pb_call *call,
+                   reply_callback *done, void *context)
 {
+    struct berth_error err;
+    if (service_admit(access, call->token, call->method, &err) != BERTH_OK) {
+        send_reply(done, context, err.status, err.message, (ProtobufCBinaryData){0});
+        return;
+    }
+
     struct job *job = malloc(sizeof *job);
     const int64_t now_ms = clock_steady_ms();
     const int64_t timeout_ms = call->timeout_ms != 0 ? call->timeout_ms : DEFAULT_TIMEOUT_MS;
@@ -225,6 +230,7 @@ void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call, reply
         !stopping && job != NULL && dispatcher->backlog + call->request.len <= BACKLOG_LIMIT;
     if (accepted) {
         *job = (struct job){.call = call,
+                            .access = access,
                             .done = done,
                             .context = context,
                             .arrived_ms = now_ms,
@@ -241,6 +247,18 @@ void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call, reply
     send_reply(done, context, stopping ? BERTH_UNAVAILABLE : BERTH_RESOURCE_EXHAUSTED,
                stopping ? stopping_message : "the broker has too many requests waiting",
                (ProtobufCBinaryData){0});
+}
+
+void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call, reply_callback *done,
+                       void *context)
+{
+    submit(dispatcher, dispatcher->service->access, call, done, context);
+}
+
+void dispatcher_submit_trusted(struct dispatcher *dispatcher, const pb_call *call,
+                               reply_callback *done, void *context)
+{
+    submit(dispatcher, NULL, call, done, context);
 }
 
 void dispatcher_wake(struct dispatcher *dispatcher)

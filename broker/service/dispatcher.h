@@ -24,9 +24,14 @@ void dispatcher_stop(struct dispatcher *dispatcher);
 /* After dispatcher_stop(), once no transport can submit. */
 void dispatcher_destroy(struct dispatcher *dispatcher);
 
-/* Never blocks. done is called exactly once, on any thread; call must last until then. */
+/* Never blocks. done is called exactly once, on any thread; call must last until then.
+ * A call that service_admit() refuses is answered at once, and takes no place in a queue. */
 void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call, reply_callback *done,
                        void *context);
+
+/* The same with no token needed: for the routes that are open, which make their own calls. */
+void dispatcher_submit_trusted(struct dispatcher *dispatcher, const pb_call *call,
+                               reply_callback *done, void *context);
 
 /* Tells parked calls that the journal has changed. */
 void dispatcher_wake(struct dispatcher *dispatcher);

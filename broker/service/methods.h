@@ -4,6 +4,7 @@
 
 #include "bus/feed.h"
 #include "ledger/ledger.h"
+#include "service/access.h"
 #include "wire/service.h"
 
 /* What all calls share. It does not change while they run. */
@@ -12,6 +13,7 @@ struct service {
     struct feed *snapshots;
     int64_t skew_ms;
     const char *broker_id;
+    struct access *access; /* NULL if there are no tokens */
 };
 
 struct service_call {
@@ -25,12 +27,23 @@ struct service_call {
      * and the caller would rather wait this long, from the call's arrival, and have the method run
      * again when the journal grows. */
     int64_t wait_ms;
+
+    /* The service's tokens, or NULL if this call needs none. A method of the role ACCESS_PUBLISH
+     * calls access_check_pool() as soon as it knows its pool. */
+    struct access *access;
+    const char *token;
 };
 
 /* NULL if there is no such method. */
 const ProtobufCMethodDescriptor *service_find_method(const char *name);
 
-/* request is of the method's input type; *response, of its output type, lives in the arena. */
+/* Whether the token may call the method of that name, as far as can be told without the request.
+ * It is cheap. Fails as access_check(), or with BERTH_UNIMPLEMENTED if there is no such method. */
+int service_admit(struct access *access, const char *token, const char *method,
+                  struct berth_error *err);
+
+/* Checks the token again, since the call may have waited. request is of the method's input type;
+ * *response, of its output type, lives in the arena. */
 int service_invoke(struct service_call *call, const ProtobufCMethodDescriptor *method,
                    const ProtobufCMessage *request, ProtobufCMessage **response,
                    struct berth_error *err);

@@ -69,6 +69,7 @@ int method_report_outcome(struct service_call *call, const void *request_message
     if (request->n_outcomes == 0)
         return error_set(err, BERTH_INVALID_ARGUMENT, "the report has no outcome");
     TRY(read_entry(call, request->sequence, &entry, err));
+    TRY(access_check_pool(call->access, call->token, entry->pool, err));
     if (request->incarnation[0] != '\0' && !text_equal(request->incarnation, entry->incarnation))
         return error_set(err, BERTH_NOT_FOUND,
                          "Redis has lost entry %" PRIu64 " of that incarnation", request->sequence);

@@ -164,6 +164,7 @@ int method_publish_snapshot(struct service_call *call, const void *request_messa
 {
     const pb_publish_snapshot_request *request = request_message;
     pb_publish_snapshot_response *response = response_message;
+    TRY(access_check_pool(call->access, call->token, request->pool, err));
     TRY(check_publish_request(request, err));
 
     const ProtobufCBinaryData snapshot = pb_pack(call->arena, &request->snapshot->base);

@@ -11,6 +11,7 @@ enum berth_status {
     BERTH_DEADLINE_EXCEEDED = 4,
     BERTH_NOT_FOUND = 5,
     BERTH_ALREADY_EXISTS = 6,
+    BERTH_PERMISSION_DENIED = 7,
     BERTH_RESOURCE_EXHAUSTED = 8,
     BERTH_FAILED_PRECONDITION = 9,
     BERTH_ABORTED = 10,
@@ -19,6 +20,7 @@ enum berth_status {
     BERTH_INTERNAL = 13,
     BERTH_UNAVAILABLE = 14,
     BERTH_DATA_LOSS = 15,
+    BERTH_UNAUTHENTICATED = 16,
 };
 
 /* Owned by the caller, and written only when a call fails. Functions accept NULL in its place. */
