@@ -33,4 +33,6 @@ subdir('cli')
 berth = executable('berth', 'cli/main.c', dependencies: cli,
   link_whole: [core_archive, service_archive, cli_archive], install: true)
 
+subdir('cli/reference')
+subdir('packaging')
 subdir('tests')

@@ -23,6 +23,7 @@ const struct flag flag_log_format = {
     .name = "log-format",
     .value = "FORMAT",
     .fallback = "text",
+    .choices = "text json",
     .help = "text, or json for one object a line",
 };
 

@@ -7,9 +7,23 @@ enum {
     LINE_WIDTH = 80,
 };
 
+const char *help_arguments(struct arena *arena, const struct command *command)
+{
+    if (command->operands == NULL)
+        return "[FLAGS]";
+    return arena_printf(arena, "[FLAGS] %s", command->operands);
+}
+
+const char *help_meaning(struct arena *arena, const struct flag *flag)
+{
+    if (flag->fallback == NULL)
+        return flag->help;
+    return arena_printf(arena, "%s (default: %s)", flag->help, flag->fallback);
+}
+
 void help_print_overview(FILE *stream, const struct command *const *commands)
 {
-    fputs("berth decides which batch and GPU workloads start, and who is evicted for them.\n"
+    fputs("berth decides " HELP_PURPOSE ".\n"
           "\n"
           "Usage: berth COMMAND [FLAGS] [ARGUMENTS]\n"
           "       berth --version\n"
@@ -20,8 +34,7 @@ void help_print_overview(FILE *stream, const struct command *const *commands)
         fprintf(stream, "  %-13s %s\n", (*commands)->name, (*commands)->summary);
     fputs("\n"
           "berth COMMAND --help describes one, with an example.\n"
-          "Exit status: 0 done, whatever the verdicts; 1 failed or differs; 2 bad usage or\n"
-          "input.\n",
+          "Exit status: " HELP_EXIT_STATUS "\n",
           stream);
 }
 
@@ -49,10 +62,7 @@ static void print_flag(struct arena *arena, const struct flag *flag)
     column += printf("--%s", flag->name);
     if (flag->value != NULL)
         column += printf(" %s", flag->value);
-    if (flag->fallback != NULL)
-        print_wrapped(arena_printf(arena, "%s (default: %s)", flag->help, flag->fallback), column);
-    else
-        print_wrapped(flag->help, column);
+    print_wrapped(help_meaning(arena, flag), column);
 }
 
 static void print_lines(const char *indent, const char *lines)
@@ -67,16 +77,13 @@ static void print_lines(const char *indent, const char *lines)
 
 void help_print_command(struct arena *arena, const struct command *command)
 {
-    printf("Usage: berth %s [FLAGS]", command->name);
-    if (command->operands != NULL)
-        printf(" %s", command->operands);
-    printf("\n\n");
+    printf("Usage: berth %s %s\n\n", command->name, help_arguments(arena, command));
     print_lines("", command->description);
 
     printf("\nFlags:\n");
     for (const struct flag *const *flag = command->flags; *flag != NULL; flag++)
         print_flag(arena, *flag);
-    printf("\nA flag --some-name can also be given as the variable BERTH_SOME_NAME.\n");
+    printf("\n" HELP_VARIABLES "\n");
 
     printf("\nExample:\n");
     print_lines("  ", command->example);

@@ -1,4 +1,4 @@
-"""libberth, installed in a folder, and the examples built against it."""
+"""berth, installed in a folder, and the examples built against its library."""
 
 import os
 import subprocess
@@ -9,15 +9,36 @@ from program import ROOT
 BUILD = Path(os.environ["BERTH"]).resolve().parent
 
 
-def output_of(*command, variables=None):
+def output_of(*command, variables=None, timeout=300):
     return subprocess.run(
         list(map(str, command)),
         env=os.environ | (variables or {}),
         stdout=subprocess.PIPE,
         text=True,
-        timeout=300,
+        timeout=timeout,
         check=True,
     ).stdout
+
+
+def check_demo(script, variables=None):
+    """Runs that copy of scripts/demo, whose story must come in order."""
+    rest = output_of(script, variables=variables)
+    for words in [
+        "WithinQuota",
+        "Borrowing",
+        "InCohortReclamation",
+        "kill -9",
+        "ADMIT",
+        "verified",
+    ]:
+        assert words in rest, f"{words} is not in: {rest}"
+        rest = rest.partition(words)[2]
+
+
+def check_installed_demo(prefix):
+    """The same, with only what was installed below prefix."""
+    variables = {"BERTH": "", "PATH": f"{prefix / 'bin'}:{os.environ['PATH']}"}
+    check_demo(prefix / "share/berth/scripts/demo", variables)
 
 
 class Installation:
@@ -25,6 +46,7 @@ class Installation:
         output_of("meson", "install", "-C", BUILD, "--no-rebuild", "--destdir", folder)
         self.folder = folder
         self.libraries = next(folder.rglob("libberth.a")).parent
+        self.prefix = next(folder.rglob("bin/berth")).parents[1]
 
     def flags(self, *options):
         variables = {

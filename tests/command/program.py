@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -38,6 +39,10 @@ class Program:
         )
         assert result.returncode == status, result.stderr
         return result
+
+    def commands(self):
+        """The names that --help lists."""
+        return re.findall(r"^  (\w+(?: \w+)?)  ", self.run("--help").stdout, re.MULTILINE)
 
     def json(self, *arguments, now=NOW):
         return json.loads(self.run(*arguments, "-o", "json", "--now", now).stdout)

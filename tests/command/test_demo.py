@@ -1,22 +1,10 @@
-import subprocess
-
+from installation import check_demo, check_installed_demo
 from program import ROOT
 
 
 def test_the_demo_tells_its_story_and_ends():
-    result = subprocess.run(
-        [ROOT / "scripts" / "demo"], capture_output=True, text=True, timeout=120, check=False
-    )
+    check_demo(ROOT / "scripts" / "demo")
 
-    assert result.returncode == 0, result.stderr
-    rest = result.stdout
-    for words in [
-        "WithinQuota",
-        "Borrowing",
-        "InCohortReclamation",
-        "kill -9",
-        "ADMIT",
-        "verified",
-    ]:
-        assert words in rest
-        rest = rest.partition(words)[2]
+
+def test_the_installed_demo_needs_no_checkout(installed):
+    check_installed_demo(installed.prefix)

@@ -1,14 +1,9 @@
 """libberth, installed, as another program's build would find it."""
 
 import pytest
-from installation import Installation, output_of
+from installation import output_of
 from kai_objects import Pod, job, node, queue, together
 from program import STORY
-
-
-@pytest.fixture(scope="module")
-def installed(tmp_path_factory):
-    return Installation(tmp_path_factory.mktemp("installed"))
 
 
 @pytest.mark.parametrize("static", [False, True], ids=["shared", "static"])

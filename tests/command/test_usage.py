@@ -15,8 +15,7 @@ RECLAIM = [STORY / "queues.yaml", STORY / "3-reclaim.yaml"]
 
 
 def test_every_command_has_help_with_an_example(berth):
-    overview = berth.run("--help").stdout
-    names = re.findall(r"^  (\w+(?: \w+)?)  ", overview, re.MULTILINE)
+    names = berth.commands()
 
     assert {"schedule", "policy show"} <= set(names)
     for name in names:

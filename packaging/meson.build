@@ -1,0 +1,17 @@
+# What is installed besides the build's own products. scripts/demo finds the examples as it does in
+# the source tree, so both keep their places under share/berth.
+shared = get_option('datadir') / 'berth'
+manual = get_option('datadir') / 'doc/berth'
+
+install_data('../scripts/demo', install_dir: shared / 'scripts')
+foreach folder : ['clusters', 'kai', 'mcad', 'simulate', 'story', 'volcano']
+  install_subdir('../examples' / folder, install_dir: shared / 'examples')
+endforeach
+foreach file : ['decide.c', 'fits.c', 'mcad-preemption.yaml', 'preempt.c', 'turns.c']
+  install_data('../examples' / file, install_dir: shared / 'examples')
+endforeach
+
+install_data('../README.md', install_dir: manual)
+install_subdir('../docs', install_dir: manual)
+
+subdir('systemd')
