@@ -25,4 +25,10 @@ static inline int64_t clock_steady_ms(void)
     return clock_ns(CLOCK_MONOTONIC) / 1000000;
 }
 
+/* The same clock, for measuring. */
+static inline double clock_steady_seconds(void)
+{
+    return (double)clock_ns(CLOCK_MONOTONIC) / 1e9;
+}
+
 #endif

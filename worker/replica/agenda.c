@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "replica/worker_metrics.h"
 
 enum {
     IDLE_WAIT_MS = 60000
@@ -25,11 +26,14 @@ struct agenda_item {
 
     struct arena hint_arena;
     ProtobufCBinaryData hint;
+
+    struct arena gauges_arena;
+    struct pool_gauges gauges; /* of the last commit under this lease */
 };
 
-void agenda_init(struct agenda *agenda, const char *worker)
+void agenda_init(struct agenda *agenda, const char *worker, struct metrics *metrics)
 {
-    *agenda = (struct agenda){.worker = worker};
+    *agenda = (struct agenda){.worker = worker, .metrics = metrics};
     monitor_init(&agenda->monitor);
     TAILQ_INIT(&agenda->items);
     LIST_INIT(&agenda->in_hand);
@@ -37,7 +41,7 @@ void agenda_init(struct agenda *agenda, const char *worker)
 
 void agenda_destroy(struct agenda *agenda)
 {
-    agenda_set_leases(agenda, &(struct held_leases){0});
+    agenda_set_leases(agenda, &(struct held_leases){0}, &(struct pool_names){0});
     monitor_destroy(&agenda->monitor);
 }
 
@@ -60,6 +64,7 @@ static struct agenda_item *add_item(struct agenda *agenda, const struct held_lea
     item->arena = arena;
     TAILQ_INSERT_HEAD(&agenda->items, item, link);
     log_info(agenda->worker, "has pool %s, at epoch %" PRIu64, item->pool, item->lease.epoch);
+    metrics_add(agenda->metrics, &metric_leases_taken, NO_LABELS, 1);
     return item;
 }
 
@@ -70,6 +75,7 @@ static void remove_item(struct agenda *agenda, struct agenda_item *item)
     log_info(agenda->worker, "no longer has pool %s", item->pool);
     TAILQ_REMOVE(&agenda->items, item, link);
     arena_free(&item->hint_arena);
+    arena_free(&item->gauges_arena);
     arena_free(&arena);
 }
 
@@ -83,13 +89,26 @@ static bool is_still_held(const struct agenda_item *item, const struct held_leas
     return false;
 }
 
-void agenda_set_leases(struct agenda *agenda, const struct held_leases *held)
+static bool is_wanted(const struct agenda_item *item, const struct pool_names *wanted)
+{
+    VECTOR_EACH (pool, wanted) {
+        if (text_equal(*pool, item->pool))
+            return true;
+    }
+    return false;
+}
+
+void agenda_set_leases(struct agenda *agenda, const struct held_leases *held,
+                       const struct pool_names *wanted)
 {
     monitor_enter(&agenda->monitor);
     for (struct agenda_item *item = TAILQ_FIRST(&agenda->items), *next; item != NULL; item = next) {
         next = TAILQ_NEXT(item, link);
-        if (!is_still_held(item, held))
-            remove_item(agenda, item);
+        if (is_still_held(item, held))
+            continue;
+        if (is_wanted(item, wanted))
+            metrics_add(agenda->metrics, &metric_leases_lost, NO_LABELS, 1);
+        remove_item(agenda, item);
     }
     VECTOR_EACH (each, held) {
         struct agenda_item *item = find_item(agenda, each->pool);
@@ -164,6 +183,7 @@ static void begin_turn(struct agenda *agenda, struct agenda_item *item, struct t
     cycle->pool = arena_strdup(cycle->arena, item->pool);
     cycle->lease = item->lease;
     cycle->generation = item->newest_generation;
+    cycle->gauges = NULL;
     item->tried_generation = item->newest_generation;
     cycle->hint.len = item->hint.len;
     cycle->hint.data = arena_copy(cycle->arena, item->hint.data, item->hint.len);
@@ -211,11 +231,38 @@ void agenda_end_turn(struct agenda *agenda, struct turn *turn, struct turn_outco
             item->tried_generation = cycle->generation;
         item->standing = outcome.standing;
         item->retry_at_ms = outcome.retry_ms != 0 ? clock_steady_ms() + outcome.retry_ms : 0;
+        if (cycle->gauges != NULL) {
+            arena_free(&item->gauges_arena);
+            item->gauges = pool_gauges_copy(&item->gauges_arena, cycle->gauges);
+        }
     }
     /* This thread may be busy when the time to retry comes. */
     if (outcome.retry_ms != 0)
         monitor_notify_one(&agenda->monitor);
     monitor_leave(&agenda->monitor);
+}
+
+int agenda_collect(void *context, struct text *out, struct berth_error *err)
+{
+    struct agenda *agenda = context;
+    struct metrics *now = metrics_create();
+
+    metrics_declare(now, &metric_leases, NO_LABELS);
+    metrics_declare(now, &metric_busy_threads, NO_LABELS);
+    monitor_enter(&agenda->monitor);
+    for (const struct agenda_item *item = TAILQ_FIRST(&agenda->items); item != NULL;
+         item = TAILQ_NEXT(item, link)) {
+        metrics_add(now, &metric_leases, NO_LABELS, 1);
+        pool_gauges_show(&item->gauges, now);
+    }
+    for (const struct turn *turn = LIST_FIRST(&agenda->in_hand); turn != NULL;
+         turn = LIST_NEXT(turn, link))
+        metrics_add(now, &metric_busy_threads, NO_LABELS, 1);
+    monitor_leave(&agenda->monitor);
+
+    const int status = metrics_write(now, out, err);
+    metrics_destroy(now);
+    return status;
 }
 
 struct pool_names agenda_close(struct agenda *agenda, struct arena *arena)

@@ -12,17 +12,19 @@
 
 struct agenda {
     const char *worker; /* for the log */
+    struct metrics *metrics;
     struct monitor monitor;
     TAILQ_HEAD(, agenda_item) items; /* the pool whose turn was longest ago is first */
     LIST_HEAD(, turn) in_hand;
     bool closed;
 };
 
-void agenda_init(struct agenda *agenda, const char *worker);
+void agenda_init(struct agenda *agenda, const char *worker, struct metrics *metrics);
 void agenda_destroy(struct agenda *agenda);
 
-/* From now on the agenda has these pools and no others. */
-void agenda_set_leases(struct agenda *agenda, const struct held_leases *held);
+/* From now on the agenda has these pools and no others. wanted is what was asked for. */
+void agenda_set_leases(struct agenda *agenda, const struct held_leases *held,
+                       const struct pool_names *wanted);
 
 /* Returns false if the notice's pool is not on the agenda. */
 bool agenda_take_notice(struct agenda *agenda, const pb_snapshot_notice *notice);
@@ -33,6 +35,9 @@ bool agenda_take_notice(struct agenda *agenda, const pb_snapshot_notice *notice)
 bool agenda_await_turn(struct agenda *agenda, struct turn *turn);
 
 void agenda_end_turn(struct agenda *agenda, struct turn *turn, struct turn_outcome outcome);
+
+/* A metrics_collector, for the leases and the gauges of their pools. */
+int agenda_collect(void *context, struct text *out, struct berth_error *err);
 
 /* No more turns begin. Returns the pools of those that have not ended, in the arena. */
 struct pool_names agenda_close(struct agenda *agenda, struct arena *arena);

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "base/amount.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/text.h"
@@ -11,6 +12,7 @@
 #include "replica/holds.h"
 #include "replica/news.h"
 #include "replica/share.h"
+#include "replica/worker_metrics.h"
 
 /* Each conflict means that another pool has committed, so all together make progress. After this
  * many the pool gives way to the worker's others. */
@@ -61,9 +63,10 @@ static bool is_news(struct arena *arena, const struct pool_state *state, const p
            !text_equal(entry->answer_digest, digest_of(pb_pack(arena, &state->answer->base)).text);
 }
 
-/* Brings state->holds up to date, and fills the parts of the commit that come of deciding. */
+/* Brings state->holds up to date, and fills the gauges and the parts of the commit that come of
+ * deciding. */
 static int decide(struct cycle *cycle, const struct survey *survey, const struct pool_state *state,
-                  struct commit *commit, struct berth_error *err)
+                  struct commit *commit, struct pool_gauges *gauges, struct berth_error *err)
 {
     struct arena *arena = cycle->arena;
     const struct publication *newest = &state->newest;
@@ -93,7 +96,11 @@ static int decide(struct cycle *cycle, const struct survey *survey, const struct
 
     const struct engine_input input = {snapshot, policy, view, newest->now_ms};
     struct engine_output output;
+    const double start = clock_steady_seconds();
     TRY(engine_decide(arena, &input, &output, err));
+    metrics_observe(cycle->metrics, &metric_decide_duration, NO_LABELS,
+                    clock_steady_seconds() - start);
+    *gauges = pool_gauges_of(arena, cycle->pool, snapshot, &output, &share.declared_queues);
     holds_add(arena, state->holds, &observation, output.decisions);
 
     commit->entry = entry_for(cycle, state, output.decisions);
@@ -121,6 +128,19 @@ static void log_commit(const struct cycle *cycle, const pb_decision_set *answer,
              counts[PB_ENUM(VERDICT, PREEMPT)], counts[PB_ENUM(VERDICT, WAIT)], elapsed_ms);
 }
 
+static int commit_and_count(struct cycle *cycle, const struct commit *commit,
+                            struct commit_result *result, struct berth_error *err)
+{
+    const double start = clock_steady_seconds();
+    const int status = ledger_commit(cycle->ledger, cycle->arena, commit, result, err);
+
+    worker_metrics_count_commit(cycle->metrics, status, result->is_conflict,
+                                clock_steady_seconds() - start);
+    if (status == BERTH_OK)
+        worker_metrics_count_decisions(cycle->metrics, commit->entry);
+    return status;
+}
+
 static int try_once(struct cycle *cycle, struct commit_result *result, struct berth_error *err)
 {
     const int64_t start_ms = clock_steady_ms();
@@ -131,15 +151,24 @@ static int try_once(struct cycle *cycle, struct commit_result *result, struct be
                            POOL_HOLDS | POOL_ANSWER | POOL_REPORTS, &survey, &state, err));
     cycle->generation = state.newest.generation;
 
-    bool is_due = state.decided_generation < state.newest.generation;
+    /* Redis's clock tells how long the snapshot has waited so far, and this machine's the rest. */
+    const double stored_at = clock_steady_seconds() -
+                             (double)amount_max(survey.now_ms - state.newest.received_ms, 0) / 1e3;
+    const bool is_undecided = state.decided_generation < state.newest.generation;
+    bool is_due = is_undecided;
     if (!is_due && state.newest.generation != 0)
         TRY(ledger_refresh(cycle->ledger, cycle->arena, cycle->pool, &is_due, err));
     if (!is_due)
         return BERTH_OK;
 
     struct commit commit = {survey.incarnation, cycle->lease, cycle->rules.validity_ms};
-    TRY(decide(cycle, &survey, &state, &commit, err));
-    TRY(ledger_commit(cycle->ledger, cycle->arena, &commit, result, err));
+    struct pool_gauges *gauges = ARENA_NEW(cycle->arena, struct pool_gauges);
+    TRY(decide(cycle, &survey, &state, &commit, gauges, err));
+    TRY(commit_and_count(cycle, &commit, result, err));
+    cycle->gauges = gauges;
+    if (is_undecided)
+        metrics_observe(cycle->metrics, &metric_decision_delay, NO_LABELS,
+                        clock_steady_seconds() - stored_at);
     if (commit.is_news)
         log_commit(cycle, commit.answer, result->sequence, clock_steady_ms() - start_ms);
     return BERTH_OK;

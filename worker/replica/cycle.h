@@ -4,6 +4,7 @@
 #define BERTH_REPLICA_CYCLE_H
 
 #include "ledger/members.h"
+#include "replica/pool_gauges.h"
 
 struct cycle_rules {
     int64_t validity_ms;
@@ -16,11 +17,13 @@ struct cycle {
     struct arena *arena;
     struct cycle_rules rules;
     const char *worker;
+    struct metrics *metrics;
     const char *pool;
     struct lease lease;
     ProtobufCBinaryData hint; /* optional: an encoded snapshot, which may save fetching it */
 
-    uint64_t generation; /* set to the one that it found, even if it then fails */
+    uint64_t generation;              /* set to the one that it found, even if it then fails */
+    const struct pool_gauges *gauges; /* set if it has committed; in the arena */
 };
 
 /* Decides on the pool's newest snapshot, unless that has been done and shared quota has not changed

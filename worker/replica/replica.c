@@ -10,10 +10,12 @@
 #include "ledger/attempts.h"
 #include "ledger/readiness.h"
 #include "ledger/replication.h"
+#include "metrics/exporter.h"
 #include "process/memory.h"
 #include "process/signals.h"
 #include "replica/agenda.h"
 #include "replica/rendezvous.h"
+#include "replica/worker_metrics.h"
 
 enum {
     ROUNDS_PER_LEASE = 5,
@@ -25,6 +27,7 @@ struct replica {
     const struct replica_settings *settings;
     const pb_member *self;
     struct agenda agenda;
+    struct exporter exporter;
 
     /* The main thread's. */
     struct ledger ledger;
@@ -39,7 +42,8 @@ static void *decide_pools(void *argument)
     struct replica *replica = argument;
     struct ledger ledger = {.url = &replica->settings->redis};
     struct arena arena = {0};
-    struct turn turn = {.cycle = {&ledger, &arena, replica->settings->rules, replica->self->id}};
+    struct turn turn = {.cycle = {&ledger, &arena, replica->settings->rules, replica->self->id,
+                                  replica->exporter.metrics}};
 
     while (agenda_await_turn(&replica->agenda, &turn)) {
         agenda_end_turn(&replica->agenda, &turn, turn_take(&turn));
@@ -91,7 +95,7 @@ static int run_round(struct replica *replica, struct berth_error *err)
 
     struct held_leases held;
     TRY(ledger_keep_leases(ledger, arena, replica->self->id, &wanted, lease_ms, &held, err));
-    agenda_set_leases(&replica->agenda, &held);
+    agenda_set_leases(&replica->agenda, &held, &wanted);
     return ledger_count_replicas(ledger, err);
 }
 
@@ -137,8 +141,10 @@ static void keep_leases(struct replica *replica)
 
         if (left_ms <= 0 || await_notice(replica, (int)amount_min(left_ms, SIGNAL_CHECK_MS))) {
             struct berth_error err;
+            const int status = run_round(replica, &err);
 
-            readiness_update(&readiness, &replica->ledger, run_round(replica, &err), &err);
+            readiness_update(&readiness, &replica->ledger, status, &err);
+            exporter_set_readiness(&replica->exporter, status, &err);
             next_round_ms = clock_steady_ms() + round_ms;
         }
     }
@@ -177,7 +183,11 @@ int replica_run(const struct replica_settings *settings, struct berth_error *err
 
     signals_hold();
     memory_return_promptly();
-    agenda_init(&replica.agenda, replica.self->id);
+    exporter_init(&replica.exporter, "worker");
+    worker_metrics_declare(replica.exporter.metrics, settings->thread_count);
+    agenda_init(&replica.agenda, replica.self->id, replica.exporter.metrics);
+    replica.exporter.collect = agenda_collect;
+    replica.exporter.collector_context = &replica.agenda;
 
     int status = subscription_create(&replica.notices, err);
     if (status == BERTH_OK)
@@ -185,6 +195,7 @@ int replica_run(const struct replica_settings *settings, struct berth_error *err
 
     subscription_destroy(replica.notices);
     agenda_destroy(&replica.agenda);
+    exporter_destroy(&replica.exporter);
     ledger_close(&replica.ledger);
     arena_free(&replica.round_arena);
     arena_free(&replica.scratch);

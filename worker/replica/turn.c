@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "ledger/attempts.h"
+#include "replica/worker_metrics.h"
 
 enum {
     AT_ONCE_MS = 1,
@@ -27,6 +28,7 @@ static int64_t retry_after(const struct cycle *cycle, int status, const struct b
                  cycle->generation, err->message);
     if (is_transient(status))
         return TRANSIENT_RETRY_MS;
+    metrics_add(cycle->metrics, &metric_failures, NO_LABELS, 1);
     ledger_note_problem(cycle->ledger, cycle->pool, cycle->generation, err->message, NULL);
     return PROBLEM_RETRY_MS;
 }
