@@ -44,15 +44,11 @@ bool eviction_quote(struct seating *seating, struct toll *toll, struct setback *
     return has_found;
 }
 
-struct losses {
-    VECTOR_OF(struct victim);
-};
-
 /* All that are taken, dependents included. */
-static struct losses losses_of(const struct hunt *hunt)
+static struct victims losses_of(const struct hunt *hunt)
 {
     struct arena *scratch = hunt->joint->session->scratch;
-    struct losses losses = {0};
+    struct victims losses = {0};
 
     VECTOR_EACH (entry, &hunt->taken) {
         const struct quarry *quarry = *entry;
@@ -70,7 +66,7 @@ static struct losses losses_of(const struct hunt *hunt)
 /* Admissions of this cycle that are taken back leave no trace in the answer, so each eviction must
  * be needed, and allowed, as if they had never been. Where the best set has both, those are set
  * aside and the search is made again. Leaves all of *losses seized, whether or not they suffice. */
-static bool seize_victims(struct seating *seating, struct setback *setback, struct losses *losses)
+static bool seize_victims(struct seating *seating, struct setback *setback, struct victims *losses)
 {
     struct joint *joint = seating->joint;
 
@@ -80,7 +76,7 @@ static bool seize_victims(struct seating *seating, struct setback *setback, stru
             return false;
 
         hunt_take_best(&hunt);
-        const struct losses taken = losses_of(&hunt);
+        const struct victims taken = losses_of(&hunt);
 
         hunt_spare_from(&hunt, 0);
         VECTOR_EACH (loss, &taken) {
@@ -104,7 +100,7 @@ bool eviction_carry_out(struct seating *seating, struct setback *setback)
     struct joint *joint = seating->joint;
     struct unit *claimant = seating->unit;
     const size_t evictions_before = joint->eviction_count;
-    struct losses losses = {0};
+    struct victims losses = {0};
     struct victims evicted = {0};
 
     if (!seize_victims(seating, setback, &losses) || !seating_fits(seating, ROOM_FUTURE)) {
