@@ -116,7 +116,7 @@ bool eviction_carry_out(struct seating *seating, struct setback *setback)
         if (victim->state == UNIT_RUNNING)
             VECTOR_PUSH(joint->session->arena, &evicted, *loss);
         story_note_fate(joint, claimant, victim, FATE_CHOSEN);
-        tenant_remove(joint, victim, claimant, loss->rule);
+        tenant_remove(joint, victim, claimant);
     }
 
     const bool has_room =

@@ -73,7 +73,7 @@ static void undo_from(struct joint *joint, uint32_t turn)
             VECTOR_PUSH(joint->session->scratch, &spared, *victim);
         joint->eviction_count -= unit->eviction_count;
         tenant_seize(joint, unit);
-        tenant_remove(joint, unit, NULL, unit->rule);
+        tenant_remove(joint, unit, NULL);
         unit->times_displaced--;
     }
     VECTOR_EACH (victim, &spared)

@@ -82,7 +82,6 @@ struct unit {
 
     /* If it is evicted, or was displaced. */
     const struct unit *preemptor;
-    enum eviction_rule rule;
 };
 
 struct joint {

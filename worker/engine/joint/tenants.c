@@ -102,13 +102,11 @@ void tenant_put_back(struct joint *joint, struct unit *unit)
     draw_on_budgets(joint, unit, -1);
 }
 
-void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *preemptor,
-                   enum eviction_rule rule)
+void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *preemptor)
 {
     unit->is_seized = false;
     unit->seized_by = NULL;
     unit->preemptor = preemptor;
-    unit->rule = rule;
     joint->removals++;
     if (unit->state == UNIT_RUNNING) {
         unit->state = UNIT_EVICTED;

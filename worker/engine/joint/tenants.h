@@ -18,8 +18,7 @@ void tenant_seize(struct joint *joint, struct unit *unit);
 void tenant_put_back(struct joint *joint, struct unit *unit);
 
 /* Ends the tenancy of a unit that is seized: it is evicted if it ran, and else waits again. */
-void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *preemptor,
-                   enum eviction_rule rule);
+void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *preemptor);
 
 /* Undoes that, for one that ran. */
 void tenant_reinstate(struct joint *joint, struct unit *unit);
