@@ -238,7 +238,7 @@ static void lower_pod_sets(struct lowering *lowering, struct origin *origin)
         part.never_preempts |= pod->never_preempts;
         if (pod_spec_is_pending(pod))
             VECTOR_PUSH(lowering->arena, &pending, *index);
-        else if (!pod_spec_has_finished(pod))
+        else if (!pod_has_finished(pod))
             VECTOR_PUSH(lowering->arena, &core.pods, *index);
     }
     if (origin->spec->admission == NULL) {

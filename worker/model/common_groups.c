@@ -101,7 +101,7 @@ static void sort_pods(struct split *split, struct want *want)
         split->has_held_pods |= mark == MARK_HELD;
         if (pod->phase == PB_ENUM(POD_PHASE, SUCCEEDED))
             count_pod(want, pod);
-        if (pod_spec_has_finished(pod) || (pod->terminating && !PB_HAS(pod, node)))
+        if (pod_has_finished(pod) || (pod->terminating && !PB_HAS(pod, node)))
             continue;
 
         if (pod->terminating || mark == MARK_VICTIM)

@@ -56,7 +56,7 @@ static bool is_group(const struct origin *origin)
 
 static bool lives_on(const struct lowering *lowering, const pb_pod *pod, const char *node)
 {
-    return PB_HAS(pod, node) && !pod->terminating && !pod_spec_has_finished(pod) &&
+    return PB_HAS(pod, node) && !pod->terminating && !pod_has_finished(pod) &&
            text_equal(lowering->source->nodes[pod->node]->name, node);
 }
 

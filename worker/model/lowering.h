@@ -3,6 +3,7 @@
 #define BERTH_MODEL_LOWERING_H
 
 #include "model/common_form.h"
+#include "wire/pod.h"
 
 /* What the ledger says of a pod. */
 enum pod_mark {
@@ -68,11 +69,6 @@ static inline const char *lowering_key(const struct lowering *lowering, uint32_t
 {
     return arena_printf(lowering->arena, "%s/%s", lowering->source->namespaces[namespace]->name,
                         name);
-}
-
-static inline bool pod_spec_has_finished(const pb_pod *pod)
-{
-    return pod->phase == PB_ENUM(POD_PHASE, SUCCEEDED) || pod->phase == PB_ENUM(POD_PHASE, FAILED);
 }
 
 static inline bool pod_spec_is_pending(const pb_pod *pod)

@@ -2,11 +2,7 @@
 
 #include "base/amount.h"
 #include "forest/forest.h"
-
-static bool is_finished(const pb_pod *pod)
-{
-    return pod->phase == PB_ENUM(POD_PHASE, SUCCEEDED) || pod->phase == PB_ENUM(POD_PHASE, FAILED);
-}
+#include "wire/pod.h"
 
 /* Good until the text is used again. */
 static const char *full_name(struct text *text, const pb_namespace *namespace, const char *name)
@@ -61,9 +57,10 @@ struct sightings sightings_in(struct arena *arena, const pb_snapshot *snapshot)
 
         if (PB_HAS(pod, node) || pod->phase != PB_ENUM(POD_PHASE, UNSPECIFIED))
             workload_index_put(&sightings.pods, full_name(&text, namespace, pod->name), "", pod);
-        if (PB_HAS(pod, node) && PB_HAS(pod, workload) && !pod->terminating && !is_finished(pod))
+        if (PB_HAS(pod, node) && PB_HAS(pod, workload) && !pod->terminating &&
+            !pod_has_finished(pod))
             bound[pod->workload]++;
-        if (PB_HAS(pod, node) && pod->terminating && !is_finished(pod))
+        if (PB_HAS(pod, node) && pod->terminating && !pod_has_finished(pod))
             names_intern(&sightings.nodes_with_leavers, snapshot->nodes[pod->node]->name, NULL);
     }
     return sightings;
@@ -110,7 +107,7 @@ enum victim_state sightings_of_victim(struct sightings *sightings, const pb_vict
     if (victim->pod[0] != '\0') {
         const pb_pod *pod = find_started(sightings, victim->pod, victim->pod_uid);
 
-        if (pod == NULL || is_finished(pod))
+        if (pod == NULL || pod_has_finished(pod))
             return VICTIM_GONE;
         return pod->terminating ? VICTIM_TERMINATING : VICTIM_UNTOUCHED;
     }

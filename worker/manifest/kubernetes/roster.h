@@ -5,6 +5,7 @@
 #define BERTH_MANIFEST_KUBERNETES_ROSTER_H
 
 #include "manifest/kubernetes/pod.h"
+#include "wire/pod.h"
 
 /* A Pod, or the template of some. */
 struct member {
@@ -165,10 +166,5 @@ void gangs_sort(struct draft *draft);
 
 /* Makes workloads of them, under names that no other has. */
 void gangs_publish(struct draft *draft);
-
-static inline bool pod_has_finished(const pb_pod *pod)
-{
-    return pod->phase == PB_ENUM(POD_PHASE, SUCCEEDED) || pod->phase == PB_ENUM(POD_PHASE, FAILED);
-}
 
 #endif
