@@ -118,13 +118,11 @@ static int do_errand(void *context, struct berth_error *err)
 
 int run_job(struct run *run, session_job job, void *context, struct berth_error *err)
 {
-    const struct arena_mark inner = arena_mark(&run->scratch);
-    const struct arena_mark outer = arena_mark(&run->outer_scratch);
+    const struct scratch_mark mark = scratch_mark(&run->session);
     struct errand errand = {&run->session, job, context};
     const int status = arena_guard(run->session.arena, do_errand, &errand, err);
 
-    arena_rewind(&run->outer_scratch, outer);
-    arena_rewind(&run->scratch, inner);
+    scratch_rewind(&run->session, mark);
     return status;
 }
 

@@ -85,6 +85,23 @@ struct session {
     struct watch watch;
 };
 
+/* A mark of both scratch arenas, for work that may use either. */
+struct scratch_mark {
+    struct arena_mark inner;
+    struct arena_mark outer;
+};
+
+static inline struct scratch_mark scratch_mark(const struct session *session)
+{
+    return (struct scratch_mark){arena_mark(session->scratch), arena_mark(session->outer_scratch)};
+}
+
+static inline void scratch_rewind(struct session *session, struct scratch_mark mark)
+{
+    arena_rewind(session->outer_scratch, mark.outer);
+    arena_rewind(session->scratch, mark.inner);
+}
+
 /* Puts the pending workloads in line. The plugins must be open. */
 void session_form_lines(struct session *session);
 

@@ -46,12 +46,10 @@ static struct unit *first_futile(struct joint *joint)
                 !unit_may_try(joint, unit))
                 continue;
 
-            const struct arena_mark inner = arena_mark(session->scratch);
-            const struct arena_mark outer = arena_mark(session->outer_scratch);
+            const struct scratch_mark mark = scratch_mark(session);
             first = first_at_mercy_of(joint, unit, first);
             unit->kindred->setback.met_settled_plans = false;
-            arena_rewind(session->outer_scratch, outer);
-            arena_rewind(session->scratch, inner);
+            scratch_rewind(session, mark);
         }
     }
     return first;

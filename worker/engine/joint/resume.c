@@ -171,13 +171,11 @@ void joint_resume(struct joint *joint)
     for (int on_its_nodes = 1; on_its_nodes >= 0; on_its_nodes--) {
         VECTOR_EACH (workload, &session->preemptors) {
             struct unit *unit = unit_of(joint, *workload);
-            const struct arena_mark inner = arena_mark(session->scratch);
-            const struct arena_mark outer = arena_mark(session->outer_scratch);
+            const struct scratch_mark mark = scratch_mark(session);
 
             if ((*workload)->holds->claim == NULL && unit_may_try(joint, unit))
                 keep_promise(joint, unit, on_its_nodes);
-            arena_rewind(session->outer_scratch, outer);
-            arena_rewind(session->scratch, inner);
+            scratch_rewind(session, mark);
         }
     }
     /* A promise that cannot be kept takes no quota, in the ledger either. */

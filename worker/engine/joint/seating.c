@@ -206,7 +206,7 @@ static bool seat_by_trial(const struct seating *seating, enum room least, size_t
 
     struct pod *pod = seating->pods.items[at];
     const struct pod *twin = at > 0 && !seating->is_entangled ? seating->pods.items[at - 1] : NULL;
-    const struct arena_mark scratch_mark = arena_mark(session->scratch);
+    const struct arena_mark inner = arena_mark(session->scratch);
     const struct option_list options = fit_all(session, pod, least);
     bool is_seated = false;
 
@@ -223,7 +223,7 @@ static bool seat_by_trial(const struct seating *seating, enum room least, size_t
         if (!is_seated)
             undo_rollback(&session->undo, mark);
     }
-    arena_rewind(session->scratch, scratch_mark);
+    arena_rewind(session->scratch, inner);
     return is_seated;
 }
 

@@ -273,8 +273,7 @@ bool unit_take_turn(struct joint *joint, struct unit *unit)
     if (kindred->failed_in_pass == joint->pass && !story_is_about(joint, unit))
         return false;
 
-    const struct arena_mark inner = arena_mark(session->scratch);
-    const struct arena_mark outer = arena_mark(session->outer_scratch);
+    const struct scratch_mark mark = scratch_mark(session);
     struct setback setback = {.can_never_fit = kindred->setback.can_never_fit};
 
     story_begin_turn(joint, unit);
@@ -283,7 +282,6 @@ bool unit_take_turn(struct joint *joint, struct unit *unit)
         kindred->failed_in_pass = joint->pass;
     if (!works && may_evict(joint, unit))
         kindred->setback = setback;
-    arena_rewind(session->outer_scratch, outer);
-    arena_rewind(session->scratch, inner);
+    scratch_rewind(session, mark);
     return works;
 }

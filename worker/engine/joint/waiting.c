@@ -137,13 +137,11 @@ void joint_prepare_waits(struct joint *joint)
                 continue;
 
             if (kindred->wait == NULL) {
-                const struct arena_mark inner = arena_mark(session->scratch);
-                const struct arena_mark outer = arena_mark(session->outer_scratch);
+                const struct scratch_mark mark = scratch_mark(session);
 
                 kindred->wait = look_into(joint, unit, &(struct text){.arena = session->scratch});
                 kindred->spokesman = unit;
-                arena_rewind(session->outer_scratch, outer);
-                arena_rewind(session->scratch, inner);
+                scratch_rewind(session, mark);
             }
         }
     }

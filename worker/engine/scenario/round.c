@@ -7,12 +7,10 @@
 static bool search(struct session *session, const struct search_rules *rules,
                    const struct bid *step, int64_t budget)
 {
-    const struct arena_mark inner = arena_mark(session->scratch);
-    const struct arena_mark outer = arena_mark(session->outer_scratch);
+    const struct scratch_mark mark = scratch_mark(session);
     const bool is_solved = hunt_for_victims(session, rules, step, budget);
 
-    arena_rewind(session->outer_scratch, outer);
-    arena_rewind(session->scratch, inner);
+    scratch_rewind(session, mark);
     return is_solved;
 }
 

@@ -62,14 +62,12 @@ static void block_if_strict(struct joint *joint, struct lane *lane)
     if (!head->workload->queue->spec->strict_fifo || head->part->kind != PART_GANG)
         return;
 
-    const struct arena_mark inner = arena_mark(session->scratch);
-    const struct arena_mark outer = arena_mark(session->outer_scratch);
+    const struct scratch_mark mark = scratch_mark(session);
     if (head->is_claiming || unit_can_ever_fit(joint, head)) {
         while (lane->head + 1 != lane->end)
             unit_of(joint, *++lane->head)->blocked_by = head;
     }
-    arena_rewind(session->outer_scratch, outer);
-    arena_rewind(session->scratch, inner);
+    scratch_rewind(session, mark);
 }
 
 /* Passes over those whose turn is a foregone failure, and enters the lane unless that ends it. */
