@@ -95,7 +95,10 @@ int config_load_base(const struct config *config, const struct config_kind *kind
                      const char *profile, struct policy *policy, struct berth_error *err)
 {
     TRY(config_load_profile(config->arena, profile != NULL ? profile : kind->dialect, policy, err));
-    if (!text_equal(policy->dialect, kind->dialect))
+
+    const bool is_guest =
+        kind->guest_dialect != NULL && text_equal(policy->dialect, kind->guest_dialect);
+    if (!is_guest && !text_equal(policy->dialect, kind->dialect))
         return config_fail(config, config->root, err, "%s does not go with the profile %s",
                            kind->title, policy->profile);
     return BERTH_OK;

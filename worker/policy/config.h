@@ -15,6 +15,7 @@ struct config {
 struct config_kind {
     const char *title;   /* for messages */
     const char *dialect; /* of the profiles that it goes with, and the name of the usual one */
+    const char *guest_dialect; /* optional: another whose profiles take the file too */
     const char *api_group;
     const char *kind;           /* NULL if the file has none */
     const char *config_map_key; /* under which the system keeps it in a ConfigMap, if it does */
@@ -38,7 +39,7 @@ extern const struct config_kind config_kind_volcano;
 int config_load_profile(struct arena *arena, const char *name, struct policy *policy,
                         struct berth_error *err);
 
-/* The same for the profile under a system's own file. Refuses one of another dialect. */
+/* The same for the profile under a system's own file. Refuses one that does not take the kind. */
 int config_load_base(const struct config *config, const struct config_kind *kind,
                      const char *profile, struct policy *policy, struct berth_error *err);
 

@@ -84,11 +84,7 @@ static int load(const struct config *config, const char *profile, struct policy 
         return config_fail(config, enable, err, "it is neither true nor false");
 
     /* What the file says of fair sharing wins; where it is silent, the named profile does. */
-    const bool is_for_berth = profile != NULL && text_starts_with(profile, "berth");
-    if (is_for_berth)
-        TRY(config_load_profile(config->arena, profile, policy, err));
-    else
-        TRY(config_load_base(config, &config_kind_kueue, profile, policy, err));
+    TRY(config_load_base(config, &config_kind_kueue, profile, policy, err));
     if (fair_sharing != NULL) {
         const char *suffix = is_switched_on(config, fair_sharing) ? "-fair" : "";
 
@@ -96,7 +92,7 @@ static int load(const struct config *config, const char *profile, struct policy 
                                 arena_printf(config->arena, "%s%s", policy->dialect, suffix),
                                 policy, err));
     }
-    if (strategies != NULL && is_for_berth)
+    if (strategies != NULL && text_equal(policy->dialect, config_kind_kueue.guest_dialect))
         config_warn(config->arena, policy, "PreemptionStrategiesIgnored",
                     "preemptionStrategies are not honoured: berth's fair sharing has one rule");
     else if (strategies != NULL)
@@ -108,6 +104,7 @@ static int load(const struct config *config, const char *profile, struct policy 
 const struct config_kind config_kind_kueue = {
     .title = "Kueue's Configuration",
     .dialect = "kueue",
+    .guest_dialect = "berth",
     .api_group = "config.kueue.x-k8s.io/",
     .kind = "Configuration",
     .config_map_key = "controller_manager_config.yaml",
