@@ -9,7 +9,8 @@
 #include "base/arena.h"
 
 /* --some-flag can also be given as the variable BERTH_SOME_FLAG; the command line wins.
- * Shells complete a value, or an operand, that is called FILE, DIR or PROFILE as such. */
+ * Shells complete a value, or an operand, that is called FILE, DIR or PROFILE as such, and one
+ * that is called "this|that" to those words. */
 struct flag {
     const char *name;
     char letter;          /* optional short form */

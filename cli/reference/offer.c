@@ -1,7 +1,10 @@
 #include "offer.h"
 
+#include <ctype.h>
+
 #include "base/text.h"
 #include "commands.h"
+#include "markup.h"
 #include "policy/profiles.h"
 
 /* placeholder is what --help calls the value. */
@@ -13,6 +16,8 @@ static struct offer offer_for(struct arena *arena, const char *placeholder, cons
         return (struct offer){OFFER_NOTHING, ""};
     if (choices != NULL)
         text_add(&words, choices);
+    else if (islower((unsigned char)placeholder[0]))
+        text_add(&words, replaced(arena, placeholder, "|", " "));
     if (strstr(placeholder, "PROFILE") != NULL) {
         for (const struct profile *profile = profiles; profile->name != NULL; profile++)
             text_printf(&words, "%s%s", words.length > 0 ? " " : "", profile->name);
