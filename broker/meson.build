@@ -39,6 +39,7 @@ service_sources = files(
   'bus/rpc_link.c',
   'bus/rpc_server.c',
   'bus/socket.c',
+  'bus/tls.c',
   'client/producer.c',
   'ledger/attempts.c',
   'ledger/blob.c',
@@ -105,6 +106,7 @@ ledger_scripts = embed.process(
 
 # Debian's Mbed TLS comes without a pkg-config file.
 service_libraries = [
+  cc.find_library('mbedx509', has_headers: 'mbedtls/x509_crt.h'),
   cc.find_library('mbedcrypto', has_headers: 'mbedtls/md.h'),
   nng,
   dependency('hiredis'),

@@ -1,5 +1,6 @@
 cli_sources = files(
   'broker.c',
+  'broker_flags.c',
   'check.c',
   'command.c',
   'commands.c',

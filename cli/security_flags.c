@@ -89,7 +89,7 @@ int flags_tls(const struct invocation *call, struct tls_identity *out, struct be
     if ((out->certificate == NULL) != (out->key == NULL))
         return error_set(err, BERTH_INVALID_ARGUMENT, "--%s and --%s go together",
                          flag_tls_cert.name, flag_tls_key.name);
-    return BERTH_OK;
+    return tls_identity_check(out, err);
 }
 
 static int read_token(const struct invocation *call, const char **out, struct berth_error *err)

@@ -7,6 +7,7 @@
 #include "service/access.h"
 
 #define TLS_FLAGS &flag_tls_cert, &flag_tls_key, &flag_tls_ca
+#define SECURITY_FILE_FLAGS &flag_tokens, TLS_FLAGS
 
 extern const struct flag flag_tokens;
 extern const struct flag flag_token_file;

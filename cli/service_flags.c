@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/log.h"
+
 const struct flag flag_server = {
     .name = "server",
     .value = "URL",
@@ -22,7 +24,7 @@ const struct flag flag_listen = {
     .name = "listen",
     .value = "URL",
     .fallback = ENDPOINT_DEFAULT,
-    .help = "where to take calls; port 0 picks a free one",
+    .help = "where to take calls, by tcp:// or tls+tcp://; port 0 picks a free one",
 };
 
 const struct flag flag_http = {
@@ -33,7 +35,7 @@ const struct flag flag_http = {
 
 const struct flag flag_insecure = {
     .name = "insecure",
-    .help = "allow listening off loopback, though there is no authentication",
+    .help = "allow listening off loopback with no authentication",
 };
 
 const struct flag flag_skew = {
@@ -84,8 +86,8 @@ const struct flag flag_pool_filter = {
     .help = "only this pool's entries",
 };
 
-static int parse_endpoint(const struct invocation *call, const struct flag *flag,
-                          struct endpoint *out, struct berth_error *err)
+int flag_endpoint(const struct invocation *call, const struct flag *flag, struct endpoint *out,
+                  struct berth_error *err)
 {
     const int status = (flag == &flag_http ? endpoint_parse_http
                                            : endpoint_parse)(flag_text(call, flag), out, err);
@@ -119,8 +121,22 @@ int flag_listener(const struct invocation *call, const struct flag *flag, struct
 {
     if (flag_text(call, flag) == NULL)
         return BERTH_OK;
-    TRY(parse_endpoint(call, flag, out, err));
-    return flag_is_on(call, &flag_insecure) ? BERTH_OK : endpoint_require_loopback(out, err);
+    TRY(flag_endpoint(call, flag, out, err));
+    if (endpoint_is_loopback(out) || flag_is_on(call, &flag_insecure))
+        return BERTH_OK;
+
+    const struct endpoint_url url = endpoint_format(out);
+    if (flag_text(call, &flag_tokens) == NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "--%s: %s is not on loopback, and anyone who reaches it could use it. "
+                         "Give --tokens, or --insecure to allow that",
+                         flag->name, url.text);
+    /* No refusal: a mesh or a proxy may encrypt, and whoever then had to add --insecure would be
+     * open to all on the day that --tokens got lost. */
+    if (!out->has_tls)
+        log_warn("access", "%s has no TLS: whoever can read its traffic can read the tokens",
+                 url.text);
+    return BERTH_OK;
 }
 
 int flag_pool_or_all(const struct invocation *call, const char **out, struct berth_error *err)

@@ -9,7 +9,6 @@
 #include "security_flags.h"
 
 #define CLIENT_FLAGS &flag_server, &flag_token_file, TLS_FLAGS
-#define BROKER_TUNING_FLAGS &flag_insecure, &flag_skew
 #define WORKER_TUNING_FLAGS \
     &flag_threads, &flag_lease, &flag_validity, &flag_termination_limit, &flag_stale_after
 
@@ -32,7 +31,12 @@ int with_client(const struct invocation *call,
                             struct berth_error *err),
                 struct berth_error *err);
 
-/* An address to listen on: off loopback only with --insecure. Leaves *out alone if it is unset. */
+/* The address that a flag has, which must be set. */
+int flag_endpoint(const struct invocation *call, const struct flag *flag, struct endpoint *out,
+                  struct berth_error *err);
+
+/* An address to listen on: off loopback only with --tokens or --insecure, both of which the command
+ * must list. Leaves *out alone if it is unset. */
 int flag_listener(const struct invocation *call, const struct flag *flag, struct endpoint *out,
                   struct berth_error *err);
 

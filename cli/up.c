@@ -1,8 +1,11 @@
+#include <errno.h>
+#include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
+#include "broker_flags.h"
 #include "commands.h"
 #include "process/supervisor.h"
-#include "service_flags.h"
 
 enum {
     MOST_WORKERS = 64
@@ -21,20 +24,41 @@ static const struct flag flag_workers = {
     .help = "how many workers to run",
 };
 
-static struct words pass_on(const struct invocation *call, const struct flag *const *flags)
-{
-    struct words words = {0};
+#define FLAG_LIST(...) ((const struct flag *const[]){__VA_ARGS__, NULL})
 
+/* A value that is not an absolute path gets base before it. */
+static void pass_on(const struct invocation *call, const struct flag *const *flags,
+                    const char *base, struct words *words)
+{
     for (; *flags != NULL; flags++) {
         const struct flag *flag = *flags;
+        const char *value = flag_text(call, flag);
 
-        if (flag->value != NULL)
-            VECTOR_PUSH(call->arena, &words,
-                        arena_printf(call->arena, "--%s=%s", flag->name, flag_text(call, flag)));
+        if (flag->value != NULL && value != NULL)
+            VECTOR_PUSH(call->arena, words,
+                        arena_printf(call->arena, "--%s=%s%s", flag->name,
+                                     value[0] == '/' ? "" : base, value));
         else if (flag_is_on(call, flag))
-            VECTOR_PUSH(call->arena, &words, arena_printf(call->arena, "--%s", flag->name));
+            VECTOR_PUSH(call->arena, words, arena_printf(call->arena, "--%s", flag->name));
     }
-    return words;
+}
+
+/* The children run in the data folder. Links are left as they are: a mounted secret is replaced by
+ * pointing its link elsewhere. */
+static int pass_flags_on(const struct invocation *call, struct supervisor_settings *settings,
+                         struct berth_error *err)
+{
+    char folder[PATH_MAX];
+    if (getcwd(folder, sizeof folder) == NULL)
+        return error_set(err, BERTH_UNAVAILABLE, "cannot find the working directory: %s",
+                         strerror(errno));
+
+    const char *base = arena_printf(call->arena, "%s/", folder);
+    pass_on(call, FLAG_LIST(SECURITY_FILE_FLAGS), base, &settings->broker_flags);
+    pass_on(call, FLAG_LIST(BROKER_TUNING_FLAGS, &flag_log_format), "", &settings->broker_flags);
+    pass_on(call, FLAG_LIST(TLS_FLAGS), base, &settings->worker_flags);
+    pass_on(call, FLAG_LIST(WORKER_TUNING_FLAGS, &flag_log_format), "", &settings->worker_flags);
+    return BERTH_OK;
 }
 
 static void print_ready(const char *rpc_url)
@@ -45,24 +69,24 @@ static void print_ready(const char *rpc_url)
 
 static int run(const struct invocation *call, struct berth_error *err)
 {
-    struct supervisor_settings settings = {
-        .data_path = flag_text(call, &flag_data),
-        .broker_flags = pass_on(
-            call, (const struct flag *const[]){BROKER_TUNING_FLAGS, &flag_log_format, NULL}),
-        .worker_flags = pass_on(
-            call, (const struct flag *const[]){WORKER_TUNING_FLAGS, &flag_log_format, NULL}),
-    };
+    struct broker_settings broker = {0};
     int64_t workers = 0;
 
-    TRY(flag_listener(call, &flag_listen, &settings.listen, err));
-    TRY(flag_listener(call, &flag_http, &settings.http, err));
-    TRY(flag_integer(call, &flag_workers, 1, MOST_WORKERS, &workers, err));
-    settings.worker_count = (size_t)workers;
-
     /* The children read these for themselves, but a mistake should be found before any starts. */
-    TRY(flag_duration_ms(call, &flag_skew, &(int64_t){0}, err));
+    TRY(flags_broker(call, &broker, err));
     TRY(flags_tune_worker(call, &(struct replica_settings){0}, err));
+    TRY(access_open(&broker.access, flag_text(call, &flag_tokens), err));
+    access_close(broker.access);
+    TRY(flag_integer(call, &flag_workers, 1, MOST_WORKERS, &workers, err));
 
+    struct supervisor_settings settings = {
+        .data_path = flag_text(call, &flag_data),
+        .listen = broker.rpc,
+        .http = broker.http.address,
+        .worker_count = (size_t)workers,
+        .passes_hangup_on = flag_text(call, &flag_tokens) != NULL,
+    };
+    TRY(pass_flags_on(call, &settings, err));
     return supervisor_run(call->arena, &settings, print_ready, err);
 }
 
@@ -72,10 +96,11 @@ const struct command command_up = {
     .description = "Runs the whole service on this machine, as child processes: redis-server (or\n"
                    "valkey-server) on a Unix socket with persistence on, a broker, and workers.\n"
                    "It prints \"ready at URL\" once they are, and restarts any that ends. Ctrl-C\n"
-                   "stops them all; none outlives it, even if it is killed.",
+                   "stops them all; none outlives it, even if it is killed. With --tokens,\n"
+                   "SIGHUP has the broker read them again.",
     .example = "berth up --data ~/berth-data --workers 2",
     .flags = (const struct flag *const[]){&flag_listen, &flag_http, &flag_data, &flag_workers,
-                                          BROKER_TUNING_FLAGS, WORKER_TUNING_FLAGS,
-                                          &flag_log_format, NULL},
+                                          SECURITY_FILE_FLAGS, BROKER_TUNING_FLAGS,
+                                          WORKER_TUNING_FLAGS, &flag_log_format, NULL},
     .run = run,
 };

@@ -6,6 +6,7 @@ static int run(const struct invocation *call, struct berth_error *err)
     struct replica_settings settings = {0};
 
     TRY(redis_url_parse(call->arena, flag_text(call, &flag_redis), &settings.redis, err));
+    TRY(flags_tls(call, &settings.tls, err));
     TRY(flags_tune_worker(call, &settings, err));
     return replica_run(&settings, err);
 }
@@ -17,6 +18,7 @@ const struct command command_worker = {
                    "commits to Redis, where it also finds the brokers. Workers take over the\n"
                    "pools of one that dies, and at once those of one that gets SIGTERM.",
     .example = "berth worker --redis redis://127.0.0.1:6379",
-    .flags = (const struct flag *const[]){&flag_redis, WORKER_TUNING_FLAGS, &flag_log_format, NULL},
+    .flags = (const struct flag *const[]){&flag_redis, TLS_FLAGS, WORKER_TUNING_FLAGS,
+                                          &flag_log_format, NULL},
     .run = run,
 };

@@ -48,7 +48,10 @@ static const char *read_port(const char *host, uint16_t *port)
 
 int endpoint_parse(const char *url, struct endpoint *out, struct berth_error *err)
 {
-    const char *host = text_starts_with(url, "tcp://") ? url + strlen("tcp://") : "";
+    out->has_tls = text_starts_with(url, "tls+");
+
+    const char *plain = out->has_tls ? url + strlen("tls+") : url;
+    const char *host = text_starts_with(plain, "tcp://") ? plain + strlen("tcp://") : "";
     const char *end = read_port(host, &out->port);
 
     if (end == NULL)
@@ -72,11 +75,13 @@ int endpoint_parse_http(const char *url, struct endpoint *out, struct berth_erro
 
 struct endpoint_url endpoint_format(const struct endpoint *endpoint)
 {
+    static const char *const schemes[2][2] = {{"tcp", "tls+tcp"}, {"http", "https"}};
     const bool ipv6 = strchr(endpoint->host, ':') != NULL;
     struct endpoint_url url;
 
-    snprintf(url.text, sizeof url.text, "%s://%s%s%s:%u", endpoint->is_http ? "http" : "tcp",
-             ipv6 ? "[" : "", endpoint->host, ipv6 ? "]" : "", endpoint->port);
+    snprintf(url.text, sizeof url.text, "%s://%s%s%s:%u",
+             schemes[endpoint->is_http][endpoint->has_tls], ipv6 ? "[" : "", endpoint->host,
+             ipv6 ? "]" : "", endpoint->port);
     return url;
 }
 
@@ -96,22 +101,15 @@ static bool is_loopback(const struct sockaddr *address)
            IN6_IS_ADDR_LOOPBACK(&((const struct sockaddr_in6 *)address)->sin6_addr);
 }
 
-int endpoint_require_loopback(const struct endpoint *endpoint, struct berth_error *err)
+bool endpoint_is_loopback(const struct endpoint *endpoint)
 {
     struct addrinfo *addresses;
-    const int failure = getaddrinfo(endpoint->host, NULL, NULL, &addresses);
-    if (failure != 0)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", endpoint->host,
-                         gai_strerror(failure));
+    if (getaddrinfo(endpoint->host, NULL, NULL, &addresses) != 0)
+        return false;
 
     bool loopback = true;
     for (const struct addrinfo *each = addresses; each != NULL; each = each->ai_next)
         loopback &= is_loopback(each->ai_addr);
     freeaddrinfo(addresses);
-    if (!loopback)
-        return error_set(err, BERTH_INVALID_ARGUMENT,
-                         "%s is not on loopback, and berth has no authentication: anyone who "
-                         "reaches it could read and publish. Give --insecure to allow that",
-                         endpoint_format(endpoint).text);
-    return BERTH_OK;
+    return loopback;
 }

@@ -1,4 +1,5 @@
-/* The addresses of sockets: tcp://HOST:PORT; and of HTTP listeners: http://HOST:PORT. */
+/* The addresses of sockets: tcp://HOST:PORT or tls+tcp://HOST:PORT; and of HTTP listeners:
+ * http://HOST:PORT. */
 #ifndef BERTH_BUS_ENDPOINT_H
 #define BERTH_BUS_ENDPOINT_H
 
@@ -13,6 +14,7 @@ struct endpoint {
     char host[256]; /* an IPv6 address has no brackets here */
     uint16_t port;  /* to listen on, 0 means any that is free */
     bool is_http;
+    bool has_tls;
 };
 
 struct endpoint_url {
@@ -28,7 +30,7 @@ struct endpoint_url endpoint_format(const struct endpoint *endpoint);
 /* Whether it means every address of the machine. */
 bool endpoint_is_wildcard(const struct endpoint *endpoint);
 
-/* Fails unless every address of its host is a loopback address. */
-int endpoint_require_loopback(const struct endpoint *endpoint, struct berth_error *err);
+/* Whether its host has addresses, and all of them are loopback addresses. */
+bool endpoint_is_loopback(const struct endpoint *endpoint);
 
 #endif

@@ -40,11 +40,17 @@ struct sources {
 
 struct subscription {
     nng_socket socket;
+    const struct tls_identity *tls;
     struct sources sources;
 };
 
-int feed_create(struct feed **out, struct endpoint *endpoint, int depth, struct berth_error *err)
+int feed_create(struct feed **out, struct endpoint *endpoint, const struct tls_identity *tls,
+                int depth, struct berth_error *err)
 {
+    *out = NULL;
+    if (endpoint->host[0] == '\0')
+        return BERTH_OK;
+
     struct feed *feed = calloc(1, sizeof *feed);
     if (feed == NULL)
         return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory for a feed");
@@ -53,7 +59,7 @@ int feed_create(struct feed **out, struct endpoint *endpoint, int depth, struct 
     int status = socket_open(nng_pub0_open, 1, &feed->socket, err);
     if (status == BERTH_OK) {
         NNG_MUST(nng_socket_set_int(feed->socket, NNG_OPT_SENDBUF, depth));
-        status = socket_listen(feed->socket, endpoint, err);
+        status = socket_listen(feed->socket, endpoint, tls, err);
     }
     if (status == BERTH_OK)
         *out = feed;
@@ -72,13 +78,16 @@ void feed_destroy(struct feed *feed)
 
 void feed_send(struct feed *feed, const char *pool, const ProtobufCMessage *notice)
 {
-    nng_msg *message = socket_message(pool, strlen(pool) + 1, notice);
+    if (feed == NULL)
+        return;
 
+    nng_msg *message = socket_message(pool, strlen(pool) + 1, notice);
     if (message != NULL && nng_sendmsg(feed->socket, message, 0) != 0)
         nng_msg_free(message);
 }
 
-int subscription_create(struct subscription **out, struct berth_error *err)
+int subscription_create(struct subscription **out, const struct tls_identity *tls,
+                        struct berth_error *err)
 {
     nng_socket socket;
     TRY(socket_open(nng_sub0_open, NOTICE_LIMIT, &socket, err));
@@ -91,6 +100,7 @@ int subscription_create(struct subscription **out, struct berth_error *err)
     NNG_MUST(nng_socket_set_int(socket, NNG_OPT_RECVBUF, SUBSCRIPTION_DEPTH));
     NNG_MUST(nng_socket_set(socket, NNG_OPT_SUB_SUBSCRIBE, "", 0));
     subscription->socket = socket;
+    subscription->tls = tls;
     *out = subscription;
     return BERTH_OK;
 }
@@ -113,6 +123,19 @@ static const struct source *find_source(const struct sources *sources, const cha
     return NULL;
 }
 
+static void dial(struct subscription *subscription, struct source *source)
+{
+    struct endpoint feed;
+
+    if (endpoint_parse(source->url, &feed, NULL) != BERTH_OK)
+        log_warn("bus", "cannot subscribe to %s: it is no address", source->url);
+    else if (feed.has_tls && subscription->tls->authority == NULL)
+        log_warn("bus", "cannot subscribe to %s without --tls-ca", source->url);
+    else if (socket_dialer(subscription->socket, &feed, subscription->tls, &source->dialer) != 0 ||
+             nng_dialer_start(source->dialer, NNG_FLAG_NONBLOCK) != 0)
+        log_warn("bus", "cannot subscribe to %s", source->url);
+}
+
 void subscription_follow(struct subscription *subscription, const char *const *urls, size_t count)
 {
     struct sources *before = &subscription->sources;
@@ -120,15 +143,15 @@ void subscription_follow(struct subscription *subscription, const char *const *u
     const int64_t now_ms = clock_steady_ms();
 
     for (size_t i = 0; i < count; i++) {
-        if (find_source(&after, urls[i]) != NULL)
+        if (urls[i][0] == '\0' || find_source(&after, urls[i]) != NULL)
             continue;
 
         const struct source *known = find_source(before, urls[i]);
         struct source source = {.url = arena_strdup(&after.arena, urls[i]), .wanted_ms = now_ms};
         if (known != NULL)
             source.dialer = known->dialer;
-        else if (nng_dial(subscription->socket, urls[i], &source.dialer, NNG_FLAG_NONBLOCK) != 0)
-            log_warn("bus", "cannot subscribe to %s", urls[i]);
+        else
+            dial(subscription, &source);
         VECTOR_PUSH(&after.arena, &after.list, source);
     }
     VECTOR_EACH (source, &before->list) {

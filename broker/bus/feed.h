@@ -4,12 +4,15 @@
 #define BERTH_BUS_FEED_H
 
 #include "bus/endpoint.h"
+#include "bus/tls.h"
 #include "wire/message.h"
 
 struct feed;
 
-/* A slow subscriber is kept at most depth notices, the newest. Updates the endpoint's port. */
-int feed_create(struct feed **out, struct endpoint *endpoint, int depth, struct berth_error *err);
+/* A slow subscriber is kept at most depth notices, the newest. Updates the endpoint's port.
+ * With no host the feed is shut: *out is NULL, and what is sent to it goes nowhere. */
+int feed_create(struct feed **out, struct endpoint *endpoint, const struct tls_identity *tls,
+                int depth, struct berth_error *err);
 void feed_destroy(struct feed *feed);
 
 /* From any thread; it never blocks. */
@@ -18,11 +21,13 @@ void feed_send(struct feed *feed, const char *pool, const ProtobufCMessage *noti
 /* Hears every pool, from any number of feeds. One thread uses it. */
 struct subscription;
 
-int subscription_create(struct subscription **out, struct berth_error *err);
+/* tls is for feeds that have TLS, and must last as long as the subscription. */
+int subscription_create(struct subscription **out, const struct tls_identity *tls,
+                        struct berth_error *err);
 void subscription_destroy(struct subscription *subscription);
 
 /* From now on it listens to these feeds, and drops those that have been left out for some seconds.
- * It connects in the background. */
+ * It connects in the background. An empty URL is that of a feed that is shut. */
 void subscription_follow(struct subscription *subscription, const char *const *urls, size_t count);
 
 /* Waits for a notice, and decodes it into the arena as pb_unpack() does. Returns false if none came

@@ -21,7 +21,8 @@ struct rpc_client {
     struct rpc_link links[];
 };
 
-static int open_link(struct rpc_link *link, const char *url, size_t length, struct berth_error *err)
+static int open_link(struct rpc_link *link, const char *url, size_t length,
+                     const struct tls_identity *tls, struct berth_error *err)
 {
     struct arena arena = {0};
     struct endpoint broker;
@@ -29,7 +30,7 @@ static int open_link(struct rpc_link *link, const char *url, size_t length, stru
 
     arena_free(&arena);
     TRY(status);
-    return rpc_link_open(link, &broker, err);
+    return rpc_link_open(link, &broker, tls, err);
 }
 
 int rpc_client_create(struct rpc_client **out, const char *urls,
@@ -49,7 +50,8 @@ int rpc_client_create(struct rpc_client **out, const char *urls,
         urls += strspn(urls, " ");
 
         const size_t length = strcspn(urls, ",");
-        const int status = open_link(&client->links[i], urls, length, err);
+        const int status =
+            open_link(&client->links[i], urls, length, &client->credentials.tls, err);
         if (status != BERTH_OK) {
             rpc_client_destroy(client);
             return status;

@@ -23,9 +23,15 @@ static void note_pipe(nng_pipe pipe, nng_pipe_ev event, void *context)
         atomic_compare_exchange_strong(&link->pipe_id, &id, 0);
 }
 
-int rpc_link_open(struct rpc_link *link, const struct endpoint *broker, struct berth_error *err)
+int rpc_link_open(struct rpc_link *link, const struct endpoint *broker,
+                  const struct tls_identity *tls, struct berth_error *err)
 {
-    *link = (struct rpc_link){.url = endpoint_format(broker)};
+    if (broker->has_tls && tls->authority == NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "%s needs --tls-ca, to check the broker's certificate",
+                         endpoint_format(broker).text);
+
+    *link = (struct rpc_link){*broker, tls};
     TRY(socket_open(nng_req0_open, REPLY_LIMIT, &link->socket, err));
 
     /* Only the caller knows whether a request is safe to send twice. */
@@ -65,7 +71,7 @@ static int dial(struct rpc_link *link, nng_duration timeout_ms)
     if (nng_dialer_id(link->dialer) > 0)
         nng_dialer_close(link->dialer);
 
-    int failure = nng_dialer_create(&link->dialer, link->socket, link->url.text);
+    int failure = socket_dialer(link->socket, &link->broker, link->tls, &link->dialer);
     struct dial_alarm alarm = {.dialer = link->dialer};
     if (failure == 0)
         failure = nng_aio_alloc(&alarm.timer, give_up_dialing, &alarm);
@@ -79,6 +85,18 @@ static int dial(struct rpc_link *link, nng_duration timeout_ms)
         failure = NNG_ETIMEDOUT;
     nng_aio_free(alarm.timer);
     return failure;
+}
+
+/* NNG tells little of a handshake that fails. */
+static const char *likely_cause(const struct rpc_link *link, int failure)
+{
+    if (failure != NNG_EPEERAUTH && failure != NNG_ECRYPTO && failure != NNG_ECONNSHUT &&
+        failure != NNG_ECONNRESET && failure != NNG_ECLOSED && failure != NNG_EPROTO)
+        return "";
+    if (!link->broker.has_tls)
+        return " (if it listens with TLS, write tls+tcp://)";
+    return " (it must listen with TLS, have this host as a DNS name in a certificate that --tls-ca "
+           "has signed, and accept --tls-cert if it asks for one)";
 }
 
 static nng_duration time_left_ms(int64_t deadline_ms)
@@ -108,13 +126,15 @@ int rpc_link_call(struct rpc_link *link, struct arena *arena, const pb_call *cal
                   ProtobufCBinaryData *response, struct berth_error *err)
 {
     const int64_t deadline_ms = clock_steady_ms() + call->timeout_ms;
-    const char *url = link->url.text;
+    const struct endpoint_url address = endpoint_format(&link->broker);
+    const char *url = address.text;
     int failure = 0;
 
     if (atomic_load(&link->pipe_id) == 0)
         failure = dial(link, (nng_duration)amount_min(call->timeout_ms, DIAL_MS));
     if (failure != 0)
-        return error_set(err, BERTH_UNAVAILABLE, "no broker at %s: %s", url, nng_strerror(failure));
+        return error_set(err, BERTH_UNAVAILABLE, "no broker at %s: %s%s", url,
+                         nng_strerror(failure), likely_cause(link, failure));
 
     nng_msg *answer = NULL;
     failure = send_and_receive(link->socket, call, deadline_ms, &answer);

@@ -6,18 +6,21 @@
 #include <stdatomic.h>
 
 #include "bus/endpoint.h"
+#include "bus/tls.h"
 #include "wire/service.h"
 
 /* It must not move while it is open. */
 struct rpc_link {
-    struct endpoint_url url;
+    struct endpoint broker;
+    const struct tls_identity *tls;
     nng_socket socket;
     nng_dialer dialer;
     atomic_int pipe_id; /* 0 while it is not connected; NNG's threads set it */
 };
 
 /* It connects at the first call, and at any that finds the connection lost. */
-int rpc_link_open(struct rpc_link *link, const struct endpoint *broker, struct berth_error *err);
+int rpc_link_open(struct rpc_link *link, const struct endpoint *broker,
+                  const struct tls_identity *tls, struct berth_error *err);
 /* Also takes a zeroed link. */
 void rpc_link_close(struct rpc_link *link);
 

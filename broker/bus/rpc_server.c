@@ -103,8 +103,8 @@ static void on_completion(void *argument)
     receive_next(exchange);
 }
 
-static int start(struct rpc_server *server, struct endpoint *endpoint, size_t capacity,
-                 struct berth_error *err)
+static int start(struct rpc_server *server, struct endpoint *endpoint,
+                 const struct tls_identity *tls, size_t capacity, struct berth_error *err)
 {
     /* Past this limit NNG hangs up without a word, so leave room for a refusal that explains. */
     TRY(socket_open(nng_rep0_open, 2 * CALL_LIMIT, &server->socket, err));
@@ -119,11 +119,12 @@ static int start(struct rpc_server *server, struct endpoint *endpoint, size_t ca
             return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory for %zu calls", capacity);
         receive_next(exchange);
     }
-    return socket_listen(server->socket, endpoint, err);
+    return socket_listen(server->socket, endpoint, tls, err);
 }
 
-int rpc_server_create(struct rpc_server **out, struct endpoint *endpoint, size_t capacity,
-                      rpc_receiver *receiver, void *context, struct berth_error *err)
+int rpc_server_create(struct rpc_server **out, struct endpoint *endpoint,
+                      const struct tls_identity *tls, size_t capacity, rpc_receiver *receiver,
+                      void *context, struct berth_error *err)
 {
     struct arena arena = {0};
     struct rpc_server *server = ARENA_NEW(&arena, struct rpc_server);
@@ -132,7 +133,7 @@ int rpc_server_create(struct rpc_server **out, struct endpoint *endpoint, size_t
     server->receiver = receiver;
     server->context = context;
 
-    const int status = start(server, endpoint, capacity, err);
+    const int status = start(server, endpoint, tls, capacity, err);
     if (status == BERTH_OK)
         *out = server;
     else

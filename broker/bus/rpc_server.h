@@ -3,6 +3,7 @@
 #define BERTH_BUS_RPC_SERVER_H
 
 #include "bus/endpoint.h"
+#include "bus/tls.h"
 #include "wire/service.h"
 
 struct rpc_server;
@@ -15,8 +16,9 @@ typedef void rpc_receiver(void *context, struct rpc_exchange *exchange, const pb
 
 /* At most capacity calls are open at once; later ones wait in their connections. A message that is
  * no Call is answered here. Updates the endpoint's port. */
-int rpc_server_create(struct rpc_server **out, struct endpoint *endpoint, size_t capacity,
-                      rpc_receiver *receiver, void *context, struct berth_error *err);
+int rpc_server_create(struct rpc_server **out, struct endpoint *endpoint,
+                      const struct tls_identity *tls, size_t capacity, rpc_receiver *receiver,
+                      void *context, struct berth_error *err);
 
 /* Every exchange must have been answered, and the receiver must answer new ones at once. */
 void rpc_server_destroy(struct rpc_server *server);

@@ -1,5 +1,6 @@
 #include "bus/socket.h"
 
+#include <nng/supplemental/tls/tls.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,13 +53,65 @@ void socket_close(nng_socket socket)
         pthread_detach(closer);
 }
 
-int socket_listen(nng_socket socket, struct endpoint *endpoint, struct berth_error *err)
+/* Left to itself, NNG admits a client that shows no certificate, and takes any server that the
+ * authority has signed for. server_name is NULL for a listener. Returns NNG's error number. */
+static int configure_tls(const struct tls_identity *tls, const char *server_name,
+                         nng_tls_config **out)
+{
+    const bool is_client = server_name != NULL;
+    int failure = nng_tls_config_alloc(out, is_client ? NNG_TLS_MODE_CLIENT : NNG_TLS_MODE_SERVER);
+
+    if (failure == 0 && is_client)
+        failure = nng_tls_config_server_name(*out, server_name);
+    if (failure == 0 && (is_client || tls->authority != NULL))
+        failure = nng_tls_config_auth_mode(*out, NNG_TLS_AUTH_MODE_REQUIRED);
+    if (failure == 0 && tls->authority != NULL)
+        failure = nng_tls_config_ca_chain(*out, tls->authority, NULL);
+    if (failure == 0 && tls->certificate != NULL)
+        failure = nng_tls_config_own_cert(*out, tls->certificate, tls->key, NULL);
+    return failure;
+}
+
+int socket_dialer(nng_socket socket, const struct endpoint *endpoint,
+                  const struct tls_identity *tls, nng_dialer *out)
+{
+    int failure = nng_dialer_create(out, socket, endpoint_format(endpoint).text);
+    if (failure != 0 || !endpoint->has_tls)
+        return failure;
+
+    nng_tls_config *config = NULL;
+    failure = configure_tls(tls, endpoint->host, &config);
+    if (failure == 0)
+        failure = nng_dialer_set_ptr(*out, NNG_OPT_TLS_CONFIG, config);
+    if (config != NULL)
+        nng_tls_config_free(config);
+    return failure;
+}
+
+static int secure_listener(nng_listener listener, const struct tls_identity *tls)
+{
+    nng_tls_config *config = NULL;
+    int failure = configure_tls(tls, NULL, &config);
+
+    if (failure == 0)
+        failure = nng_listener_set_ptr(listener, NNG_OPT_TLS_CONFIG, config);
+    if (config != NULL)
+        nng_tls_config_free(config);
+    return failure;
+}
+
+int socket_listen(nng_socket socket, struct endpoint *endpoint, const struct tls_identity *tls,
+                  struct berth_error *err)
 {
     const struct endpoint_url url = endpoint_format(endpoint);
     nng_listener listener;
     int port = 0;
 
-    int failure = nng_listen(socket, url.text, &listener, 0);
+    int failure = nng_listener_create(&listener, socket, url.text);
+    if (failure == 0 && endpoint->has_tls)
+        failure = secure_listener(listener, tls);
+    if (failure == 0)
+        failure = nng_listener_start(listener, 0);
     if (failure == 0)
         failure = nng_listener_get_int(listener, NNG_OPT_TCP_BOUND_PORT, &port);
     if (failure != 0)

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -205,6 +206,14 @@ static void restart_if_ended(struct child *child, int64_t *restart_at_ms)
     }
 }
 
+static void pass_hangup_on(void *context)
+{
+    const struct child *broker = context;
+
+    if (broker->pid != 0)
+        kill(broker->pid, SIGHUP);
+}
+
 static int supervise(struct supervisor *supervisor, void (*ready)(const char *rpc_url),
                      struct berth_error *err)
 {
@@ -253,8 +262,10 @@ int supervisor_run(struct arena *arena, const struct supervisor_settings *settin
         .restart_at_ms = ARENA_ARRAY(arena, int64_t, count),
         .child_count = count,
     };
-    const int status = supervise(&supervisor, ready, err);
+    if (settings->passes_hangup_on)
+        signals_on_hangup(pass_hangup_on, &supervisor.children[BROKER]);
 
+    const int status = supervise(&supervisor, ready, err);
     data_folder_leave(&folder);
     return status;
 }

@@ -14,6 +14,7 @@ struct supervisor_settings {
     struct endpoint listen;
     struct endpoint http; /* with no host, there is no such listener */
     size_t worker_count;
+    bool passes_hangup_on;     /* to the broker; or else SIGHUP stops them all */
     struct words broker_flags; /* passed on as they are */
     struct words worker_flags;
 };

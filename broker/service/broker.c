@@ -52,6 +52,8 @@ static void receive_from_bus(void *dispatcher, struct rpc_exchange *exchange, co
 static int advertise(struct broker *broker, const char *host, struct endpoint endpoint, char **url,
                      struct berth_error *err)
 {
+    if (endpoint.host[0] == '\0')
+        return BERTH_OK;
     if (host == NULL && endpoint_is_wildcard(&endpoint))
         host = broker->self->host;
     if (host != NULL)
@@ -77,11 +79,16 @@ static int open_sockets(struct broker *broker, struct broker_settings *settings,
                         struct berth_error *err)
 {
     const char *host = settings->advertised_host;
+    const struct tls_identity *tls = &settings->tls;
 
-    TRY(feed_create(&broker->service.snapshots, &settings->snapshots, SNAPSHOT_FEED_DEPTH, err));
-    TRY(feed_create(&broker->decisions, &settings->decisions, DECISION_FEED_DEPTH, err));
+    if (settings->snapshots.host[0] == '\0')
+        log_info(broker->self->id,
+                 "off loopback, notices need mutual TLS: workers will find snapshots in Redis");
+    TRY(feed_create(&broker->service.snapshots, &settings->snapshots, tls, SNAPSHOT_FEED_DEPTH,
+                    err));
+    TRY(feed_create(&broker->decisions, &settings->decisions, tls, DECISION_FEED_DEPTH, err));
     TRY(dispatcher_create(&broker->dispatcher, &broker->service, err));
-    TRY(rpc_server_create(&broker->server, &settings->rpc, OPEN_CALL_LIMIT, receive_from_bus,
+    TRY(rpc_server_create(&broker->server, &settings->rpc, tls, OPEN_CALL_LIMIT, receive_from_bus,
                           broker->dispatcher, err));
     TRY(open_gateway(broker, settings, err));
     TRY(advertise(broker, host, settings->rpc, &broker->self->rpc_url, err));

@@ -3,18 +3,20 @@
 #define BERTH_SERVICE_BROKER_H
 
 #include "bus/http_server.h"
+#include "bus/tls.h"
 #include "ledger/redis_url.h"
 #include "service/access.h"
 
 struct broker_settings {
     struct redis_url redis;
     struct endpoint rpc;
-    struct endpoint snapshots;
+    struct endpoint snapshots; /* with no host, a feed is shut */
     struct endpoint decisions;
     struct http_settings http;   /* with no host, there is no such listener */
     const char *advertised_host; /* NULL: each socket's own host, or else the machine's name */
     int64_t skew_ms;
-    struct access *access; /* NULL if there are no tokens */
+    struct tls_identity tls; /* for the sockets that have TLS */
+    struct access *access;   /* NULL if there are no tokens */
 };
 
 /* Serves until a signal tells the process to stop, whether or not Redis is there. listening is

@@ -189,7 +189,7 @@ int replica_run(const struct replica_settings *settings, struct berth_error *err
     replica.exporter.collect = agenda_collect;
     replica.exporter.collector_context = &replica.agenda;
 
-    int status = subscription_create(&replica.notices, err);
+    int status = subscription_create(&replica.notices, &settings->tls, err);
     if (status == BERTH_OK)
         status = work(&replica, &arena, err);
 

@@ -2,6 +2,7 @@
 #ifndef BERTH_REPLICA_REPLICA_H
 #define BERTH_REPLICA_REPLICA_H
 
+#include "bus/tls.h"
 #include "replica/cycle.h"
 
 struct replica_settings {
@@ -9,6 +10,7 @@ struct replica_settings {
     int64_t lease_ms;
     size_t thread_count; /* how many pools it may decide for at once */
     struct cycle_rules rules;
+    struct tls_identity tls; /* for brokers that announce snapshots with TLS */
 };
 
 /* Works until a signal tells the process to stop, whether or not Redis is there, and then gives its
