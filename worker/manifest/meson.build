@@ -34,6 +34,7 @@ core_sources += files(
   'kubernetes/nodes.c',
   'kubernetes/placement.c',
   'kubernetes/pod.c',
+  'kubernetes/resize.c',
   'kubernetes/resources.c',
   'kubernetes/roster.c',
   'kubernetes/shape.c',

@@ -110,8 +110,9 @@ struct member *member_read_unlisted(struct object *object)
     struct draft *draft = object->draft;
     const struct value *spec = field_map(object, object->root, "spec");
     const char *node = field_name(object, spec, "nodeName");
+    const struct pod_source source = {spec, .status = field_map(object, object->root, "status")};
     struct member *member =
-        member_read(object, spec, label_set_read(object, object->metadata, NULL, 0));
+        member_read_source(object, source, label_set_read(object, object->metadata, NULL, 0));
     pb_pod *pod = member->pod;
 
     pod->name = object_keep(object, object->name);

@@ -5,6 +5,7 @@
 #include "manifest/kubernetes/fingerprint.h"
 #include "manifest/kubernetes/labels.h"
 #include "manifest/kubernetes/placement.h"
+#include "manifest/kubernetes/resize.h"
 #include "manifest/spelling.h"
 
 /* As of Kubernetes 1.36. */
@@ -169,6 +170,8 @@ uint32_t pod_read(struct object *object, const struct pod_source *source)
 
     spelling_check(object, spec, pod_fields);
     read_containers(object, source, template);
+    if (source->status != NULL)
+        resize_account(object, source->status, template);
     if (own != NULL) {
         template->own = ARENA_NEW(draft->arena, struct container);
         *template->own = read_resources(object, source, own, "");

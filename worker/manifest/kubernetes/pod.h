@@ -33,6 +33,7 @@ struct pod_template {
 struct pod_source {
     const struct value *spec;     /* may be NULL: that pod asks for nothing */
     const struct value *added[2]; /* the `resources` of containers that an operator will add */
+    const struct value *status;   /* a Pod's, or NULL */
 
     /* It is a Pod by the time that Kueue sees it. The API server has then made limits stand for
      * absent requests, before any LimitRange could fill those in. */
