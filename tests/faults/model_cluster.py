@@ -1,4 +1,4 @@
-"""A cluster whose producer and executor are as careless as docs/protocol.md allows.
+"""A cluster whose producer and executor are as careless as docs/executor.md allows.
 
 It knows nothing of quota: it starts and evicts whatever it is told to, and records that it did.
 """
