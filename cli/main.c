@@ -7,6 +7,7 @@
 #include "engine/engine.h"
 #include "help.h"
 #include "output.h"
+#include "passwords.h"
 
 enum exit_status {
     EXIT_DONE = 0,
@@ -78,7 +79,12 @@ int main(int argc, char **argv)
         return EXIT_BAD_INPUT;
     }
 
-    int status = dispatch(argc - 1, argv + 1, &err);
+    struct arena arena = {0};
+    char **arguments = passwords_hide_in_arguments(&arena, argc, argv);
+    int status = dispatch(argc - 1, arguments + 1, &err);
+    passwords_hide_in_message(arguments, err.message);
+    arena_free(&arena);
+
     if (status == BERTH_OK)
         status = output_flush(&err);
     if (status == BERTH_OK)

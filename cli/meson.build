@@ -13,6 +13,7 @@ cli_sources = files(
   'help.c',
   'inputs.c',
   'output.c',
+  'passwords.c',
   'policy_show.c',
   'policy_text.c',
   'pool_forget.c',

@@ -45,19 +45,37 @@ const struct flag flag_tls_ca = {
     .help = "the authorities of which one must have signed a peer's certificate, as PEM",
 };
 
-int flag_access(const struct invocation *call, struct access **out, struct berth_error *err)
-{
-    TRY(access_open(out, flag_text(call, &flag_tokens), err));
-    access_reload_on_hangup(*out);
-    return BERTH_OK;
-}
-
 /* A value that names no file may be the secret itself, so the error does not repeat it. */
 static int check_readable(const struct flag *flag, const char *path, struct berth_error *err)
 {
     if (access(path, R_OK) != 0)
         return error_set(err, BERTH_INVALID_ARGUMENT, "--%s takes a file's name: %s", flag->name,
                          strerror(errno));
+    return BERTH_OK;
+}
+
+static int open_access(const struct invocation *call, struct access **out, struct berth_error *err)
+{
+    const char *path = flag_text(call, &flag_tokens);
+
+    if (path != NULL)
+        TRY(check_readable(&flag_tokens, path, err));
+    return access_open(out, path, err);
+}
+
+int flag_access(const struct invocation *call, struct access **out, struct berth_error *err)
+{
+    TRY(open_access(call, out, err));
+    access_reload_on_hangup(*out);
+    return BERTH_OK;
+}
+
+int flag_access_check(const struct invocation *call, struct berth_error *err)
+{
+    struct access *opened;
+
+    TRY(open_access(call, &opened, err));
+    access_close(opened);
     return BERTH_OK;
 }
 

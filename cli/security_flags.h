@@ -18,6 +18,8 @@ extern const struct flag flag_tls_ca;
 /* For a process that listens: opens --tokens, and has SIGHUP read it again. Call it before any
  * thread starts, and access_close() at the end. *out is NULL if the flag is unset. */
 int flag_access(const struct invocation *call, struct access **out, struct berth_error *err);
+/* Only finds fault with that file. */
+int flag_access_check(const struct invocation *call, struct berth_error *err);
 
 /* Reads and checks the files of TLS_FLAGS. */
 int flags_tls(const struct invocation *call, struct tls_identity *out, struct berth_error *err);

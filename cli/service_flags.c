@@ -112,6 +112,8 @@ int with_client(const struct invocation *call,
         return status;
     }
     status = body(call, client, err);
+    if (status == BERTH_UNAUTHENTICATED && credentials.token == NULL)
+        error_format(err, status, "%s; give --token-file, or set BERTH_TOKEN", err->message);
     rpc_client_destroy(client);
     return status;
 }

@@ -75,8 +75,7 @@ static int run(const struct invocation *call, struct berth_error *err)
     /* The children read these for themselves, but a mistake should be found before any starts. */
     TRY(flags_broker(call, &broker, err));
     TRY(flags_tune_worker(call, &(struct replica_settings){0}, err));
-    TRY(access_open(&broker.access, flag_text(call, &flag_tokens), err));
-    access_close(broker.access);
+    TRY(flag_access_check(call, err));
     TRY(flag_integer(call, &flag_workers, 1, MOST_WORKERS, &workers, err));
 
     struct supervisor_settings settings = {

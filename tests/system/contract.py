@@ -17,12 +17,14 @@ INVALID_ARGUMENT = 3
 DEADLINE_EXCEEDED = 4
 NOT_FOUND = 5
 ALREADY_EXISTS = 6
+PERMISSION_DENIED = 7
 RESOURCE_EXHAUSTED = 8
 FAILED_PRECONDITION = 9
 OUT_OF_RANGE = 11
 UNIMPLEMENTED = 12
 UNAVAILABLE = 14
 DATA_LOSS = 15
+UNAUTHENTICATED = 16
 
 # The numbers by which the ends of a connection name their protocols.
 PUB, SUB, REQ, REP = 0x20, 0x21, 0x30, 0x31
@@ -42,6 +44,7 @@ def compile_protos():
 
 
 pb = compile_protos()
+SERVICE = pb.Call.DESCRIPTOR.file.services_by_name["Scheduler"]
 
 
 def now_ms():
@@ -58,9 +61,11 @@ class Refused(Exception):
 class Connection:
     """NNG's framing on TCP: a greeting, then messages that each follow their length."""
 
-    def __init__(self, url, ours, theirs, timeout_s=40):
+    def __init__(self, url, ours, theirs, timeout_s=40, tls=None):
         address = urlsplit(url)
         self.socket = socket.create_connection((address.hostname, address.port), timeout_s)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_hostname=address.hostname)
         self.stream = self.socket.makefile("rb")
         self.socket.sendall(b"\0SP\0" + struct.pack(">HH", ours, 0))
         assert self.read(8) == b"\0SP\0" + struct.pack(">HH", theirs, 0)
@@ -83,8 +88,8 @@ class Connection:
 
 
 class Subscriber(Connection):
-    def __init__(self, url):
-        super().__init__(url, SUB, PUB)
+    def __init__(self, url, **options):
+        super().__init__(url, SUB, PUB, **options)
 
     def receive(self, notice_type):
         pool, _, notice = self.receive_message().partition(b"\0")
@@ -92,8 +97,9 @@ class Subscriber(Connection):
 
 
 class Client(Connection):
-    def __init__(self, url, **options):
+    def __init__(self, url, token="", **options):
         super().__init__(url, REQ, REP, **options)
+        self.token = token
         self.request_id = 0x8000_0000
         self.profile = ""  # for the snapshots that are published with no policy
 
@@ -113,6 +119,7 @@ class Client(Connection):
             request=request.SerializeToString(),
             idempotency_key=idempotency_key,
             timeout_ms=timeout_ms,
+            token=self.token,
         )
         self.send_bytes(call.SerializeToString())
 

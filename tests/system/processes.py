@@ -146,8 +146,8 @@ class Site(ExitStack):
         self.url = up.await_url()
         return up
 
-    def connect(self):
-        client = Client(self.url)
+    def connect(self, **options):
+        client = Client(self.url, **options)
         self.callback(client.close)
         return client
 

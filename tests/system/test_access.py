@@ -1,0 +1,171 @@
+"""Who may call what, on every transport."""
+
+import contract
+import pytest
+from clusters import Job, manifests, snapshot
+from contract import PERMISSION_DENIED, UNAUTHENTICATED, Refused, now_ms, pb
+from credentials import ROLES, TOKENS, WRONG_TOKEN, write_tokens
+from mcad_objects import subtree
+from processes import Site, berth, until
+from rest import start_http_broker
+from test_forest import apply
+
+METHODS = [method.name for method in contract.SERVICE.methods]
+NEEDED = {
+    "Schedule": "read",
+    "ReadDecisions": "read",
+    "GetInput": "read",
+    "Explain": "read",
+    "GetStatus": "read",
+    "GetQuota": "read",
+    "PublishSnapshot": "publish",
+    "ReportOutcome": "publish",
+    "ForgetPool": "admin",
+    "ApplyQuota": "admin",
+    "RepairQuota": "admin",
+    "Allocate": "admin",
+    "Release": "admin",
+}
+
+
+@pytest.fixture(scope="module")
+def guarded(tmp_path_factory):
+    with Site(tmp_path_factory.mktemp("guarded")) as site:
+        site.start_redis()
+        site.rest = start_http_broker(site, f"--tokens={write_tokens(site.folder)}")
+        site.start_worker()
+        apply(site, [subtree(None, root=10)], env={"BERTH_TOKEN": TOKENS["admin"]})
+        site.entry = site.connect(token=TOKENS["admin"]).decide(snapshot(Job("a", 1)))
+        yield site
+
+
+def a_publication(pool="east-1"):
+    return {"pool": pool, "snapshot": snapshot(), "taken_at_ms": now_ms()}
+
+
+def good_request(site, method):
+    """The fields of a request that succeeds, as often as it is made anew."""
+    if method == "ForgetPool":
+        site.connect(token=TOKENS["admin"]).publish(snapshot(), "passing")
+    declined = pb.Outcome(workload="ml/a", uid="uid-a", kind=pb.OUTCOME_KIND_DECLINED)
+    return {
+        "Schedule": {"snapshot": snapshot()},
+        "PublishSnapshot": a_publication(),
+        "ReportOutcome": {"sequence": site.entry.sequence, "outcomes": [declined]},
+        "GetInput": {"digest": site.entry.snapshot_digest},
+        "Explain": {"pool": "lab", "workload": "a"},
+        "ForgetPool": {"pool": "passing"},
+        "ApplyQuota": {"withdraw": ["kueue"]},
+        "Allocate": {"id": "x", "demand": pb.ForestAmounts(cpu=1)},
+        "Release": {"id": "x"},
+    }.get(method, {})
+
+
+def code_on_nng(site, token, method, fields):
+    client = site.connect(token=token)
+    client.send(method, **fields)
+    return client.receive_reply().code
+
+
+TRANSPORTS = [code_on_nng]
+
+
+@pytest.mark.parametrize("code_of", TRANSPORTS)
+@pytest.mark.parametrize("method", METHODS)
+def test_a_method_takes_its_role_and_no_less(guarded, code_of, method):
+    least = ROLES.index(NEEDED[method])
+    right = TOKENS[NEEDED[method]]
+    expected = dict.fromkeys(["", WRONG_TOKEN, right[:-1], right + "0"], UNAUTHENTICATED)
+    expected |= {TOKENS[role]: PERMISSION_DENIED for role in ROLES[:least]}
+    expected |= {TOKENS[role]: 0 for role in ROLES[least:]}
+    if NEEDED[method] == "publish":
+        expected[TOKENS["stranger"]] = PERMISSION_DENIED
+
+    for token, code in expected.items():
+        assert code_of(guarded, token, method, good_request(guarded, method)) == code
+
+
+@pytest.mark.parametrize(
+    ("pool", "allowed"),
+    [("east-", True), ("east-2", True), ("east", False), ("lab2", False), ("la", False)],
+)
+def test_pools_are_named_whole_or_by_their_start(guarded, pool, allowed):
+    code = code_on_nng(guarded, TOKENS["publish"], "PublishSnapshot", a_publication(pool))
+    assert code == (0 if allowed else PERMISSION_DENIED)
+    pools = guarded.connect(token=TOKENS["read"]).status().pools
+    assert (pool in [each.name for each in pools]) == allowed
+
+
+def test_a_request_is_not_decoded_for_a_caller_who_may_not_make_it(guarded):
+    client = guarded.connect()
+    for token, code in [
+        ("", UNAUTHENTICATED),
+        (TOKENS["read"], PERMISSION_DENIED),
+        (TOKENS["admin"], contract.INVALID_ARGUMENT),
+    ]:
+        call = pb.Call(method="ApplyQuota", request=b"\xff", token=token)
+        client.send_bytes(call.SerializeToString())
+        assert client.receive_reply().code == code
+
+
+def test_each_token_has_idempotency_keys_of_its_own(guarded):
+    def generation(role, fields):
+        client = guarded.connect(token=TOKENS[role])
+        return client.call("PublishSnapshot", idempotency_key="same", **fields).generation
+
+    first = a_publication("east-keys")
+    assert [generation(role, first) for role in ["publish", "admin", "publish"]] == [1, 2, 1]
+    with pytest.raises(Refused) as refusal:
+        generation("publish", first | {"snapshot": snapshot(quota=1)})
+    assert refusal.value.code == contract.ALREADY_EXISTS
+
+
+def test_commands_take_a_token_from_a_file_or_the_variable(guarded, tmp_path):
+    def publish(*flags, **options):
+        text = manifests(Job("a", 1))
+        return guarded.berth(
+            "publish", "--pool=east-cli", "--wait", *flags, "-", stdin=text, **options
+        )
+
+    path = tmp_path / "token"
+    path.write_text(f"\ufeff# for the east\n{TOKENS['publish']}\n", newline="\r\n")
+    lesser = {"BERTH_TOKEN": TOKENS["read"]}
+    assert "ml/a" in publish(env={"BERTH_TOKEN": TOKENS["publish"] + "\n"}).stdout
+    assert "ml/a" in publish(f"--token-file={path}", env=lesser).stdout
+    assert "needs the role publish" in publish(env=lesser, expect=1).stderr
+    assert "BERTH_TOKEN" in publish(expect=1).stderr
+    assert "one token" in publish(f"--token-file={guarded.folder / 'tokens'}", expect=2).stderr
+
+
+def start_off_loopback(site, *flags):
+    """Returns what the broker says of itself."""
+    flags = [f"--tokens={write_tokens(site.folder)}", "--advertise=localhost", *flags]
+    site.start_redis()
+    broker = site.start_berth(
+        "broker", "--redis", site.redis_url, "--listen=tcp://0.0.0.0:0", *flags
+    )
+    site.url = broker.await_url().replace("0.0.0.0", "127.0.0.1")
+    site.broker = broker
+    return until(lambda: site.connect(token=TOKENS["read"]).status().brokers, "it registers")[0]
+
+
+@pytest.mark.parametrize("flags", [[], ["--insecure"]])
+def test_off_loopback_the_feeds_stay_shut_and_workers_do_without(site, flags):
+    member = start_off_loopback(site, *flags)
+    assert (member.snapshots_url, member.decisions_url) == ("", "")
+    assert ("has no TLS" in site.broker.log()) == (not flags)
+    assert code_on_nng(site, "", "GetStatus", {}) == UNAUTHENTICATED
+
+    worker = site.start_worker()
+    assert site.connect(token=TOKENS["publish"]).decide(snapshot(Job("a", 1))).decisions.decisions
+    assert "subscribe" not in worker.log()
+
+
+@pytest.mark.parametrize("scheme", ["tcp", "tls+tcp"])
+@pytest.mark.parametrize("feed", ["snapshots", "decisions"])
+def test_tokens_do_not_open_a_feed_off_loopback(site, feed, scheme):
+    flags = [f"--tokens={write_tokens(site.folder)}", f"--listen-{feed}={scheme}://0.0.0.0:0"]
+    result = berth(
+        "broker", "--redis", site.redis_url, "--listen=tcp://127.0.0.1:0", *flags, expect=2
+    )
+    assert "could subscribe" in result.stderr
