@@ -34,6 +34,11 @@ service_sources = files(
   '../worker/replica/worker_metrics.c',
   'bus/endpoint.c',
   'bus/feed.c',
+  'bus/http.c',
+  'bus/http_body.c',
+  'bus/http_exchange.c',
+  'bus/http_head.c',
+  'bus/http_peers.c',
   'bus/http_server.c',
   'bus/rpc_client.c',
   'bus/rpc_link.c',
@@ -70,6 +75,7 @@ service_sources = files(
   'process/supervisor.c',
   'service/access.c',
   'service/broker.c',
+  'service/connect_route.c',
   'service/dispatcher.c',
   'service/explain.c',
   'service/forest.c',
@@ -82,10 +88,12 @@ service_sources = files(
   'service/probe_routes.c',
   'service/quota.c',
   'service/quota_report.c',
+  'service/request_snapshot.c',
   'service/sampler.c',
   'service/snapshots.c',
   'service/status.c',
   'service/token_file.c',
+  'service/waiting_call.c',
 )
 
 ledger_scripts = embed.process(
@@ -109,9 +117,12 @@ service_libraries = [
   cc.find_library('mbedx509', has_headers: 'mbedtls/x509_crt.h'),
   cc.find_library('mbedcrypto', has_headers: 'mbedtls/md.h'),
   nng,
+  dependency('gnutls'),
   dependency('hiredis'),
+  dependency('libmicrohttpd'),
   dependency('libzstd'),
   dependency('threads'),
+  dependency('zlib'),
 ]
 
 # A bus has a feature option and a file in bridge/, both of its name, and a client library.

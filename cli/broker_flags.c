@@ -83,6 +83,7 @@ int flags_broker(const struct invocation *call, struct broker_settings *settings
     settings->http.takes_any_host = flag_is_on(call, &flag_insecure);
     TRY(flag_duration_ms(call, &flag_skew, &settings->skew_ms, err));
     TRY(flags_tls(call, &settings->tls, err));
+    settings->http.tls = settings->tls;
     TRY(flag_listener(call, &flag_listen, &settings->rpc, err));
     TRY(flag_listener(call, &flag_http, &settings->http.address, err));
     TRY(read_feed(call, &flag_listen_snapshots, settings, &settings->snapshots, err));

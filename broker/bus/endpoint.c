@@ -63,7 +63,10 @@ int endpoint_parse(const char *url, struct endpoint *out, struct berth_error *er
 
 int endpoint_parse_http(const char *url, struct endpoint *out, struct berth_error *err)
 {
-    const char *host = text_starts_with(url, "http://") ? url + strlen("http://") : url;
+    out->has_tls = text_starts_with(url, "https://");
+
+    const char *scheme = out->has_tls ? "https://" : "http://";
+    const char *host = text_starts_with(url, scheme) ? url + strlen(scheme) : url;
     const char *end = read_port(host, &out->port);
 
     if (end == NULL)

@@ -1,5 +1,5 @@
 /* The addresses of sockets: tcp://HOST:PORT or tls+tcp://HOST:PORT; and of HTTP listeners:
- * http://HOST:PORT. */
+ * http://HOST:PORT or https://HOST:PORT. */
 #ifndef BERTH_BUS_ENDPOINT_H
 #define BERTH_BUS_ENDPOINT_H
 

@@ -71,18 +71,6 @@ void rpc_client_destroy(struct rpc_client *client)
     free(client);
 }
 
-static const ProtobufCMethodDescriptor *method_taking(const ProtobufCMessage *request)
-{
-    const ProtobufCServiceDescriptor *service = PB_DESCRIPTOR(scheduler);
-    unsigned at = 0;
-
-    while (service->methods[at].input != request->descriptor) {
-        at++;
-        BERTH_ASSERT(at < service->n_methods);
-    }
-    return &service->methods[at];
-}
-
 struct exchange {
     struct arena *arena;
     const ProtobufCMethodDescriptor *method;
@@ -141,7 +129,7 @@ static int ask_each(struct rpc_client *client, struct exchange *exchange, struct
 int rpc_call(struct rpc_client *client, struct arena *arena, const ProtobufCMessage *request,
              struct rpc_options options, void *response, struct berth_error *err)
 {
-    const ProtobufCMethodDescriptor *method = method_taking(request);
+    const ProtobufCMethodDescriptor *method = pb_method_taking(request);
     const int64_t deadline_ms = clock_steady_ms() + options.timeout_ms;
     pb_call *call = PB_NEW(arena, call);
 

@@ -8,7 +8,7 @@
 
 #define CALL_LIMIT (64 * MIB)
 #define REPLY_LIMIT (1024 * MIB)
-#define HTTP_BODY_LIMIT MIB
+#define MCAD_BODY_LIMIT (MIB / 16)
 
 /* The most that a notice carries of a snapshot or an entry; a larger one has to be fetched. */
 #define NOTICE_PAYLOAD_LIMIT MIB

@@ -30,7 +30,7 @@ struct broker {
     struct feed *decisions;
     struct dispatcher *dispatcher;
     struct rpc_server *server;
-    struct http_server *http; /* or NULL */
+    struct gateway gateway;
 
     struct ledger ledger;
     struct arena scratch; /* of one tick */
@@ -46,7 +46,7 @@ static void answer_on_bus(void *exchange, const pb_reply *reply)
 
 static void receive_from_bus(void *dispatcher, struct rpc_exchange *exchange, const pb_call *call)
 {
-    dispatcher_submit(dispatcher, call, answer_on_bus, exchange);
+    dispatcher_submit(dispatcher, call, (struct call_manner){0}, answer_on_bus, exchange);
 }
 
 static int advertise(struct broker *broker, const char *host, struct endpoint endpoint, char **url,
@@ -62,15 +62,27 @@ static int advertise(struct broker *broker, const char *host, struct endpoint en
     return BERTH_OK;
 }
 
-static int open_gateway(struct broker *broker, struct broker_settings *settings,
+static int open_gateway(struct broker *broker, const struct broker_settings *settings,
                         struct berth_error *err)
 {
-    if (settings->http.address.host[0] == '\0')
+    static const struct route *const routes[] = {
+        &route_health,        &route_readiness,    &route_connect, &route_mcad_trees,
+        &route_mcad_allocate, &route_mcad_release, NULL,
+    };
+    struct gateway *gateway = &broker->gateway;
+
+    *gateway = (struct gateway){
+        .http = settings->http,
+        .routes = routes,
+        .access = settings->access,
+        .dispatcher = broker->dispatcher,
+        .mcad = settings->mcad,
+    };
+    TRY(gateway_open(gateway, err));
+    if (gateway->server == NULL)
         return BERTH_OK;
-    TRY(http_server_create(&broker->http, &settings->http, gateway_receive, broker->dispatcher,
-                           err));
-    log_info(broker->self->id, "serving %s", endpoint_format(&settings->http.address).text);
-    return advertise(broker, settings->advertised_host, settings->http.address,
+    log_info(broker->self->id, "serving %s", endpoint_format(&gateway->http.address).text);
+    return advertise(broker, settings->advertised_host, gateway->http.address,
                      &broker->self->http_url, err);
 }
 
@@ -180,7 +192,7 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
     }
 
     dispatcher_stop(broker.dispatcher);
-    http_server_destroy(broker.http);
+    gateway_close(&broker.gateway);
     rpc_server_destroy(broker.server);
     dispatcher_destroy(broker.dispatcher);
     feed_destroy(broker.decisions);

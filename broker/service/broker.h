@@ -2,17 +2,17 @@
 #ifndef BERTH_SERVICE_BROKER_H
 #define BERTH_SERVICE_BROKER_H
 
-#include "bus/http_server.h"
 #include "bus/tls.h"
 #include "ledger/redis_url.h"
-#include "service/access.h"
+#include "service/gateway.h"
 
 struct broker_settings {
     struct redis_url redis;
     struct endpoint rpc;
     struct endpoint snapshots; /* with no host, a feed is shut */
     struct endpoint decisions;
-    struct http_settings http;   /* with no host, there is no such listener */
+    struct http_settings http; /* with no host, there is no such listener */
+    enum mcad_exposure mcad;
     const char *advertised_host; /* NULL: each socket's own host, or else the machine's name */
     int64_t skew_ms;
     struct tls_identity tls; /* for the sockets that have TLS */

@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "bus/sizes.h"
 #include "process/monitor.h"
+#include "wire/json.h"
 
 /* For decoding one request and answering it. */
 #define CALL_MEMORY_LIMIT (2048 * MIB)
@@ -24,6 +25,7 @@ struct job {
     TAILQ_ENTRY(job) link;
     const pb_call *call;
     struct access *access; /* NULL if the call needs no token */
+    bool is_json;
     reply_callback *done;
     void *context;
     int64_t arrived_ms; /* these three by the steady clock */
@@ -82,6 +84,17 @@ static void finish(struct dispatcher *dispatcher, struct job *job, int status, c
     free(job);
 }
 
+static int decode_request(const struct job *job, struct arena *arena,
+                          const ProtobufCMessageDescriptor *type, ProtobufCMessage **out,
+                          struct berth_error *err)
+{
+    const ProtobufCBinaryData bytes = job->call->request;
+
+    if (job->is_json && bytes.len > 0)
+        return pb_read_json(arena, type, (const char *)bytes.data, bytes.len, out, err);
+    return pb_unpack(arena, type, bytes.data, bytes.len, out, err);
+}
+
 static int run_method(void *context, struct berth_error *err)
 {
     struct attempt *attempt = context;
@@ -94,9 +107,10 @@ static int run_method(void *context, struct berth_error *err)
 
     ProtobufCMessage *request;
     ProtobufCMessage *response;
-    TRY(pb_unpack(arena, method->input, envelope->request.data, envelope->request.len, &request,
-                  err));
+    TRY(decode_request(attempt->job, arena, method->input, &request, err));
     TRY(service_invoke(&attempt->call, method, request, &response, err));
+    if (attempt->job->is_json)
+        return pb_write_json(arena, response, &attempt->response, err);
     attempt->response = pb_pack(arena, response);
     return BERTH_OK;
 }
@@ -211,9 +225,15 @@ static void *serve(void *argument)
 
 static const char stopping_message[] = "the broker is stopping";
 
-static void submit(struct dispatcher *dispatcher, struct access *access, const pb_call *call,
-                   reply_callback *done, void *context)
+int64_t call_timeout_ms(const pb_call *call)
 {
+    return call->timeout_ms != 0 ? call->timeout_ms : DEFAULT_TIMEOUT_MS;
+}
+
+void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call,
+                       struct call_manner manner, reply_callback *done, void *context)
+{
+    struct access *access = manner.is_trusted ? NULL : dispatcher->service->access;
     struct berth_error err;
     if (service_admit(access, call->token, call->method, &err) != BERTH_OK) {
         send_reply(done, context, err.status, err.message, (ProtobufCBinaryData){0});
@@ -222,7 +242,6 @@ static void submit(struct dispatcher *dispatcher, struct access *access, const p
 
     struct job *job = malloc(sizeof *job);
     const int64_t now_ms = clock_steady_ms();
-    const int64_t timeout_ms = call->timeout_ms != 0 ? call->timeout_ms : DEFAULT_TIMEOUT_MS;
 
     monitor_enter(&dispatcher->monitor);
     const bool stopping = dispatcher->stopping;
@@ -231,10 +250,11 @@ static void submit(struct dispatcher *dispatcher, struct access *access, const p
     if (accepted) {
         *job = (struct job){.call = call,
                             .access = access,
+                            .is_json = manner.is_json,
                             .done = done,
                             .context = context,
                             .arrived_ms = now_ms,
-                            .deadline_ms = now_ms + timeout_ms};
+                            .deadline_ms = now_ms + call_timeout_ms(call)};
         dispatcher->backlog += call->request.len;
         TAILQ_INSERT_TAIL(&dispatcher->fresh, job, link);
         monitor_notify(&dispatcher->monitor);
@@ -247,18 +267,6 @@ static void submit(struct dispatcher *dispatcher, struct access *access, const p
     send_reply(done, context, stopping ? BERTH_UNAVAILABLE : BERTH_RESOURCE_EXHAUSTED,
                stopping ? stopping_message : "the broker has too many requests waiting",
                (ProtobufCBinaryData){0});
-}
-
-void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call, reply_callback *done,
-                       void *context)
-{
-    submit(dispatcher, dispatcher->service->access, call, done, context);
-}
-
-void dispatcher_submit_trusted(struct dispatcher *dispatcher, const pb_call *call,
-                               reply_callback *done, void *context)
-{
-    submit(dispatcher, NULL, call, done, context);
 }
 
 void dispatcher_wake(struct dispatcher *dispatcher)

@@ -12,6 +12,12 @@ enum {
 
 struct dispatcher;
 
+struct call_manner {
+    bool is_json; /* the request and the response, which are otherwise encoded */
+    bool
+        is_trusted; /* it needs no token: a route has made it, for a request that it has admitted */
+};
+
 /* reply lasts only as long as the callback runs. */
 typedef void reply_callback(void *context, const pb_reply *reply);
 
@@ -26,12 +32,10 @@ void dispatcher_destroy(struct dispatcher *dispatcher);
 
 /* Never blocks. done is called exactly once, on any thread; call must last until then.
  * A call that service_admit() refuses is answered at once, and takes no place in a queue. */
-void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call, reply_callback *done,
-                       void *context);
+void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call,
+                       struct call_manner manner, reply_callback *done, void *context);
 
-/* The same with no token needed: for the routes that are open, which make their own calls. */
-void dispatcher_submit_trusted(struct dispatcher *dispatcher, const pb_call *call,
-                               reply_callback *done, void *context);
+int64_t call_timeout_ms(const pb_call *call);
 
 /* Tells parked calls that the journal has changed. */
 void dispatcher_wake(struct dispatcher *dispatcher);

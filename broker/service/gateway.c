@@ -1,23 +1,7 @@
 #include "service/gateway.h"
 
 #include "base/text.h"
-#include "service/dispatcher.h"
-
-static const struct route *const routes[] = {
-    &route_health, &route_readiness, &route_mcad_trees, &route_mcad_allocate, &route_mcad_release,
-};
-
-/* One request on its way through the service. Once it has a call, it lives in the request's arena.
- */
-struct passage {
-    struct http_request *request;
-    const struct route *route;
-    const ProtobufCMessageDescriptor *answer_type;
-    const ProtobufCMessage *asked;
-    pb_call *call;
-    const pb_reply *reply;
-    struct http_response response;
-};
+#include "service/waiting_call.h"
 
 static bool has_path(const struct route *route, const char *target)
 {
@@ -27,95 +11,94 @@ static bool has_path(const struct route *route, const char *target)
            (route->path[length - 1] == '/' || target[length] == '\0' || target[length] == '?');
 }
 
-static int respond(void *context, struct berth_error *err)
+static const struct route *find_route(const struct gateway *gateway, const char *target)
 {
-    struct passage *passage = context;
-    struct arena *arena = passage->request->arena;
-    const pb_reply *reply = passage->reply;
-    ProtobufCMessage *answered = NULL;
+    const struct route *const *route = gateway->routes;
 
-    if (reply != NULL && reply->code != BERTH_OK)
-        return error_set(err, (int)reply->code, "%s", reply->message);
-    if (reply != NULL)
-        TRY(pb_unpack(arena, passage->answer_type, reply->response.data, reply->response.len,
-                      &answered, err));
-    return passage->route->respond(arena, passage->asked, answered, &passage->response, err);
+    while (*route != NULL && !has_path(*route, target))
+        route++;
+    return *route;
 }
 
-static void finish(void *context, const pb_reply *reply)
+static struct passage passage_of(const struct gateway *gateway, const struct http_request *request)
 {
-    struct passage *passage = context;
-    struct berth_error err;
+    const char *credentials = http_header(request, "Authorization");
+    const char *token = http_value_is(credentials, "Bearer") ? credentials + strlen("Bearer") : "";
 
-    passage->reply = reply;
-    if (arena_guard(passage->request->arena, respond, passage, &err) == BERTH_OK)
-        http_answer(passage->request, &passage->response);
-    else
-        http_fail(passage->request, &err);
+    return (struct passage){gateway, request, request->arena, token + strspn(token, " ")};
 }
 
-/* Replaces *context, a passage, with a copy that lasts. */
-static int make_call(void *context, struct berth_error *err)
-{
-    struct passage **slot = context;
-    struct http_request *request = (*slot)->request;
-    struct passage *passage = arena_copy(request->arena, *slot, sizeof *passage);
-    const char *key = http_header(request, "Idempotency-Key");
-    const ProtobufCMethodDescriptor *method = PB_DESCRIPTOR(scheduler)->methods;
-
-    TRY(passage->route->ask(request, &passage->asked, err));
-    while (method->input != passage->asked->descriptor)
-        method++;
-    passage->answer_type = method->output;
-    passage->call = PB_NEW(request->arena, call);
-    passage->call->method = pb_string(method->name);
-    passage->call->request = pb_pack(request->arena, passage->asked);
-    passage->call->timeout_ms = passage->route->timeout_ms;
-    passage->call->idempotency_key = pb_string(key != NULL ? key : "");
-    *slot = passage;
-    return BERTH_OK;
-}
-
-static void follow(struct dispatcher *dispatcher, const struct route *route,
-                   struct http_request *request)
-{
-    struct passage *passage = &(struct passage){request, route};
-    struct berth_error err;
-
-    if (route->ask == NULL)
-        finish(passage, NULL);
-    else if (arena_guard(request->arena, make_call, &passage, &err) == BERTH_OK)
-        dispatcher_submit(dispatcher, passage->call, finish, passage);
-    else
-        http_fail(request, &err);
-}
-
-static void refuse_method(const struct route *route, struct http_request *request)
-{
-    struct berth_error err;
-
-    error_format(&err, BERTH_UNIMPLEMENTED, "%s takes %s", route->path, route->method);
-
-    struct http_response response = http_failure(request->arena, &err);
-    response.status = 405;
-    response.allow = route->method;
-    http_answer(request, &response);
-}
-
-void gateway_receive(void *context, struct http_request *request)
+static int admit(void *gateway, const struct http_request *request, size_t *body_limit,
+                 struct http_response *refusal, struct berth_error *err)
 {
     const char *method = text_equal(request->method, "HEAD") ? "GET" : request->method;
-    struct berth_error err;
+    const struct route *route = find_route(gateway, request->target);
+    const struct passage passage = passage_of(gateway, request);
 
-    for (size_t i = 0; i < COUNT_OF(routes); i++) {
-        if (!has_path(routes[i], request->target))
-            continue;
-        if (text_equal(method, routes[i]->method))
-            follow(context, routes[i], request);
-        else
-            refuse_method(routes[i], request);
-        return;
+    if (route == NULL)
+        return error_set(err, BERTH_NOT_FOUND, "there is no such path");
+    if (!text_equal(method, route->method)) {
+        http_add_header(refusal, "Allow", route->method);
+        return http_refuse(refusal, 405, err, BERTH_UNIMPLEMENTED, "%s takes %s", route->path,
+                           route->method);
     }
-    error_format(&err, BERTH_NOT_FOUND, "there is no such path");
-    http_fail(request, &err);
+    *body_limit = route->body_limit;
+    return route->admit != NULL ? route->admit(&passage, refusal, err) : BERTH_OK;
+}
+
+static int answer(void *gateway, const struct http_request *request, struct http_response *out,
+                  struct berth_error *err)
+{
+    const struct passage passage = passage_of(gateway, request);
+
+    return find_route(gateway, request->target)->serve(&passage, out, err);
+}
+
+int gateway_open(struct gateway *gateway, struct berth_error *err)
+{
+    if (gateway->http.address.host[0] == '\0')
+        return BERTH_OK;
+    gateway->is_on_loopback = endpoint_is_loopback(&gateway->http.address);
+    return http_server_create(&gateway->server, &gateway->http,
+                              (struct http_handler){admit, answer, gateway}, err);
+}
+
+void gateway_close(struct gateway *gateway)
+{
+    http_server_destroy(gateway->server);
+    gateway->server = NULL;
+}
+
+int gateway_admit_monitor(const struct passage *passage, struct http_response *out,
+                          struct berth_error *err)
+{
+    (void)out;
+    if (passage->gateway->is_on_loopback)
+        return BERTH_OK;
+    return access_check(passage->gateway->access, passage->token, ACCESS_READ, err);
+}
+
+pb_call *passage_envelope(const struct passage *passage, const char *method)
+{
+    const char *key = http_header(passage->request, "Idempotency-Key");
+    pb_call *call = PB_NEW(passage->arena, call);
+
+    call->method = pb_string(method);
+    call->token = pb_string(passage->token);
+    call->idempotency_key = pb_string(key != NULL ? key : "");
+    return call;
+}
+
+int passage_call(const struct passage *passage, const ProtobufCMessage *request,
+                 uint32_t timeout_ms, void *response, struct berth_error *err)
+{
+    const ProtobufCMethodDescriptor *method = pb_method_taking(request);
+    pb_call *call = passage_envelope(passage, method->name);
+    ProtobufCBinaryData bytes;
+
+    call->request = pb_pack(passage->arena, request);
+    call->timeout_ms = timeout_ms;
+    TRY(call_and_wait(passage->gateway->dispatcher, call, (struct call_manner){.is_trusted = true},
+                      passage->arena, &bytes, err));
+    return pb_unpack(passage->arena, method->output, bytes.data, bytes.len, response, err);
 }

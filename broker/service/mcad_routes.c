@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "bus/sizes.h"
 #include "forest/forest.h"
 #include "forest/rest.h"
 #include "service/gateway.h"
@@ -20,14 +21,24 @@ static int answer_in_json(struct arena *arena, uint16_t status, printer_body *pr
     return printer_capture(arena, print, context, &out->body, err);
 }
 
+static int admit(const struct passage *passage, const char *method, struct berth_error *err)
+{
+    const struct gateway *gateway = passage->gateway;
+
+    if (gateway->mcad == MCAD_ROUTES_OFF)
+        return error_set(err, BERTH_NOT_FOUND, "this broker does not serve MCAD's routes");
+    if (gateway->mcad == MCAD_ROUTES_OPEN)
+        return BERTH_OK;
+    return service_admit(gateway->access, passage->token, method, err);
+}
+
 /* The trees */
 
-static int ask_trees(const struct http_request *request, const ProtobufCMessage **out,
-                     struct berth_error *err)
+static int admit_trees(const struct passage *passage, struct http_response *refusal,
+                       struct berth_error *err)
 {
-    (void)err;
-    *out = pb_new(request->arena, PB_DESCRIPTOR(get_quota_request));
-    return BERTH_OK;
+    (void)refusal;
+    return admit(passage, "GetQuota", err);
 }
 
 static void print_vector(struct printer *printer, const char *key, struct forest_amounts amounts)
@@ -74,14 +85,17 @@ static void print_trees(struct printer *printer, const void *quota)
     print_siblings(printer, quota, 0, 0);
 }
 
-static int tell_trees(struct arena *arena, const void *asked, const void *answered,
-                      struct http_response *out, struct berth_error *err)
+static int serve_trees(const struct passage *passage, struct http_response *out,
+                       struct berth_error *err)
 {
-    (void)asked;
-    return answer_in_json(arena, 200, print_trees, answered, out, err);
+    const pb_get_quota_request *request = PB_NEW(passage->arena, get_quota_request);
+    pb_get_quota_response *quota;
+
+    TRY(passage_call(passage, &request->base, 0, &quota, err));
+    return answer_in_json(passage->arena, 200, print_trees, quota, out, err);
 }
 
-const struct route route_mcad_trees = {"GET", REST_TREES_PATH, .ask = ask_trees, tell_trees};
+const struct route route_mcad_trees = {"GET", REST_TREES_PATH, admit_trees, serve_trees};
 
 /* Allocation */
 
@@ -90,14 +104,11 @@ struct verdict {
     const pb_allocate_response *response;
 };
 
-static int ask_allocation(const struct http_request *request, const ProtobufCMessage **out,
-                          struct berth_error *err)
+static int admit_allocation(const struct passage *passage, struct http_response *refusal,
+                            struct berth_error *err)
 {
-    pb_allocate_request *allocation;
-
-    TRY(rest_read_request(request->arena, request->body, &allocation, err));
-    *out = &allocation->base;
-    return BERTH_OK;
+    (void)refusal;
+    return admit(passage, "Allocate", err);
 }
 
 static void print_grant(struct printer *printer, const void *context)
@@ -127,18 +138,23 @@ static void print_refusal(struct printer *printer, const void *context)
     printer_close(printer, "{}");
 }
 
-static int tell_allocation(struct arena *arena, const void *asked, const void *answered,
-                           struct http_response *out, struct berth_error *err)
+static int serve_allocation(const struct passage *passage, struct http_response *out,
+                            struct berth_error *err)
 {
-    const struct verdict verdict = {asked, answered};
+    pb_allocate_request *request;
+    pb_allocate_response *response;
 
-    if (verdict.response->fits)
-        return answer_in_json(arena, 200, print_grant, &verdict, out, err);
-    return answer_in_json(arena, 409, print_refusal, &verdict, out, err);
+    TRY(rest_read_request(passage->arena, passage->request->body, &request, err));
+    TRY(passage_call(passage, &request->base, 0, &response, err));
+
+    const struct verdict verdict = {request, response};
+    if (response->fits)
+        return answer_in_json(passage->arena, 200, print_grant, &verdict, out, err);
+    return answer_in_json(passage->arena, 409, print_refusal, &verdict, out, err);
 }
 
-const struct route route_mcad_allocate = {"POST", REST_ALLOCATE_PATH, .ask = ask_allocation,
-                                          tell_allocation};
+const struct route route_mcad_allocate = {"POST", REST_ALLOCATE_PATH, admit_allocation,
+                                          serve_allocation, MCAD_BODY_LIMIT};
 
 /* Release. The client leaves a slash or a question mark in an id as it is, so the id is all the
  * rest of the target. */
@@ -165,26 +181,27 @@ static int unescape_id(struct arena *arena, const char *escaped, char **out,
     return BERTH_OK;
 }
 
-static int ask_release(const struct http_request *request, const ProtobufCMessage **out,
-                       struct berth_error *err)
+static int admit_release(const struct passage *passage, struct http_response *refusal,
+                         struct berth_error *err)
 {
-    pb_release_request *release = PB_NEW(request->arena, release_request);
-
-    *out = &release->base;
-    return unescape_id(request->arena, request->target + strlen(REST_RELEASE_PATH), &release->id,
-                       err);
+    (void)refusal;
+    return admit(passage, "Release", err);
 }
 
-static int tell_release(struct arena *arena, const void *asked, const void *answered,
-                        struct http_response *out, struct berth_error *err)
+static int serve_release(const struct passage *passage, struct http_response *out,
+                         struct berth_error *err)
 {
-    (void)arena;
-    if (!((const pb_release_response *)answered)->released)
-        return error_set(err, BERTH_NOT_FOUND, "%s holds no quota",
-                         ((const pb_release_request *)asked)->id);
+    const char *escaped_id = passage->request->target + strlen(REST_RELEASE_PATH);
+    pb_release_request *request = PB_NEW(passage->arena, release_request);
+    pb_release_response *response;
+
+    TRY(unescape_id(passage->arena, escaped_id, &request->id, err));
+    TRY(passage_call(passage, &request->base, 0, &response, err));
+    if (!response->released)
+        return error_set(err, BERTH_NOT_FOUND, "%s holds no quota", request->id);
     *out = (struct http_response){204};
     return BERTH_OK;
 }
 
-const struct route route_mcad_release = {"DELETE", REST_RELEASE_PATH, .ask = ask_release,
-                                         tell_release};
+const struct route route_mcad_release = {"DELETE", REST_RELEASE_PATH, admit_release, serve_release,
+                                         MCAD_BODY_LIMIT};

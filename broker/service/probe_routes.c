@@ -1,30 +1,32 @@
-/* /healthz says that the broker runs, and /readyz that it can use Redis. */
+/* /healthz says that the process runs, and a broker's /readyz that it can use Redis. */
 #include "service/gateway.h"
-#include "wire/service.h"
 
-static int say_ok(struct arena *arena, const void *asked, const void *answered,
-                  struct http_response *out, struct berth_error *err)
+/* Probes that nobody waits for any more are dropped, and do not pile up behind a slow Redis. */
+enum {
+    READINESS_TIMEOUT_MS = 2000
+};
+
+static int say_ok(const struct passage *passage, struct http_response *out, struct berth_error *err)
 {
     static uint8_t ok[] = "ok\n";
-    const pb_get_status_response *status = answered;
 
-    (void)arena;
-    (void)asked;
-    if (status != NULL && !status->ready)
-        return error_set(err, BERTH_UNAVAILABLE, "%s", status->problem);
+    (void)passage;
+    (void)err;
     *out = (struct http_response){200, "text/plain", {sizeof ok - 1, ok}};
     return BERTH_OK;
 }
 
-static int ask_status(const struct http_request *request, const ProtobufCMessage **out,
-                      struct berth_error *err)
+static int say_readiness(const struct passage *passage, struct http_response *out,
+                         struct berth_error *err)
 {
-    (void)err;
-    *out = pb_new(request->arena, PB_DESCRIPTOR(get_status_request));
-    return BERTH_OK;
+    const pb_get_status_request *request = PB_NEW(passage->arena, get_status_request);
+    pb_get_status_response *status;
+
+    TRY(passage_call(passage, &request->base, READINESS_TIMEOUT_MS, &status, err));
+    if (!status->ready)
+        return error_set(err, BERTH_UNAVAILABLE, "%s", status->problem);
+    return say_ok(passage, out, err);
 }
 
-const struct route route_health = {"GET", "/healthz", .respond = say_ok};
-
-/* Probes that nobody waits for any more are dropped, and do not pile up behind a slow Redis. */
-const struct route route_readiness = {"GET", "/readyz", .timeout_ms = 2000, ask_status, say_ok};
+const struct route route_health = {"GET", "/healthz", .serve = say_ok};
+const struct route route_readiness = {"GET", "/readyz", .serve = say_readiness};

@@ -11,32 +11,28 @@
 #include "ledger/replication.h"
 #include "model/declaration.h"
 #include "service/methods.h"
+#include "service/request_snapshot.h"
 
 /* How often to start over when another call changes the policy that this one inherits. */
 enum {
     PUBLISH_ATTEMPTS = 3
 };
 
-static int require_snapshot(const pb_snapshot *snapshot, struct berth_error *err)
-{
-    if (snapshot == NULL)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "the request has no snapshot");
-    return BERTH_OK;
-}
-
 int method_schedule(struct service_call *call, const void *request_message, void *response_message,
                     struct berth_error *err)
 {
     const pb_schedule_request *request = request_message;
     pb_schedule_response *response = response_message;
+    pb_snapshot *snapshot;
+    TRY(request_snapshot(call->arena, request->snapshot, request->manifests, &snapshot, err));
+
     const struct engine_input input = {
-        .snapshot = request->snapshot,
+        .snapshot = snapshot,
         .policy = request->policy,
         .now_ms = PB_HAS(request, now_ms) ? request->now_ms : clock_wall_ms(),
     };
     struct engine_output output;
 
-    TRY(require_snapshot(request->snapshot, err));
     TRY(engine_decide(call->arena, &input, &output, err));
     response->decisions = output.decisions;
     return BERTH_OK;
@@ -46,7 +42,6 @@ static int check_publish_request(const pb_publish_snapshot_request *request,
                                  struct berth_error *err)
 {
     TRY(pool_name_check(request->pool, err));
-    TRY(require_snapshot(request->snapshot, err));
     if (request->generation > INT64_MAX)
         return error_set(err, BERTH_INVALID_ARGUMENT, "a generation is below 2^63");
     if (request->taken_at_ms <= 0)
@@ -162,10 +157,13 @@ static int try_to_publish(struct service_call *call, const pb_publish_snapshot_r
 int method_publish_snapshot(struct service_call *call, const void *request_message,
                             void *response_message, struct berth_error *err)
 {
-    const pb_publish_snapshot_request *request = request_message;
+    pb_publish_snapshot_request *request =
+        arena_copy(call->arena, request_message, sizeof *request);
     pb_publish_snapshot_response *response = response_message;
     TRY(access_check_pool(call->access, call->token, request->pool, err));
     TRY(check_publish_request(request, err));
+    TRY(request_snapshot(call->arena, request->snapshot, request->manifests, &request->snapshot,
+                         err));
 
     const ProtobufCBinaryData snapshot = pb_pack(call->arena, &request->snapshot->base);
     int status = BERTH_ABORTED;

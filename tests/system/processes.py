@@ -40,6 +40,11 @@ def free_port():
         return listener.getsockname()[1]
 
 
+def resident_mib(pid):
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
 def berth(*arguments, stdin="", expect=0, env=None):
     result = subprocess.run(
         [BERTH, *map(str, arguments)],

@@ -1,18 +1,24 @@
 """The broker's HTTP listener, whatever the route."""
 
+import gzip
 import json
 import os
+import select
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
-from processes import PATIENCE_S, Site, berth, until
+from processes import PATIENCE_S, Site, berth, resident_mib, until
 from rest import Rest, start_http_broker
 
 HEALTH = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
 LAST = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
+ALLOCATE = "POST /quota/alloc"
+STATUS = "/berth.v1.Scheduler/GetStatus"
+GZIP = {"Content-Encoding": "gzip"}
+CONNECTION_LIMIT = 512
 
 
 @pytest.fixture(scope="module")
@@ -68,33 +74,72 @@ def test_paths_are_matched_exactly(rest, method, target, status):
     assert rest.call(method, target)[0] == status
 
 
-@pytest.mark.parametrize(("line", "status"), [("POST /healthz", 405), ("POST /nowhere", 404)])
-def test_the_body_of_a_refused_request_is_not_taken_for_the_next(rest, line, status):
-    raw = rest.open_socket()
-    raw.sendall(head(line, f"Content-Length: {len(HEALTH)}") + HEALTH + LAST)
-    assert statuses(raw) == [status, 200]
-
-
 @pytest.mark.parametrize(
-    ("headers", "status"),
+    ("line", "headers", "status"),
     [
-        (["Transfer-Encoding: chunked"], 411),
-        ([f"Content-Length: {2**20 + 1}"], 413),
-        ([f"Content-Length: {2**70}"], 413),
-        (["Content-Length: -1"], 400),
-        (["Content-Length: 0", "Content-Length: 40"], 400),
-        (["Content-Length: 40", "Origin: http://elsewhere.test"], 403),
+        ("POST /healthz", [f"Content-Length: {len(HEALTH)}"], 405),
+        ("POST /nowhere", [f"Content-Length: {len(HEALTH)}"], 404),
+        ("GET /healthz", [f"Content-Length: {len(HEALTH)}"], 413),
+        (ALLOCATE, [f"Content-Length: {2**16 + 1}"], 413),
+        (ALLOCATE, [f"Content-Length: {2**70}"], 413),
+        (ALLOCATE, ["Content-Length: -1"], 400),
+        (ALLOCATE, ["Content-Length: 0", "Content-Length: 40"], 400),
+        (ALLOCATE, ["Content-Length: 0", "Transfer-Encoding: chunked"], 400),
+        (ALLOCATE, ["Transfer-Encoding: gzip"], 400),
+        (ALLOCATE, ["Content-Length: 40", "Content-Encoding: br"], 501),
+        (ALLOCATE, ["Content-Length: 40", "Origin: http://elsewhere.test"], 403),
+        ("GET /healthz", ["Cookie: " + "x" * 2**16], 431),
     ],
 )
-def test_a_body_that_stays_unread_ends_the_connection(rest, headers, status):
+def test_the_body_of_a_refused_request_is_not_taken_for_the_next(rest, line, headers, status):
     raw = rest.open_socket()
-    raw.sendall(head("POST /quota/alloc", *headers) + HEALTH)
+    raw.sendall(head(line, *headers) + HEALTH)
     assert statuses(raw) == [status]
 
 
-def test_a_body_of_the_largest_size_is_read(rest):
-    status, body = rest.call("POST", "/quota/alloc", "{}".rjust(2**20))
+def test_a_client_that_is_still_sending_learns_why_it_was_refused(rest):
+    status, body = rest.call("POST", "/quota/alloc", bytes(20 * 2**20))
+    assert (status, body["message"]) == (413, "the body is over the limit of 65536 bytes")
+
+
+def in_chunks(body):
+    return (body[at : at + 1000] for at in range(0, len(body), 1000))
+
+
+@pytest.mark.parametrize(
+    ("pack", "headers"),
+    [
+        (bytes, {}),
+        (in_chunks, {}),
+        (gzip.compress, GZIP),
+        (lambda body: gzip.compress(body[:9]) + gzip.compress(body[9:]), GZIP),
+    ],
+)
+def test_a_body_may_have_the_largest_size_and_no_more(rest, pack, headers):
+    status, body = rest.call("POST", "/quota/alloc", pack(b"{}".rjust(2**16)), **headers)
     assert (status, body["message"][:3]) == (400, "id:")
+
+    status, body = rest.call("POST", "/quota/alloc", pack(b"{}".rjust(2**16 + 1)), **headers)
+    assert (status, body["code"]) == (413, "resource_exhausted")
+    assert rest.call("GET", "/healthz")[0] == 200
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (b"{}", "not gzip"),
+        (gzip.compress(b"{}", mtime=0)[:-1], "cut short"),
+        (gzip.compress(b"{}", mtime=0) + b"more", "not gzip"),
+    ],
+)
+def test_broken_gzip_is_refused(rest, body, words):
+    status, failure = rest.call("POST", "/quota/alloc", body, **GZIP)
+    assert (status, words in failure["message"]) == (400, True)
+
+
+def test_an_endless_body_ends_the_connection(rest):
+    with pytest.raises(ConnectionError):
+        rest.call("POST", "/quota/alloc", in_chunks(bytes(2**25)))
 
 
 def test_a_client_that_expects_it_is_told_to_continue(rest):
@@ -194,14 +239,50 @@ def test_a_broker_stops_cleanly_amid_requests(site):
         each.result()
 
 
-def test_requests_past_the_limit_are_refused_until_stalled_bodies_time_out(site):
+def is_closed(raw):
+    return bool(select.select([raw], [], [], 0)[0]) and raw.recv(100) == b""
+
+
+def test_stalled_connections_give_way_when_there_are_too_many(site):
     rest = start_http_broker(site)
-    stalled = [rest.open_socket() for _ in range(512)]
+    stalled = [rest.open_socket() for _ in range(CONNECTION_LIMIT)]
     for raw in stalled:
-        raw.sendall(head("POST /quota/alloc", "Content-Length: 9", "Expect: 100-continue"))
-        assert b"100 Continue" in raw.recv(100)
+        raw.sendall(HEALTH[:-9])
+
+    until(lambda: rest.call("GET", "/healthz")[0] == 200, "a newcomer is served")
+    assert 0 < sum(map(is_closed, stalled)) < CONNECTION_LIMIT // 8
+
+
+def test_a_connection_is_refused_while_all_others_are_being_served(site):
+    site.start_redis()
+    rest = start_http_broker(site)
+    site.redis_server.signal(signal.SIGSTOP)
+    waiting = [rest.open_socket() for _ in range(CONNECTION_LIMIT)]
+    for raw in waiting:
+        raw.sendall(head("GET /json", "Connection: close"))
 
     status, body = rest.call("GET", "/healthz")
-    assert (status, "too many" in body["message"]) == (503, True)
-    assert {status for raw in stalled for status in statuses(raw)} <= {408}
-    assert rest.call("GET", "/healthz")[0] == 200
+    assert (status, body["message"]) == (503, "the server already has 512 connections")
+    site.redis_server.signal(signal.SIGCONT)
+    assert {status for raw in waiting for status in statuses(raw)} <= {200, 503}
+
+
+def test_stalled_uploads_take_bounded_memory_and_leave_room_for_small_calls(site):
+    rest = start_http_broker(site)
+    large = gzip.compress(bytes(60 * 2**20), compresslevel=1)
+    headers = {"Content-Type": "application/proto"} | GZIP
+    lines = [f"{name}: {value}" for name, value in headers.items()]
+    stalled = [rest.open_socket() for _ in range(4)]
+    for raw in stalled:
+        raw.sendall(head(f"POST {STATUS}", f"Content-Length: {len(large) + 1}", *lines) + large)
+
+    def is_turned_away():
+        status, body = rest.call("POST", STATUS, gzip.compress(bytes(20 * 2**20), 1), **headers)
+        return status == 503 and "already holding" in body["message"]
+
+    until(lambda: resident_mib(site.broker.pid) > 240, "the uploads have been taken in")
+    until(is_turned_away, "there is no room for another large body")
+    assert rest.call("POST", STATUS, b"", **headers)[0] == 200
+    for raw in stalled:
+        raw.close()
+    until(lambda: not is_turned_away(), "there is room again")

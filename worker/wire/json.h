@@ -16,6 +16,10 @@ enum pb_style {
 int pb_write_text(FILE *stream, const ProtobufCMessage *message, enum pb_style style,
                   struct berth_error *err);
 
+/* The same as one line of JSON in the arena. It needs no guard. */
+int pb_write_json(struct arena *arena, const ProtobufCMessage *message, ProtobufCBinaryData *out,
+                  struct berth_error *err);
+
 /* Reads one JSON object; *out, a pointer to the message's type, lives in the arena. Fields go by
  * either of their names. An unknown field or a wrong type is BERTH_INVALID_ARGUMENT. */
 int pb_read_json(struct arena *arena, const ProtobufCMessageDescriptor *type, const char *text,

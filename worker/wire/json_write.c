@@ -211,3 +211,14 @@ int pb_write_text(FILE *stream, const ProtobufCMessage *message, enum pb_style s
     write_message(&printer, message);
     return printer_finish(&printer, err);
 }
+
+static void print_message(struct printer *printer, const void *message)
+{
+    write_message(printer, message);
+}
+
+int pb_write_json(struct arena *arena, const ProtobufCMessage *message, ProtobufCBinaryData *out,
+                  struct berth_error *err)
+{
+    return printer_capture(arena, print_message, message, out, err);
+}

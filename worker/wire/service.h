@@ -51,6 +51,19 @@ typedef Berth__V1__SharedQueue pb_shared_queue;
 typedef Berth__V1__SnapshotNotice pb_snapshot_notice;
 typedef Berth__V1__StoredInput pb_stored_input;
 
+/* No two methods of the service take the same type of request. */
+static inline const ProtobufCMethodDescriptor *pb_method_taking(const ProtobufCMessage *request)
+{
+    const ProtobufCServiceDescriptor *service = PB_DESCRIPTOR(scheduler);
+    unsigned at = 0;
+
+    while (service->methods[at].input != request->descriptor) {
+        at++;
+        BERTH_ASSERT(at < service->n_methods);
+    }
+    return &service->methods[at];
+}
+
 static inline pb_cursor *pb_cursor_in(struct arena *arena, const char *incarnation,
                                       uint64_t sequence)
 {

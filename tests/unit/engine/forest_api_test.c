@@ -179,7 +179,16 @@ struct stand_in {
     char last_request[400];
 };
 
-static void stand_in_receive(void *context, struct http_request *request)
+static int stand_in_admit(void *context, const struct http_request *request, size_t *body_limit,
+                          struct http_response *refusal, struct berth_error *err)
+{
+    (void)context, (void)request, (void)refusal, (void)err;
+    *body_limit = 4096;
+    return BERTH_OK;
+}
+
+static int stand_in_answer(void *context, const struct http_request *request,
+                           struct http_response *out, struct berth_error *err)
 {
     struct stand_in *server = context;
     const bool wants_trees = text_equal(request->target, "/base/json");
@@ -187,12 +196,14 @@ static void stand_in_receive(void *context, struct http_request *request)
         wants_trees ? "[{\"name\":\"all\",\"children\":[{\"name\":\"a\",\"children\":null}]}]"
                     : server->body;
 
+    (void)err;
     snprintf(server->last_request, sizeof server->last_request, "%s %s %.*s", request->method,
              request->target, (int)request->body.len,
              request->body.len > 0 ? (const char *)request->body.data : "");
-    http_answer(request, &(struct http_response){wants_trees ? 200 : server->status,
-                                                 "text/plain",
-                                                 {strlen(body), (uint8_t *)body}});
+    out->status = wants_trees ? 200 : server->status;
+    out->content_type = "text/plain";
+    out->body = (ProtobufCBinaryData){strlen(body), (uint8_t *)body};
+    return BERTH_OK;
 }
 
 Test(forest_api, a_server_is_spoken_to_as_mcad_does)
@@ -202,7 +213,8 @@ Test(forest_api, a_server_is_spoken_to_as_mcad_does)
     struct http_server *server;
     struct berth_forest *forest;
 
-    cr_assert_eq(http_server_create(&server, &settings, stand_in_receive, &other, NULL), BERTH_OK);
+    const struct http_handler handler = {stand_in_admit, stand_in_answer, &other};
+    cr_assert_eq(http_server_create(&server, &settings, handler, NULL), BERTH_OK);
     cr_assert_eq(berth_forest_connect(
                      arena_printf(&test_arena, "%s/base/", endpoint_format(&settings.address).text),
                      true, &forest, NULL),
