@@ -32,6 +32,16 @@ service_sources = files(
   '../worker/replica/sightings.c',
   '../worker/replica/turn.c',
   '../worker/replica/worker_metrics.c',
+  'bridge/bridge.c',
+  'bridge/bus_config.c',
+  'bridge/envelope.c',
+  'bridge/inbound.c',
+  'bridge/letters.c',
+  'bridge/meters.c',
+  'bridge/outbound.c',
+  'bridge/outlet.c',
+  'bridge/pages.c',
+  'bridge/station.c',
   'bus/endpoint.c',
   'bus/feed.c',
   'bus/http.c',
@@ -49,6 +59,7 @@ service_sources = files(
   'ledger/attempts.c',
   'ledger/blob.c',
   'ledger/commit.c',
+  'ledger/cursors.c',
   'ledger/declaration.c',
   'ledger/forest.c',
   'ledger/inputs.c',
@@ -64,6 +75,7 @@ service_sources = files(
   'ledger/server_info.c',
   'ledger/shares.c',
   'ledger/survey.c',
+  'ledger/uploads.c',
   'metrics/exporter.c',
   'metrics/registry.c',
   'metrics/text_format.c',
@@ -81,6 +93,7 @@ service_sources = files(
   'service/forest.c',
   'service/gateway.c',
   'service/history.c',
+  'service/keeping.c',
   'service/ledger_gauges.c',
   'service/mcad_routes.c',
   'service/methods.c',
@@ -110,6 +123,7 @@ ledger_scripts = embed.process(
   'ledger/scripts/lib/prelude.lua',
   'ledger/scripts/publish.lua',
   'ledger/scripts/refresh.lua',
+  'ledger/scripts/upload.lua',
 )
 
 # Debian's Mbed TLS comes without a pkg-config file.
@@ -127,6 +141,7 @@ service_libraries = [
 
 # A bus has a feature option and a file in bridge/, both of its name, and a client library.
 bus_libraries = {
+  'nats': 'libnats',
 }
 bus_flags = []
 foreach bus, library_name : bus_libraries

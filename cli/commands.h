@@ -16,6 +16,7 @@ extern const struct command command_policy_show;
 extern const struct command command_up;
 extern const struct command command_broker;
 extern const struct command command_worker;
+extern const struct command command_bridge;
 extern const struct command command_publish;
 extern const struct command command_watch;
 extern const struct command command_status;

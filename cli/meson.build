@@ -1,4 +1,5 @@
 cli_sources = files(
+  'bridge.c',
   'broker.c',
   'broker_flags.c',
   'check.c',

@@ -97,6 +97,16 @@ int flag_endpoint(const struct invocation *call, const struct flag *flag, struct
     return status;
 }
 
+int flag_client(const struct invocation *call, const struct rpc_credentials *credentials,
+                struct rpc_client **out, struct berth_error *err)
+{
+    const int status = rpc_client_create(out, flag_text(call, &flag_server), credentials, err);
+
+    if (status != BERTH_OK)
+        error_prefix(err, "--%s", flag_server.name);
+    return status;
+}
+
 int with_client(const struct invocation *call,
                 int (*body)(const struct invocation *call, struct rpc_client *client,
                             struct berth_error *err),
@@ -106,12 +116,9 @@ int with_client(const struct invocation *call,
     TRY(flags_credentials(call, &credentials, err));
 
     struct rpc_client *client;
-    int status = rpc_client_create(&client, flag_text(call, &flag_server), &credentials, err);
-    if (status != BERTH_OK) {
-        error_prefix(err, "--%s", flag_server.name);
-        return status;
-    }
-    status = body(call, client, err);
+    TRY(flag_client(call, &credentials, &client, err));
+
+    const int status = body(call, client, err);
     if (status == BERTH_UNAUTHENTICATED && credentials.token == NULL)
         error_format(err, status, "%s; give --token-file, or set BERTH_TOKEN", err->message);
     rpc_client_destroy(client);

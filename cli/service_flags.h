@@ -25,6 +25,10 @@ extern const struct flag flag_termination_limit;
 extern const struct flag flag_stale_after;
 extern const struct flag flag_pool_filter;
 
+/* A client of --server. */
+int flag_client(const struct invocation *call, const struct rpc_credentials *credentials,
+                struct rpc_client **out, struct berth_error *err);
+
 /* Runs body with a client made from CLIENT_FLAGS. */
 int with_client(const struct invocation *call,
                 int (*body)(const struct invocation *call, struct rpc_client *client,

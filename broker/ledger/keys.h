@@ -25,6 +25,8 @@
 #define KEY_SHARES KEY("shares")
 #define KEY_CLAIMS KEY("claims")
 #define KEY_FOREST KEY("forest")
+#define KEY_CURSORS KEY("cursors")
+#define KEY_UPLOADS KEY("uploads")
 
 /* Formats that take a pool's name. */
 #define KEY_POOL KEY("pool:%s")
@@ -34,5 +36,6 @@
 #define KEY_INPUT KEY("input:%s")
 #define KEY_PIECE KEY("piece:%s")
 #define KEY_CALL KEY("call:%s")
+#define KEY_UPLOAD KEY("upload:%s")
 
 #endif

@@ -41,6 +41,9 @@ static const char publish_lua[] = {
 static const char refresh_lua[] = {
 #include "refresh.lua.inc"
 };
+static const char upload_lua[] = {
+#include "upload.lua.inc"
+};
 
 /* Each may use those before it. */
 enum library {
@@ -61,7 +64,7 @@ static const struct {
     [SCRIPT_DECLARE] = {declare_lua, BOOKS},     [SCRIPT_FOREST] = {forest_lua, JOURNAL},
     [SCRIPT_FORGET] = {forget_lua, BOOKS},       [SCRIPT_HEARTBEAT] = {heartbeat_lua, PRELUDE},
     [SCRIPT_LEASES] = {leases_lua, CHANGES},     [SCRIPT_PUBLISH] = {publish_lua, JOURNAL},
-    [SCRIPT_REFRESH] = {refresh_lua, CHANGES},
+    [SCRIPT_REFRESH] = {refresh_lua, CHANGES},   [SCRIPT_UPLOAD] = {upload_lua, PRELUDE},
 };
 
 const char *script_source(struct arena *arena, enum script script)

@@ -14,6 +14,7 @@ enum script {
     SCRIPT_LEASES,
     SCRIPT_PUBLISH,
     SCRIPT_REFRESH,
+    SCRIPT_UPLOAD,
     SCRIPT_COUNT,
 };
 

@@ -19,6 +19,8 @@ static const struct handler {
     {PB_DESCRIPTOR(get_input_request), ACCESS_READ, method_get_input},
     {PB_DESCRIPTOR(get_quota_request), ACCESS_READ, method_get_quota},
     {PB_DESCRIPTOR(get_status_request), ACCESS_READ, method_get_status},
+    {PB_DESCRIPTOR(keep_cursor_request), ACCESS_PUBLISH, method_keep_cursor},
+    {PB_DESCRIPTOR(keep_part_request), ACCESS_PUBLISH, method_keep_part},
     {PB_DESCRIPTOR(publish_snapshot_request), ACCESS_PUBLISH, method_publish_snapshot},
     {PB_DESCRIPTOR(read_decisions_request), ACCESS_READ, method_read_decisions},
     {PB_DESCRIPTOR(release_request), ACCESS_ADMIN, method_release},
@@ -54,10 +56,9 @@ int service_admit(struct access *access, const char *token, const char *method,
     return access_check(access, token, handler->role, err);
 }
 
-/* Puts the holder's name, which has no colon, before the key: so nobody can fetch the answer to
- * another's call, or take its key first. */
-static int claim_key(struct service_call *call, const struct access_holder *holder,
-                     struct berth_error *err)
+/* Puts the holder's name before the key: so nobody can fetch the answer to another's call, or take
+ * its key first. */
+static int claim_key(struct service_call *call, struct berth_error *err)
 {
     const char *key = call->idempotency_key;
 
@@ -65,7 +66,7 @@ static int claim_key(struct service_call *call, const struct access_holder *hold
         return error_set(err, BERTH_INVALID_ARGUMENT, "an idempotency key has at most %d bytes",
                          IDEMPOTENCY_KEY_LIMIT);
     if (key[0] != '\0')
-        call->idempotency_key = arena_printf(call->arena, "%s:%s", holder->name, key);
+        call->idempotency_key = arena_printf(call->arena, "%s:%s", call->holder, key);
     return BERTH_OK;
 }
 
@@ -78,7 +79,8 @@ int service_invoke(struct service_call *call, const ProtobufCMethodDescriptor *m
 
     TRY(find_handler(method->name, &handler, err));
     TRY(access_identify(call->access, call->token, handler->role, &holder, err));
-    TRY(claim_key(call, &holder, err));
+    call->holder = arena_strdup(call->arena, holder.name);
+    TRY(claim_key(call, err));
     *response = pb_new(call->arena, method->output);
     return handler->handle(call, request, *response, err);
 }

@@ -32,6 +32,7 @@ struct service_call {
      * calls access_check_pool() as soon as it knows its pool. */
     struct access *access;
     const char *token;
+    const char *holder; /* the token's name, which has no colon; empty if there are no tokens */
 };
 
 /* NULL if there is no such method. */
@@ -59,6 +60,8 @@ method_handler method_forget_pool;
 method_handler method_get_input;
 method_handler method_get_quota;
 method_handler method_get_status;
+method_handler method_keep_cursor;
+method_handler method_keep_part;
 method_handler method_publish_snapshot;
 method_handler method_read_decisions;
 method_handler method_release;

@@ -20,6 +20,8 @@ NEEDED = {
     "GetQuota": "read",
     "PublishSnapshot": "publish",
     "ReportOutcome": "publish",
+    "KeepCursor": "publish",
+    "KeepPart": "publish",
     "ForgetPool": "admin",
     "ApplyQuota": "admin",
     "RepairQuota": "admin",
@@ -54,6 +56,8 @@ def good_request(site, method):
         "ReportOutcome": {"sequence": site.entry.sequence, "outcomes": [declined]},
         "GetInput": {"digest": site.entry.snapshot_digest},
         "Explain": {"pool": "lab", "workload": "a"},
+        "KeepCursor": {"name": "place"},
+        "KeepPart": {"id": "message", "number": 1, "count": 2},
         "ForgetPool": {"pool": "passing"},
         "ApplyQuota": {"withdraw": ["kueue"]},
         "Allocate": {"id": "x", "demand": pb.ForestAmounts(cpu=1)},
@@ -78,7 +82,7 @@ def test_a_method_takes_its_role_and_no_less(guarded, code_of, method):
     expected = dict.fromkeys(["", WRONG_TOKEN, right[:-1], right + "0"], UNAUTHENTICATED)
     expected |= {TOKENS[role]: PERMISSION_DENIED for role in ROLES[:least]}
     expected |= {TOKENS[role]: 0 for role in ROLES[least:]}
-    if NEEDED[method] == "publish":
+    if method in ["PublishSnapshot", "ReportOutcome"]:
         expected[TOKENS["stranger"]] = PERMISSION_DENIED
 
     for token, code in expected.items():
@@ -118,6 +122,20 @@ def test_each_token_has_idempotency_keys_of_its_own(guarded):
     with pytest.raises(Refused) as refusal:
         generation("publish", first | {"snapshot": snapshot(quota=1)})
     assert refusal.value.code == contract.ALREADY_EXISTS
+
+
+def test_each_token_has_cursors_and_parts_of_its_own(guarded):
+    owner, other = (guarded.connect(token=TOKENS[name]) for name in ["publish", "stranger"])
+    owner.call("KeepCursor", name="mine", cursor=pb.Cursor(sequence=7))
+    owner.call("KeepPart", id="mine", number=1, count=2, content=b"a")
+
+    assert not other.call("KeepCursor", name="mine").HasField("cursor")
+    other.call("KeepCursor", name="mine", cursor=pb.Cursor(sequence=9))
+    with pytest.raises(Refused, match="without part 1"):
+        other.call("KeepPart", id="mine", number=2, count=2)
+
+    assert owner.call("KeepCursor", name="mine").cursor.sequence == 7
+    assert owner.call("KeepPart", id="mine", number=2, count=2, content=b"b").content == b"ab"
 
 
 def test_commands_take_a_token_from_a_file_or_the_variable(guarded, tmp_path):

@@ -1,0 +1,144 @@
+#include "bridge/bus_config.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+#include "base/text.h"
+#include "base/vector.h"
+
+#define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define BLANKS " \t\r"
+
+enum {
+    NAME_LIMIT = 64,
+    SETTINGS_LIMIT = 64 << 10, /* bytes */
+};
+
+const char *const topic_words[TOPIC_COUNT] = {
+    [TOPIC_SNAPSHOTS] = "snapshots",
+    [TOPIC_OUTCOMES] = "outcomes",
+    [TOPIC_DECISIONS] = "decisions",
+    [TOPIC_DEAD_LETTERS] = "dead-letters",
+};
+
+static const struct bus_driver *const drivers[] = {
+#ifdef BERTH_WITH_NATS
+    &nats_driver,
+#endif
+#ifdef BERTH_WITH_KAFKA
+    &kafka_driver,
+#endif
+#ifdef BERTH_WITH_MQTT
+    &mqtt_driver,
+#endif
+    NULL,
+};
+
+static int refuse_scheme(const char *scheme, struct berth_error *err)
+{
+    static const char *const build_options[] = {"nats", "kafka", "mqtt"};
+
+    for (size_t i = 0; i < COUNT_OF(build_options); i++) {
+        const char *option = build_options[i];
+        const bool matches = text_starts_with(scheme, option);
+
+        if (matches && (scheme[strlen(option)] == '\0' || text_equal(scheme, "mqtts")))
+            return error_set(err, BERTH_UNIMPLEMENTED,
+                             "this berth was built without %s; build it with -D%s=enabled", option,
+                             option);
+    }
+    return error_set(err, BERTH_INVALID_ARGUMENT,
+                     "a bus's URL starts with nats://, kafka://, mqtt:// or mqtts://");
+}
+
+int bus_config_read_url(struct arena *arena, const char *url, struct bus_config *config,
+                        const struct bus_driver **driver, struct berth_error *err)
+{
+    const char *mark = strstr(url, "://");
+
+    if (mark == NULL)
+        return refuse_scheme("", err);
+    if (strchr(url, '@') != NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "credentials belong in the file of settings, not in the URL");
+    config->scheme = arena_strndup(arena, url, (size_t)(mark - url));
+    config->address = mark + strlen("://");
+    if (config->address[0] == '\0')
+        return error_set(err, BERTH_INVALID_ARGUMENT, "the URL has no host");
+
+    for (size_t i = 0; drivers[i] != NULL; i++) {
+        if (words_include(drivers[i]->schemes, config->scheme)) {
+            *driver = drivers[i];
+            return BERTH_OK;
+        }
+    }
+    return refuse_scheme(config->scheme, err);
+}
+
+int bus_config_read_name(struct arena *arena, const char *name, const struct bus_driver *driver,
+                         struct bus_config *config, struct berth_error *err)
+{
+    const size_t length = strspn(name, NAME_CHARACTERS);
+
+    if (length == 0 || length > NAME_LIMIT || name[length] != '\0')
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "a bridge's name has 1 to %d letters, digits, '-' and '_'", NAME_LIMIT);
+    config->name = name;
+    for (enum bus_topic topic = 0; topic < TOPIC_COUNT; topic++)
+        config->topics[topic] =
+            arena_printf(arena, "%s%c%s", name, driver->separator, topic_words[topic]);
+    return BERTH_OK;
+}
+
+static int read_text(struct arena *arena, const char *path, char **out, struct berth_error *err)
+{
+    char *text = arena_alloc(arena, SETTINGS_LIMIT + 2, 1);
+    FILE *stream = fopen(path, "re");
+    if (stream == NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", path, strerror(errno));
+
+    const size_t size = fread(text, 1, SETTINGS_LIMIT + 1, stream);
+    const int failure = ferror(stream) ? errno : 0;
+    fclose(stream);
+    if (failure != 0)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", path, strerror(failure));
+    if (size > SETTINGS_LIMIT || strlen(text) != size)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "%s is not UTF-8 text of at most %d KiB",
+                         path, SETTINGS_LIMIT >> 10);
+    *out = text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    return BERTH_OK;
+}
+
+static char *trim(char *text)
+{
+    size_t length = strlen(text);
+
+    while (length > 0 && strchr(BLANKS, text[length - 1]) != NULL)
+        text[--length] = '\0';
+    return text + strspn(text, BLANKS);
+}
+
+int bus_config_read_settings(struct arena *arena, const char *path, struct bus_config *config,
+                             struct berth_error *err)
+{
+    VECTOR(struct bus_pair) settings = {0};
+    char *rest;
+
+    TRY(read_text(arena, path, &rest, err));
+    for (int number = 1; rest != NULL; number++) {
+        char *value = trim(strsep(&rest, "\n"));
+        if (value[0] == '\0' || value[0] == '#')
+            continue;
+
+        /* The line is not quoted: it may be a password. */
+        const char *name = trim(strsep(&value, "="));
+        if (value == NULL || name[0] == '\0' || name[strspn(name, NAME_CHARACTERS ".")] != '\0')
+            return error_set(err, BERTH_INVALID_ARGUMENT, "%s:%d: expected NAME=VALUE", path,
+                             number);
+        VECTOR_PUSH(arena, &settings, (struct bus_pair){name, trim(value)});
+    }
+    config->settings = settings.items;
+    config->setting_count = settings.count;
+    return BERTH_OK;
+}
