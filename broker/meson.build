@@ -97,6 +97,7 @@ service_sources = files(
   'service/ledger_gauges.c',
   'service/mcad_routes.c',
   'service/methods.c',
+  'service/monitoring.c',
   'service/outcomes.c',
   'service/probe_routes.c',
   'service/quota.c',

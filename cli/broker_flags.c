@@ -16,7 +16,7 @@ const struct flag flag_listen_decisions = {
 const struct flag flag_advertise = {
     .name = "advertise",
     .value = "HOST",
-    .help = "the name by which others reach this broker; without it, the host that it listens on, "
+    .help = "the name by which others reach this process; without it, the host that it listens on, "
             "or the machine's name",
 };
 

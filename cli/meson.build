@@ -13,6 +13,7 @@ cli_sources = files(
   'gpus.c',
   'help.c',
   'inputs.c',
+  'monitoring_flags.c',
   'output.c',
   'passwords.c',
   'policy_show.c',

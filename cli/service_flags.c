@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "base/text.h"
 
 const struct flag flag_server = {
     .name = "server",
@@ -89,8 +90,9 @@ const struct flag flag_pool_filter = {
 int flag_endpoint(const struct invocation *call, const struct flag *flag, struct endpoint *out,
                   struct berth_error *err)
 {
-    const int status = (flag == &flag_http ? endpoint_parse_http
-                                           : endpoint_parse)(flag_text(call, flag), out, err);
+    const bool is_http = text_equal(flag->name, flag_http.name);
+    const int status =
+        (is_http ? endpoint_parse_http : endpoint_parse)(flag_text(call, flag), out, err);
 
     if (status != BERTH_OK)
         error_prefix(err, "--%s", flag->name);

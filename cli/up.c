@@ -56,8 +56,9 @@ static int pass_flags_on(const struct invocation *call, struct supervisor_settin
     const char *base = arena_printf(call->arena, "%s/", folder);
     pass_on(call, FLAG_LIST(SECURITY_FILE_FLAGS), base, &settings->broker_flags);
     pass_on(call, FLAG_LIST(BROKER_TUNING_FLAGS, &flag_log_format), "", &settings->broker_flags);
-    pass_on(call, FLAG_LIST(TLS_FLAGS), base, &settings->worker_flags);
-    pass_on(call, FLAG_LIST(WORKER_TUNING_FLAGS, &flag_log_format), "", &settings->worker_flags);
+    pass_on(call, FLAG_LIST(SECURITY_FILE_FLAGS), base, &settings->worker_flags);
+    pass_on(call, FLAG_LIST(WORKER_TUNING_FLAGS, &flag_advertise, &flag_insecure, &flag_log_format),
+            "", &settings->worker_flags);
     return BERTH_OK;
 }
 
@@ -96,7 +97,8 @@ const struct command command_up = {
                    "valkey-server) on a Unix socket with persistence on, a broker, and workers.\n"
                    "It prints \"ready at URL\" once they are, and restarts any that ends. Ctrl-C\n"
                    "stops them all; none outlives it, even if it is killed. With --tokens,\n"
-                   "SIGHUP has the broker read them again.",
+                   "SIGHUP has them read that file again. With --http, each worker serves its\n"
+                   "metrics on a free port of the same host.",
     .example = "berth up --data ~/berth-data --workers 2",
     .flags = (const struct flag *const[]){&flag_listen, &flag_http, &flag_data, &flag_workers,
                                           SECURITY_FILE_FLAGS, BROKER_TUNING_FLAGS,

@@ -1,14 +1,19 @@
+#include "broker_flags.h"
 #include "commands.h"
-#include "service_flags.h"
+#include "monitoring_flags.h"
 
 static int run(const struct invocation *call, struct berth_error *err)
 {
-    struct replica_settings settings = {0};
+    struct replica_settings settings = {.advertised_host = flag_text(call, &flag_advertise)};
 
     TRY(redis_url_parse(call->arena, flag_text(call, &flag_redis), &settings.redis, err));
     TRY(flags_tls(call, &settings.tls, err));
     TRY(flags_tune_worker(call, &settings, err));
-    return replica_run(&settings, err);
+    TRY(flags_monitoring(call, &settings.monitoring, err));
+
+    const int status = replica_run(&settings, err);
+    access_close(settings.monitoring.access);
+    return status;
 }
 
 const struct command command_worker = {
@@ -18,7 +23,7 @@ const struct command command_worker = {
                    "commits to Redis, where it also finds the brokers. Workers take over the\n"
                    "pools of one that dies, and at once those of one that gets SIGTERM.",
     .example = "berth worker --redis redis://127.0.0.1:6379",
-    .flags = (const struct flag *const[]){&flag_redis, TLS_FLAGS, WORKER_TUNING_FLAGS,
-                                          &flag_log_format, NULL},
+    .flags = (const struct flag *const[]){&flag_redis, MONITORING_FLAGS, &flag_advertise, TLS_FLAGS,
+                                          WORKER_TUNING_FLAGS, &flag_log_format, NULL},
     .run = run,
 };

@@ -26,6 +26,19 @@ pb_member *member_for_self(struct arena *arena, Berth__V1__Role role)
     return member;
 }
 
+int member_advertise(struct arena *arena, const pb_member *self, const char *host,
+                     struct endpoint endpoint, char **url, struct berth_error *err)
+{
+    if (endpoint.host[0] == '\0')
+        return BERTH_OK;
+    if (host == NULL && endpoint_is_wildcard(&endpoint))
+        host = self->host;
+    if (host != NULL)
+        TRY(endpoint_set_host(&endpoint, host, err));
+    *url = arena_strdup(arena, endpoint_format(&endpoint).text);
+    return BERTH_OK;
+}
+
 int ledger_heartbeat(struct ledger *ledger, struct arena *arena, const pb_member *member,
                      int64_t lifetime_ms, struct berth_error *err)
 {

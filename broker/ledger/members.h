@@ -3,6 +3,7 @@
 #ifndef BERTH_LEDGER_MEMBERS_H
 #define BERTH_LEDGER_MEMBERS_H
 
+#include "bus/endpoint.h"
 #include "ledger/blob.h"
 #include "ledger/pools.h"
 
@@ -34,6 +35,11 @@ struct held_leases {
 
 /* Describes this process, under a new id. */
 pb_member *member_for_self(struct arena *arena, Berth__V1__Role role);
+
+/* Sets *url, one of the member's, to where others reach the endpoint: at host, or if that is NULL,
+ * at the endpoint's own or else the machine's name. An endpoint with no host leaves it alone. */
+int member_advertise(struct arena *arena, const pb_member *self, const char *host,
+                     struct endpoint endpoint, char **url, struct berth_error *err);
 
 /* The member counts as alive for lifetime_ms more; with 0 it leaves. */
 int ledger_heartbeat(struct ledger *ledger, struct arena *arena, const pb_member *member,

@@ -64,7 +64,7 @@ static const char *const *redis_argv(struct arena *arena, const char *program)
 }
 
 static const char *const *berth_argv(const struct supervisor *supervisor, const char *command,
-                                     const struct words *flags)
+                                     const struct words *flags, const struct endpoint *http)
 {
     struct arena *arena = supervisor->arena;
     struct words argv = {0};
@@ -74,6 +74,8 @@ static const char *const *berth_argv(const struct supervisor *supervisor, const 
     VECTOR_PUSH(arena, &argv, "--redis=unix://" REDIS_SOCKET);
     VECTOR_EACH (flag, flags)
         VECTOR_PUSH(arena, &argv, *flag);
+    if (http->host[0] != '\0')
+        VECTOR_PUSH(arena, &argv, arena_printf(arena, "--http=%s", endpoint_format(http).text));
     VECTOR_PUSH(arena, &argv, NULL);
     return argv.items;
 }
@@ -87,10 +89,15 @@ static const char *const *broker_argv(const struct supervisor *supervisor)
         VECTOR_PUSH(arena, &flags, *flag);
     VECTOR_PUSH(arena, &flags,
                 arena_printf(arena, "--listen=%s", endpoint_format(&supervisor->listen).text));
-    if (supervisor->http.host[0] != '\0')
-        VECTOR_PUSH(arena, &flags,
-                    arena_printf(arena, "--http=%s", endpoint_format(&supervisor->http).text));
-    return berth_argv(supervisor, "broker", &flags);
+    return berth_argv(supervisor, "broker", &flags, &supervisor->http);
+}
+
+static const char *const *worker_argv(const struct supervisor *supervisor)
+{
+    struct endpoint http = supervisor->http;
+
+    http.port = 0;
+    return berth_argv(supervisor, "worker", &supervisor->settings->worker_flags, &http);
 }
 
 static int start_redis(struct supervisor *supervisor, struct berth_error *err)
@@ -163,7 +170,6 @@ static int await_census(struct supervisor *supervisor, struct census *census,
 
 static int start_children(struct supervisor *supervisor, struct berth_error *err)
 {
-    const struct supervisor_settings *settings = supervisor->settings;
     struct child *children = supervisor->children;
     struct census census;
 
@@ -172,8 +178,7 @@ static int start_children(struct supervisor *supervisor, struct berth_error *err
 
     children[BROKER] = (struct child){"the broker", broker_argv(supervisor)};
     for (size_t i = FIRST_WORKER; i < supervisor->child_count; i++)
-        children[i] =
-            (struct child){"a worker", berth_argv(supervisor, "worker", &settings->worker_flags)};
+        children[i] = (struct child){"a worker", worker_argv(supervisor)};
     for (size_t i = BROKER; i < supervisor->child_count; i++)
         TRY(child_start(&children[i], err));
     TRY(await_census(supervisor, &census, err));
@@ -208,10 +213,12 @@ static void restart_if_ended(struct child *child, int64_t *restart_at_ms)
 
 static void pass_hangup_on(void *context)
 {
-    const struct child *broker = context;
+    const struct supervisor *supervisor = context;
 
-    if (broker->pid != 0)
-        kill(broker->pid, SIGHUP);
+    for (size_t i = BROKER; i < supervisor->child_count; i++) {
+        if (supervisor->children[i].pid != 0)
+            kill(supervisor->children[i].pid, SIGHUP);
+    }
 }
 
 static int supervise(struct supervisor *supervisor, void (*ready)(const char *rpc_url),
@@ -263,7 +270,7 @@ int supervisor_run(struct arena *arena, const struct supervisor_settings *settin
         .child_count = count,
     };
     if (settings->passes_hangup_on)
-        signals_on_hangup(pass_hangup_on, &supervisor.children[BROKER]);
+        signals_on_hangup(pass_hangup_on, &supervisor);
 
     const int status = supervise(&supervisor, ready, err);
     data_folder_leave(&folder);

@@ -12,9 +12,9 @@ struct words {
 struct supervisor_settings {
     const char *data_path; /* NULL: a temporary folder */
     struct endpoint listen;
-    struct endpoint http; /* with no host, there is no such listener */
+    struct endpoint http; /* the broker's, if it has a host; workers take free ports there */
     size_t worker_count;
-    bool passes_hangup_on;     /* to the broker; or else SIGHUP stops them all */
+    bool passes_hangup_on;     /* to all but Redis; or else SIGHUP stops them all */
     struct words broker_flags; /* passed on as they are */
     struct words worker_flags;
 };

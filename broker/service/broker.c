@@ -52,14 +52,7 @@ static void receive_from_bus(void *dispatcher, struct rpc_exchange *exchange, co
 static int advertise(struct broker *broker, const char *host, struct endpoint endpoint, char **url,
                      struct berth_error *err)
 {
-    if (endpoint.host[0] == '\0')
-        return BERTH_OK;
-    if (host == NULL && endpoint_is_wildcard(&endpoint))
-        host = broker->self->host;
-    if (host != NULL)
-        TRY(endpoint_set_host(&endpoint, host, err));
-    *url = arena_strdup(&broker->arena, endpoint_format(&endpoint).text);
-    return BERTH_OK;
+    return member_advertise(&broker->arena, broker->self, host, endpoint, url, err);
 }
 
 static int open_gateway(struct broker *broker, const struct broker_settings *settings,

@@ -3,6 +3,7 @@
 #define BERTH_SERVICE_GATEWAY_H
 
 #include "bus/http_server.h"
+#include "metrics/exporter.h"
 #include "service/access.h"
 #include "service/dispatcher.h"
 
@@ -19,6 +20,7 @@ struct gateway {
     const struct route *const *routes; /* ends with NULL */
     struct access *access;             /* NULL if there are no tokens */
     struct dispatcher *dispatcher;     /* a broker's */
+    struct exporter *exporter;
     enum mcad_exposure mcad;
     void *context; /* for the routes */
 
@@ -48,6 +50,9 @@ struct route {
 
 extern const struct route route_health;
 extern const struct route route_readiness;
+extern const struct route route_guarded_health;
+extern const struct route route_guarded_readiness;
+extern const struct route route_metrics;
 extern const struct route route_connect;
 extern const struct route route_mcad_allocate;
 extern const struct route route_mcad_release;

@@ -1,4 +1,4 @@
-/* /healthz says that the process runs, and a broker's /readyz that it can use Redis. */
+/* /healthz says that the process runs, /readyz that it can work, and /metrics how that goes. */
 #include "service/gateway.h"
 
 /* Probes that nobody waits for any more are dropped, and do not pile up behind a slow Redis. */
@@ -28,5 +28,32 @@ static int say_readiness(const struct passage *passage, struct http_response *ou
     return say_ok(passage, out, err);
 }
 
+static int say_last_readiness(const struct passage *passage, struct http_response *out,
+                              struct berth_error *err)
+{
+    TRY(exporter_check_ready(passage->gateway->exporter, err));
+    return say_ok(passage, out, err);
+}
+
+static int say_metrics(const struct passage *passage, struct http_response *out,
+                       struct berth_error *err)
+{
+    struct text text = {.arena = passage->arena};
+
+    TRY(exporter_scrape(passage->gateway->exporter, &text, err));
+
+    const char *body = text_string(&text);
+    *out = (struct http_response){200, METRICS_CONTENT_TYPE, {strlen(body), (uint8_t *)body}};
+    return BERTH_OK;
+}
+
+const struct route route_metrics = {"GET", "/metrics", gateway_admit_monitor, say_metrics};
+
+/* A worker's and a bridge's. */
+const struct route route_guarded_health = {"GET", "/healthz", gateway_admit_monitor, say_ok};
+const struct route route_guarded_readiness = {"GET", "/readyz", gateway_admit_monitor,
+                                              say_last_readiness};
+
+/* A broker's, which a load balancer asks. */
 const struct route route_health = {"GET", "/healthz", .serve = say_ok};
 const struct route route_readiness = {"GET", "/readyz", .serve = say_readiness};

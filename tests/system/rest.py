@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import socket
 from urllib.parse import urlsplit
 
@@ -13,11 +14,17 @@ def request_for(name, leaf, cores, **fields):
     return {"id": name, "groups": groups, "demand": [cores * 1000, 0], "preemptable": True} | fields
 
 
+def served_url(process):
+    """None until it has logged one."""
+    all_urls = re.findall(r'^.*serving (https?://[^\s"]+).*\n', process.log(), re.MULTILINE)
+    brokers = re.findall(r'broker-.*serving (https?://[^\s"]+).*\n', process.log())
+    return next(iter(brokers if process.popen.args[1] == "up" else all_urls), None)
+
+
 class Rest:
-    def __init__(self, site, process):
-        """process is a broker, or a `berth up`, that was given --http."""
-        process.await_log("serving http://")
-        self.url = process.log().split("serving ")[1].split()[0]
+    def __init__(self, site, process, url=None):
+        """process was given --http. Of a `berth up`, the default is the broker's listener."""
+        self.url = url or until(lambda: served_url(process), "it serves HTTP")
         self.port = urlsplit(self.url).port
         self.site = site
         self.process = process
@@ -25,7 +32,7 @@ class Rest:
         site.callback(self.connection.close)
 
     def another(self):
-        return Rest(self.site, self.process)
+        return Rest(self.site, self.process, self.url)
 
     def call(self, method, path, body=None, **headers):
         """The status, and the body: decoded, if it is JSON."""

@@ -25,9 +25,10 @@ enum {
 
 struct replica {
     const struct replica_settings *settings;
-    const pb_member *self;
+    pb_member *self;
     struct agenda agenda;
     struct exporter exporter;
+    struct gateway gateway;
 
     /* The main thread's. */
     struct ledger ledger;
@@ -172,6 +173,16 @@ static int work(struct replica *replica, struct arena *arena, struct berth_error
     return status;
 }
 
+static int open_listener(struct replica *replica, struct arena *arena, struct berth_error *err)
+{
+    pb_member *self = replica->self;
+
+    TRY(monitoring_open(&replica->gateway, &replica->settings->monitoring, &replica->exporter,
+                        self->id, err));
+    return member_advertise(arena, self, replica->settings->advertised_host,
+                            replica->gateway.http.address, &self->http_url, err);
+}
+
 int replica_run(const struct replica_settings *settings, struct berth_error *err)
 {
     struct arena arena = {0};
@@ -191,8 +202,11 @@ int replica_run(const struct replica_settings *settings, struct berth_error *err
 
     int status = subscription_create(&replica.notices, &settings->tls, err);
     if (status == BERTH_OK)
+        status = open_listener(&replica, &arena, err);
+    if (status == BERTH_OK)
         status = work(&replica, &arena, err);
 
+    gateway_close(&replica.gateway);
     subscription_destroy(replica.notices);
     agenda_destroy(&replica.agenda);
     exporter_destroy(&replica.exporter);

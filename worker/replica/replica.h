@@ -4,6 +4,7 @@
 
 #include "bus/tls.h"
 #include "replica/cycle.h"
+#include "service/monitoring.h"
 
 struct replica_settings {
     struct redis_url redis;
@@ -11,6 +12,8 @@ struct replica_settings {
     size_t thread_count; /* how many pools it may decide for at once */
     struct cycle_rules rules;
     struct tls_identity tls; /* for brokers that announce snapshots with TLS */
+    struct monitoring_settings monitoring;
+    const char *advertised_host; /* NULL: the listener's own host, or else the machine's name */
 };
 
 /* Works until a signal tells the process to stop, whether or not Redis is there, and then gives its
