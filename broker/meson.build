@@ -81,6 +81,7 @@ service_sources = files(
   'metrics/text_format.c',
   'process/child.c',
   'process/data_folder.c',
+  'process/descriptors.c',
   'process/memory.c',
   'process/monitor.c',
   'process/signals.c',

@@ -1,5 +1,7 @@
 #include "broker_flags.h"
 
+#include "base/text.h"
+
 const struct flag flag_listen_snapshots = {
     .name = "listen-snapshots",
     .value = "URL",
@@ -18,6 +20,20 @@ const struct flag flag_advertise = {
     .value = "HOST",
     .help = "the name by which others reach this process; without it, the host that it listens on, "
             "or the machine's name",
+};
+
+const struct flag flag_http_hosts = {
+    .name = "http-hosts",
+    .value = "NAMES",
+    .help = "what Host may name, with commas, besides addresses, localhost and the broker's own "
+            "name; * allows any",
+};
+
+const struct flag flag_mcad_routes = {
+    .name = "mcad-routes",
+    .value = "guarded|open|off",
+    .help = "whether MCAD's REST routes need the usual tokens, need none, or are not served; "
+            "without it, guarded on loopback and otherwise off",
 };
 
 static bool is_mutual(const struct endpoint *endpoint, const struct tls_identity *tls)
@@ -76,16 +92,68 @@ static int check_tls_is_used(const struct broker_settings *settings, struct bert
     return BERTH_OK;
 }
 
+static int read_http_hosts(const struct invocation *call, struct http_settings *http,
+                           struct berth_error *err)
+{
+    const char *list = flag_text(call, &flag_http_hosts);
+    char *rest = arena_strdup(call->arena, list != NULL ? list : "");
+    VECTOR(const char *) names = {0};
+
+    http->takes_any_host = flag_is_on(call, &flag_insecure);
+    for (const char *name; (name = strtok_r(rest, ", ", &rest)) != NULL;) {
+        if (text_equal(name, "*"))
+            http->takes_any_host = true;
+        else if (strchr(name, ':') != NULL ||
+                 endpoint_set_host(&(struct endpoint){0}, name, NULL) != BERTH_OK)
+            return error_set(err, BERTH_INVALID_ARGUMENT,
+                             "--%s: \"%s\" is not a host's name, with no scheme or port",
+                             flag_http_hosts.name, name);
+        else
+            VECTOR_PUSH(call->arena, &names, name);
+    }
+    http->names = names.items;
+    http->name_count = names.count;
+    return BERTH_OK;
+}
+
+static int read_mcad_routes(const struct invocation *call, struct broker_settings *settings,
+                            struct berth_error *err)
+{
+    static const char *const words[] = {
+        [MCAD_ROUTES_GUARDED] = "guarded",
+        [MCAD_ROUTES_OPEN] = "open",
+        [MCAD_ROUTES_OFF] = "off",
+    };
+    const char *word = flag_text(call, &flag_mcad_routes);
+    const struct endpoint *http = &settings->http.address;
+
+    if (word == NULL) {
+        const bool is_on_loopback = http->host[0] != '\0' && endpoint_is_loopback(http);
+
+        settings->mcad = is_on_loopback ? MCAD_ROUTES_GUARDED : MCAD_ROUTES_OFF;
+        return BERTH_OK;
+    }
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        if (text_equal(word, words[i])) {
+            settings->mcad = (enum mcad_exposure)i;
+            return BERTH_OK;
+        }
+    }
+    return error_set(err, BERTH_INVALID_ARGUMENT, "--%s: \"%s\" is not one of %s",
+                     flag_mcad_routes.name, word, flag_mcad_routes.value);
+}
+
 int flags_broker(const struct invocation *call, struct broker_settings *settings,
                  struct berth_error *err)
 {
     settings->advertised_host = flag_text(call, &flag_advertise);
-    settings->http.takes_any_host = flag_is_on(call, &flag_insecure);
     TRY(flag_duration_ms(call, &flag_skew, &settings->skew_ms, err));
     TRY(flags_tls(call, &settings->tls, err));
     settings->http.tls = settings->tls;
     TRY(flag_listener(call, &flag_listen, &settings->rpc, err));
     TRY(flag_listener(call, &flag_http, &settings->http.address, err));
+    TRY(read_http_hosts(call, &settings->http, err));
+    TRY(read_mcad_routes(call, settings, err));
     TRY(read_feed(call, &flag_listen_snapshots, settings, &settings->snapshots, err));
     TRY(read_feed(call, &flag_listen_decisions, settings, &settings->decisions, err));
     return check_tls_is_used(settings, err);

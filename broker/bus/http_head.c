@@ -36,6 +36,8 @@ static bool is_own_host(const struct http_settings *settings, const char *header
     snprintf(host, sizeof host, "%.*s", (int)length, header);
     if (endpoint_set_host(&named, host, NULL) != BERTH_OK)
         return false;
+    if (settings->own_name != NULL && strcasecmp(named.host, settings->own_name) == 0)
+        return true;
     for (size_t i = 0; i < settings->name_count; i++) {
         if (strcasecmp(named.host, settings->names[i]) == 0)
             return true;
@@ -56,7 +58,7 @@ static int check_site(const struct http_settings *settings, const struct http_re
 
     if (host != NULL && !settings->takes_any_host && !is_own_host(settings, host))
         return error_set(err, BERTH_PERMISSION_DENIED,
-                         "Host is not one of the names that this server was given");
+                         "Host is not one of the names that this server was given by --http-hosts");
     if (origin != NULL && (site == NULL || host == NULL || strcasecmp(site + 3, host) != 0))
         return error_set(err, BERTH_PERMISSION_DENIED, "Origin names another site");
     return BERTH_OK;

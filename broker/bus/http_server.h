@@ -27,6 +27,7 @@ struct http_settings {
 
     /* Host must be an IP address, localhost, the address's host or one of these names. That keeps
      * out a web page whose name has been made to resolve to this machine. */
+    const char *own_name; /* optional */
     const char *const *names;
     size_t name_count;
     bool takes_any_host;

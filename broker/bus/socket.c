@@ -2,6 +2,7 @@
 
 #include <nng/supplemental/tls/tls.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -10,7 +11,11 @@ enum {
     REDIAL_FIRST_MS = 50,
     REDIAL_LONGEST_MS = 500,
     CLOSE_PATIENCE_S = 1,
+    CONNECTION_LIMIT = 2048,
 };
+
+/* Of all listeners together, since what runs short is the process's. */
+static atomic_int accepted_connections;
 
 int socket_open(int (*open)(nng_socket *), size_t receive_limit, nng_socket *out,
                 struct berth_error *err)
@@ -100,12 +105,25 @@ static int secure_listener(nng_listener listener, const struct tls_identity *tls
     return failure;
 }
 
+/* NNG also tells of the end of a connection that is turned away here. */
+static void count_connection(nng_pipe pipe, nng_pipe_ev event, void *context)
+{
+    (void)context;
+    if (event == NNG_PIPE_EV_REM_POST)
+        accepted_connections--;
+    else if (++accepted_connections > CONNECTION_LIMIT)
+        nng_pipe_close(pipe);
+}
+
 int socket_listen(nng_socket socket, struct endpoint *endpoint, const struct tls_identity *tls,
                   struct berth_error *err)
 {
     const struct endpoint_url url = endpoint_format(endpoint);
     nng_listener listener;
     int port = 0;
+
+    NNG_MUST(nng_pipe_notify(socket, NNG_PIPE_EV_ADD_PRE, count_connection, NULL));
+    NNG_MUST(nng_pipe_notify(socket, NNG_PIPE_EV_REM_POST, count_connection, NULL));
 
     int failure = nng_listener_create(&listener, socket, url.text);
     if (failure == 0 && endpoint->has_tls)

@@ -19,7 +19,8 @@ int socket_open(int (*open)(nng_socket *), size_t receive_limit, nng_socket *out
  * waits for a second at most, and then leaves the socket behind. */
 void socket_close(nng_socket socket);
 
-/* Replaces a port of 0 with the one that was chosen. tls is for an endpoint that has TLS. */
+/* Replaces a port of 0 with the one that was chosen. tls is for an endpoint that has TLS.
+ * Past a limit on the connections of all listeners, it hangs up on new ones. */
 int socket_listen(nng_socket socket, struct endpoint *endpoint, const struct tls_identity *tls,
                   struct berth_error *err);
 

@@ -9,6 +9,7 @@
 #include "ledger/journal.h"
 #include "ledger/members.h"
 #include "ledger/readiness.h"
+#include "process/descriptors.h"
 #include "process/memory.h"
 #include "process/signals.h"
 #include "service/dispatcher.h"
@@ -71,6 +72,8 @@ static int open_gateway(struct broker *broker, const struct broker_settings *set
         .dispatcher = broker->dispatcher,
         .mcad = settings->mcad,
     };
+    gateway->http.own_name =
+        settings->advertised_host != NULL ? settings->advertised_host : broker->self->host;
     TRY(gateway_open(gateway, err));
     if (gateway->server == NULL)
         return BERTH_OK;
@@ -175,6 +178,7 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
 
     signals_hold();
     memory_return_promptly();
+    descriptors_allow_most();
     broker.self = member_for_self(&broker.arena, PB_ENUM(ROLE, BROKER));
     broker.service.broker_id = broker.self->id;
 

@@ -26,7 +26,8 @@ static int admit(const struct passage *passage, const char *method, struct berth
     const struct gateway *gateway = passage->gateway;
 
     if (gateway->mcad == MCAD_ROUTES_OFF)
-        return error_set(err, BERTH_NOT_FOUND, "this broker does not serve MCAD's routes");
+        return error_set(err, BERTH_NOT_FOUND,
+                         "this broker serves MCAD's routes only if it is given --mcad-routes");
     if (gateway->mcad == MCAD_ROUTES_OPEN)
         return BERTH_OK;
     return service_admit(gateway->access, passage->token, method, err);

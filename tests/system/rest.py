@@ -22,17 +22,21 @@ def served_url(process):
 
 
 class Rest:
-    def __init__(self, site, process, url=None):
+    def __init__(self, site, process, url=None, tls=None):
         """process was given --http. Of a `berth up`, the default is the broker's listener."""
         self.url = url or until(lambda: served_url(process), "it serves HTTP")
         self.port = urlsplit(self.url).port
         self.site = site
         self.process = process
-        self.connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
+        self.connection = (
+            http.client.HTTPSConnection("localhost", self.port, timeout=PATIENCE_S, context=tls)
+            if tls
+            else http.client.HTTPConnection("127.0.0.1", self.port, timeout=PATIENCE_S)
+        )
         site.callback(self.connection.close)
 
-    def another(self):
-        return Rest(self.site, self.process, self.url)
+    def another(self, tls=None):
+        return Rest(self.site, self.process, self.url, tls)
 
     def call(self, method, path, body=None, **headers):
         """The status, and the body: decoded, if it is JSON."""

@@ -1,13 +1,16 @@
 """Who may call what, on every transport."""
 
+import json
+
 import contract
 import pytest
 from clusters import Job, manifests, snapshot
 from contract import PERMISSION_DENIED, UNAUTHENTICATED, Refused, now_ms, pb
 from credentials import ROLES, TOKENS, WRONG_TOKEN, write_tokens
+from google.protobuf import json_format
 from mcad_objects import subtree
 from processes import Site, berth, until
-from rest import start_http_broker
+from rest import Rest, request_for, start_http_broker
 from test_forest import apply
 
 METHODS = [method.name for method in contract.SERVICE.methods]
@@ -71,7 +74,34 @@ def code_on_nng(site, token, method, fields):
     return client.receive_reply().code
 
 
-TRANSPORTS = [code_on_nng]
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"} if token else {}
+
+
+def code_on_http(site, token, method, body, content_type):
+    headers = bearer(token) | {"Content-Type": content_type}
+    status, answer = site.rest.another().call(
+        "POST", f"/berth.v1.Scheduler/{method}", body, **headers
+    )
+    if status == 200:
+        return 0
+    return {
+        (401, "unauthenticated"): UNAUTHENTICATED,
+        (403, "permission_denied"): PERMISSION_DENIED,
+    }[status, answer["code"]]
+
+
+def code_in_binary(site, token, method, fields):
+    body = getattr(pb, f"{method}Request")(**fields).SerializeToString()
+    return code_on_http(site, token, method, body, "application/proto")
+
+
+def code_in_json(site, token, method, fields):
+    body = json_format.MessageToJson(getattr(pb, f"{method}Request")(**fields))
+    return code_on_http(site, token, method, body, "application/json")
+
+
+TRANSPORTS = [code_on_nng, code_in_binary, code_in_json]
 
 
 @pytest.mark.parametrize("code_of", TRANSPORTS)
@@ -87,6 +117,31 @@ def test_a_method_takes_its_role_and_no_less(guarded, code_of, method):
 
     for token, code in expected.items():
         assert code_of(guarded, token, method, good_request(guarded, method)) == code
+
+
+MCAD_ROUTES = [
+    ("GET", "/json", None, "read", 200),
+    ("POST", "/quota/alloc", json.dumps(request_for("by-rest", "root", 1)), "admin", 200),
+    ("DELETE", "/quota/release/nobody", None, "admin", 404),
+]
+
+
+@pytest.mark.parametrize(("method", "path", "body", "role", "served"), MCAD_ROUTES)
+def test_mcads_routes_take_their_role_and_no_less(guarded, method, path, body, role, served):
+    least = ROLES.index(role)
+    expected = {"": 401, WRONG_TOKEN: 401, TOKENS[role]: served}
+    expected |= {TOKENS[lesser]: 403 for lesser in ROLES[:least]}
+    for token, status in expected.items():
+        assert guarded.rest.another().call(method, path, body, **bearer(token))[0] == status
+
+
+@pytest.mark.parametrize(
+    ("authorization", "status"),
+    [("bearer {}", 200), ("Bearer  {}", 200), ("Basic {}", 401), ("{}", 401), ("Bearer", 401)],
+)
+def test_only_a_bearers_token_counts(guarded, authorization, status):
+    header = authorization.format(TOKENS["read"])
+    assert guarded.rest.another().call("GET", "/json", Authorization=header)[0] == status
 
 
 @pytest.mark.parametrize(
@@ -177,6 +232,20 @@ def test_off_loopback_the_feeds_stay_shut_and_workers_do_without(site, flags):
     worker = site.start_worker()
     assert site.connect(token=TOKENS["publish"]).decide(snapshot(Job("a", 1))).decisions.decisions
     assert "subscribe" not in worker.log()
+
+
+@pytest.mark.parametrize(
+    ("flags", "without_token", "with_token"),
+    [([], 404, 404), (["--mcad-routes=guarded"], 401, 200), (["--mcad-routes=open"], 200, 200)],
+)
+def test_off_loopback_mcads_routes_are_served_on_request(site, flags, without_token, with_token):
+    start_off_loopback(site, "--http=0.0.0.0:0", *flags)
+    rest = Rest(site, site.broker)
+    assert rest.another().call("GET", "/json")[0] == without_token
+    assert rest.another().call("GET", "/json", **bearer(TOKENS["read"]))[0] == with_token
+
+    site.rest = rest
+    assert code_in_json(site, "", "Release", {"id": "x"}) == UNAUTHENTICATED
 
 
 @pytest.mark.parametrize("scheme", ["tcp", "tls+tcp"])

@@ -160,12 +160,13 @@ def test_what_clients_send_is_taken(rest, body, headers):
     [("gzip", True), ("br, GZIP;q=0.5", True), ("gzip;q=0", False), ("br", False)],
 )
 def test_gzip_goes_both_ways(rest, accepted, is_packed):
+    pod_set = {"name": "main", "count": 1, "template": {"spec": {"containers": [{"name": "c"}]}}}
     waiting = [
         {
             "apiVersion": "kueue.x-k8s.io/v1beta2",
             "kind": "Workload",
             "metadata": {"name": f"job-{number}", "namespace": "research"},
-            "spec": {"queueName": "none", "podSets": [{"name": "main", "count": 1}]},
+            "spec": {"queueName": "none", "podSets": [pod_set]},
         }
         for number in range(20)
     ]
@@ -231,6 +232,6 @@ def test_the_commands_in_the_manual_work(rest):
     ).stdout
     status, decided, receipt, page = map(json.loads, printed.splitlines())
     assert status["ready"]
-    assert decided["decisions"]["decisions"][0]["verdict"] == "PREEMPT"
+    assert decided["decisions"]["decisions"][0]["verdict"] == "VERDICT_PREEMPT"
     assert receipt["generation"] == "1"
     assert page["cursor"]

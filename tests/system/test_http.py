@@ -94,7 +94,8 @@ def test_paths_are_matched_exactly(rest, method, target, status):
 def test_the_body_of_a_refused_request_is_not_taken_for_the_next(rest, line, headers, status):
     raw = rest.open_socket()
     raw.sendall(head(line, *headers) + HEALTH)
-    assert statuses(raw) == [status]
+    # libmicrohttpd 0.9.75 says it twice if it cannot read a length.
+    assert set(statuses(raw)) == {status}
 
 
 def test_a_client_that_is_still_sending_learns_why_it_was_refused(rest):
@@ -163,6 +164,22 @@ def test_a_client_that_expects_it_is_told_to_continue(rest):
 )
 def test_other_sites_pages_are_kept_out(rest, headers, status):
     assert rest.call("GET", "/healthz", **headers)[0] == status
+
+
+def test_more_hosts_can_be_named(site):
+    rest = start_http_broker(site, "--advertise=own.test", "--http-hosts=a.test, B.test")
+    for host, status in [("own.test", 200), ("a.test:80", 200), ("b.test", 200), ("c.test", 403)]:
+        assert rest.another().call("GET", "/healthz", Host=host)[0] == status
+    assert (
+        "no scheme or port"
+        in berth(
+            "broker",
+            f"--redis={site.redis_url}",
+            "--listen=tcp://127.0.0.1:0",
+            "--http-hosts=a.test:80",
+            expect=2,
+        ).stderr
+    )
 
 
 def test_with_insecure_any_host_will_do(site):

@@ -2,9 +2,11 @@
 
 import hashlib
 import random
+import resource
 import select
 import struct
 import time
+from contextlib import suppress
 
 import contract
 import pytest
@@ -281,3 +283,20 @@ def test_notices_carry_small_payloads_and_only_name_large_ones(shared_site, clie
     assert (notice.snapshot_digest, notice.snapshot) == (entry.snapshot_digest, b"")
     notice = next_decision()[1]
     assert (notice.entry.sequence, notice.entry.HasField("decisions")) == (entry.sequence, False)
+
+
+def test_past_the_limit_on_connections_new_ones_are_closed(site):
+    limit = 2048
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    clients = [site.start_broker()]
+    clients += [site.connect() for _ in range(limit - 1)]
+    assert clients[-1].status().version
+
+    def is_served():
+        with suppress(ConnectionError):
+            return site.connect().status().version
+
+    assert not is_served()
+    assert clients[0].status().version
+    clients[1].close()
+    until(is_served, "there is room again")

@@ -3,14 +3,16 @@
 import socket
 import ssl
 from contextlib import suppress
+from http.client import BadStatusLine
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
 import pytest
 from clusters import Job, manifests, snapshot
-from contract import Client, Subscriber, pb
+from contract import SERVICE, Client, Subscriber, pb
 from credentials import TOKENS, Authority, openssl, write_tokens
 from processes import PATIENCE_S, Site, berth, until
+from rest import Rest
 
 LISTEN = "--listen=tls+tcp://127.0.0.1:0"
 SOCKETS = {"rpc_url": Client, "snapshots_url": Subscriber, "decisions_url": Subscriber}
@@ -44,7 +46,7 @@ def registered_broker(client):
 def mutual(pki, tmp_path_factory):
     with Site(tmp_path_factory.mktemp("mutual")) as site:
         site.start_redis()
-        start_tls_broker(site, *pki.server.flags(), pki.ours.flag)
+        start_tls_broker(site, *pki.server.flags(), pki.ours.flag, "--http=https://127.0.0.1:0")
         site.tls = pki.ours.context(pki.client)
         site.member = registered_broker(site.connect(tls=site.tls))
         yield site
@@ -65,6 +67,25 @@ def test_a_listener_refuses_strangers_and_still_admits_friends(mutual, pki, list
     with pytest.raises((*HUNG_UP, AssertionError) if context is None else HUNG_UP):
         greet(mutual, listener, context)
     greet(mutual, listener, mutual.tls)
+
+
+@pytest.mark.parametrize("peer", ["no certificate", "another authority's", "a server's", "no TLS"])
+def test_https_refuses_strangers_on_every_route(mutual, pki, peer):
+    only_a_server = pki.ours.issue("server", "extendedKeyUsage=serverAuth")
+    context = {
+        "no certificate": pki.ours.context(),
+        "another authority's": pki.ours.context(pki.outsider),
+        "a server's": pki.ours.context(only_a_server),
+        "no TLS": None,
+    }[peer]
+    routes = [("POST", f"/berth.v1.Scheduler/{method.name}") for method in SERVICE.methods]
+    routes += [("GET", path) for path in ["/healthz", "/readyz", "/metrics", "/json"]]
+    routes += [("POST", "/quota/alloc"), ("DELETE", "/quota/release/x")]
+    for route in routes:
+        with pytest.raises((*HUNG_UP, BadStatusLine)):
+            Rest(mutual, mutual.broker, tls=context).call(*route)
+    assert Rest(mutual, mutual.broker, tls=mutual.tls).call("GET", "/healthz") == (200, b"ok\n")
+    assert mutual.member.http_url.startswith("https://localhost:")
 
 
 @pytest.mark.parametrize("listener", SOCKETS)
@@ -118,7 +139,9 @@ def test_up_serves_tls_and_tokens_from_relative_paths(site, pki):
     write_tokens(site.folder)
     (site.folder / "cert").symlink_to(pki.server.certificate)
     (site.folder / "key").write_text("\ufeff" + pki.server.key.read_text(), newline="\r\n")
-    site.start_up(LISTEN, "--workers=1", "--tokens=tokens", "--tls-cert=cert", "--tls-key=key")
+    files = ["--tokens=tokens", "--tls-cert=cert", "--tls-key=key"]
+    up = site.start_up(LISTEN, "--http=https://127.0.0.1:0", "--workers=1", *files)
+    assert Rest(site, up, tls=pki.ours.context()).call("GET", "/json")[0] == 401
     site.url = site.url.replace("127.0.0.1", "localhost")
 
     client = site.connect(token=TOKENS["publish"], tls=pki.ours.context())
