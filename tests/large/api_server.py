@@ -62,10 +62,10 @@ class ApiServer:
 
         token = secrets.token_hex()
         self.admin = self.write_kubeconfig("admin", token)
-        server = self.start_server(self.start_etcd(), token)
+        self.process = self.start_server(self.start_etcd(), token)
 
         def is_ready():
-            assert server.popen.poll() is None, server.log()
+            assert self.process.popen.poll() is None, self.process.log()
             return self.ca_file.exists() and self.try_kubectl("get", "--raw=/readyz").stdout == "ok"
 
         until(is_ready, "the API server is ready")
