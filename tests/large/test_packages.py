@@ -71,6 +71,8 @@ def test_the_package_depends_on_the_libraries_that_it_links(package):
 
     for library in ["libc6", "libhiredis", "libnng", "libprotobuf-c", "libyaml"]:
         assert library in depends
+    for library_for_http in ["libgnutls", "libmicrohttpd", "zlib"]:
+        assert library_for_http in depends
 
 
 def test_each_file_of_the_package_is_a_conffile_or_has_its_sum(unpacked):
