@@ -7,6 +7,11 @@ install_data('../scripts/demo', install_dir: shared / 'scripts')
 foreach folder : ['clusters', 'kai', 'mcad', 'simulate', 'story', 'volcano']
   install_subdir('../examples' / folder, install_dir: shared / 'examples')
 endforeach
+foreach client : ['kubernetes', 'python', 'typescript']
+  # Without what scripts/build-examples and the tests leave there.
+  install_subdir('../examples' / client, install_dir: shared / 'examples',
+    exclude_directories: ['.venv', '__pycache__', 'berth', 'dist', 'generated', 'node_modules'])
+endforeach
 foreach file : ['decide.c', 'fits.c', 'mcad-preemption.yaml', 'preempt.c', 'turns.c']
   install_data('../examples' / file, install_dir: shared / 'examples')
 endforeach

@@ -62,3 +62,14 @@ def test_the_proto_files_are_complete(installed, tmp_path):
     output_of("protoc", f"-I{root}", f"-o{descriptors}", "berth/v1/service.proto")
 
     assert b"PublishSnapshot" in descriptors.read_bytes()
+
+
+def test_the_examples_that_the_manual_names_come_without_build_products(installed):
+    manual = "".join(page.read_text() for page in installed.prefix.glob("share/doc/berth/**/*.md"))
+    named = set(re.findall(r"\bexamples/[\w/.-]*\w", manual))
+    shared = installed.prefix / "share/berth"
+
+    assert "examples/kubernetes/shadow-rbac.yaml" in named
+    assert [name for name in named if not (shared / name).exists()] == []
+    for product in ["python/.venv", "python/berth", "typescript/dist", "typescript/node_modules"]:
+        assert not (shared / "examples" / product).exists()
