@@ -143,13 +143,19 @@ service_libraries = [
 
 # A bus has a feature option and a file in bridge/, both of its name, and a client library.
 bus_libraries = {
+  'kafka': 'rdkafka',
+  'mqtt': 'libmosquitto',
   'nats': 'libnats',
+}
+bus_helpers = {
+  'kafka': files('bridge/kafka_client.c'),
+  'mqtt': files('bridge/mqtt_link.c', 'bridge/mqtt_settings.c'),
 }
 bus_flags = []
 foreach bus, library_name : bus_libraries
   bus_library = dependency(library_name, required: get_option(bus))
   if bus_library.found()
-    service_sources += files('bridge' / bus + '.c')
+    service_sources += files('bridge' / bus + '.c') + bus_helpers.get(bus, [])
     service_libraries += bus_library
     bus_flags += '-DBERTH_WITH_' + bus.to_upper()
   endif
