@@ -22,6 +22,7 @@ class KafkaServer:
         self.java = [*JAVA, "-cp", maven_class_path(*JARS)]
         self.addresses = {name: f"127.0.0.1:{free_port()}" for name in ["PLAINTEXT", *protocols]}
         self.address = self.addresses["PLAINTEXT"]
+        self.url = f"kafka://{self.address}"
         self.process = None
         self.starts = 0
 
