@@ -1,3 +1,4 @@
+subdir('bench/bare')
 subdir('fuzz')
 if get_option('tests')
   subdir('unit')

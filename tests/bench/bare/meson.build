@@ -1,0 +1,8 @@
+# What `scripts/bench bridges` compares the bridge with.
+foreach bus, library_name : bus_libraries
+  bus_library = dependency(library_name, required: get_option(bus))
+  if bus_library.found()
+    executable('bare-' + bus, 'main.c', bus + '.c', dependencies: bus_library,
+      build_by_default: false)
+  endif
+endforeach
