@@ -10,18 +10,19 @@ JARS = ["org.apache.kafka:kafka_2.13:4.1.1", "org.slf4j:slf4j-simple:1.7.36"]
 CLUSTER_ID = "YmVydGgtdGVzdC1rYWZrYQ"  # any 16 bytes, in base64
 
 # A small heap, and a quick start at the cost of top speed.
-JAVA = ["java", "-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1"]
+QUICK_START = ("-Xmx384m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 
 
 class KafkaServer:
     """`address` takes plain text. Each of `protocols`, such as SASL_SSL, gets a listener too."""
 
-    def __init__(self, site, protocols=(), properties=None):
+    def __init__(self, site, protocols=(), properties=None, java_options=QUICK_START):
         self.folder = site.folder / f"kafka-{free_port()}"
         self.folder.mkdir()
-        self.java = [*JAVA, "-cp", maven_class_path(*JARS)]
+        self.java = ["java", *java_options, "-cp", maven_class_path(*JARS)]
         self.addresses = {name: f"127.0.0.1:{free_port()}" for name in ["PLAINTEXT", *protocols]}
         self.address = self.addresses["PLAINTEXT"]
+        self.port = int(self.address.split(":")[1])
         self.url = f"kafka://{self.address}"
         self.process = None
         self.starts = 0
