@@ -4,7 +4,6 @@ It exits with 1 if a message is lost or out of order, or if a target is missed.
 """
 
 import os
-import re
 import statistics
 import subprocess
 import sys
@@ -17,7 +16,7 @@ os.environ["BERTH"] = sys.argv[1]
 sys.path += [str(Path(__file__).resolve().parents[1] / folder) for folder in ("system", "large")]
 
 from bridge_buses import Kafka, Mqtt, Nats
-from processes import PATIENCE_S, Site, free_port, key, until
+from processes import Site, key
 from service import POOLS, Load
 
 BUILD = Path(sys.argv[1]).resolve().parent

@@ -62,13 +62,12 @@ void bare_connect(const char *host, int port)
 
 static rd_kafka_resp_err_t produce(const struct message *message)
 {
-    return rd_kafka_producev(producer, RD_KAFKA_V_RKT(topic),
-                             RD_KAFKA_V_KEY(message->pool, strlen(message->pool)),
-                             RD_KAFKA_V_VALUE((void *)message->body, message->size),
-                             RD_KAFKA_V_HEADER("content-type", CONTENT_TYPE, WHOLE_STRING),
-                             RD_KAFKA_V_HEADER("berth-id", message->id, WHOLE_STRING),
-                             RD_KAFKA_V_HEADER("berth-type", ENTRY_TYPE, WHOLE_STRING),
-                             RD_KAFKA_V_END);
+    return rd_kafka_producev(
+        producer, RD_KAFKA_V_RKT(topic), RD_KAFKA_V_KEY(message->pool, strlen(message->pool)),
+        RD_KAFKA_V_VALUE((void *)message->body, message->size),
+        RD_KAFKA_V_HEADER("content-type", CONTENT_TYPE, WHOLE_STRING),
+        RD_KAFKA_V_HEADER("berth-id", message->id, WHOLE_STRING),
+        RD_KAFKA_V_HEADER("berth-type", ENTRY_TYPE, WHOLE_STRING), RD_KAFKA_V_END);
 }
 
 void bare_send(const struct message *messages, size_t count)

@@ -43,7 +43,8 @@ static void publish(const struct message *message, const char *previous_id)
     jsPubOptions options = {.MsgId = message->id, .ExpectLastMsgId = previous_id};
     natsMsg *out;
 
-    require(natsMsg_Create(&out, message->topic, NULL, message->body, (int)message->size) == NATS_OK,
+    require(natsMsg_Create(&out, message->topic, NULL, message->body, (int)message->size) ==
+                NATS_OK,
             "making a message");
     natsMsgHeader_Set(out, "Content-Type", CONTENT_TYPE);
     natsMsgHeader_Set(out, "berth-id", message->id);
