@@ -115,8 +115,7 @@ Test(addresses, endpoints_know_whether_they_are_on_loopback)
 
         const struct endpoint_url url = endpoint_format(&endpoint);
         cr_expect_str_eq(url.text, cases[i].url);
-        cr_expect_eq(endpoint_require_loopback(&endpoint, NULL) == BERTH_OK, cases[i].loopback,
-                     "%s", cases[i].url);
+        cr_expect_eq(endpoint_is_loopback(&endpoint), cases[i].loopback, "%s", cases[i].url);
     }
 }
 
