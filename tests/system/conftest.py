@@ -1,6 +1,8 @@
 import pytest
 from processes import Site
 
+pytest.register_assert_rewrite("bridge_suite")
+
 
 @pytest.fixture
 def site(tmp_path):

@@ -1,18 +1,17 @@
-"""`berth bridge` on a real nats-server."""
+"""What every bus promises, on a real nats-server."""
 
-from clusters import Job, snapshot, verdicts
-from contract import now_ms, pb
+import pytest
+from bridge_suite import BridgeSuite
 from nats_bus import NatsPeer, NatsServer
-from processes import until
 
 
-def test_round_trip(site, service):
-    server = NatsServer(site)
-    peer = NatsPeer(site, server, "berth")
-    site.start_berth("bridge", "--bus", server.url, "--server", site.url)
-    request = pb.PublishSnapshotRequest(
-        pool="lab", snapshot=snapshot(Job("a", 1)), taken_at_ms=now_ms()
-    )
-    peer.send("snapshots", request.SerializeToString())
-    (message,) = until(lambda: peer.decisions, "a decision comes")
-    assert verdicts(pb.Entry.FromString(message.body)) == {"a": "ADMIT"}
+class TestNats(BridgeSuite):
+    size_limit = 64 << 10
+
+    @pytest.fixture
+    def bus(self, site):
+        return NatsServer(site, f"max_payload: {self.size_limit}")
+
+    @pytest.fixture
+    def peer(self, site, bus):
+        return NatsPeer(site, bus, "berth")
