@@ -88,6 +88,7 @@ service_sources = files(
   'process/supervisor.c',
   'service/access.c',
   'service/broker.c',
+  'service/call_metrics.c',
   'service/connect_route.c',
   'service/dispatcher.c',
   'service/explain.c',
@@ -107,6 +108,7 @@ service_sources = files(
   'service/sampler.c',
   'service/snapshots.c',
   'service/status.c',
+  'service/targets_route.c',
   'service/token_file.c',
   'service/waiting_call.c',
 )

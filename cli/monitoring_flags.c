@@ -18,7 +18,7 @@ int flags_monitoring(const struct invocation *call, struct monitoring_settings *
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "to listen with TLS, give --tls-cert and --tls-key");
 
-    /* Checking Host protects what needs no token, and off loopback there is nothing of the kind. */
+    /* Checking Host protects what needs no token, and off loopback that is only the probes. */
     http->takes_any_host = flag_is_on(call, &flag_insecure) ||
                            (http->address.host[0] != '\0' && !endpoint_is_loopback(&http->address));
     return flag_access(call, &out->access, err);

@@ -69,6 +69,12 @@ static const struct {
     [BERTH_UNAUTHENTICATED] = {"unauthenticated", 401},
 };
 
+const char *http_code_name(int status)
+{
+    BERTH_ASSERT((size_t)status < COUNT_OF(failures) && failures[status].code != NULL);
+    return failures[status].code;
+}
+
 static void print_failure(struct printer *printer, const void *context)
 {
     const struct berth_error *err = context;

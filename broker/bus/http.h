@@ -44,6 +44,9 @@ bool http_accepts_gzip(const struct http_request *request);
 
 void http_add_header(struct http_response *response, const char *name, const char *value);
 
+/* The Connect protocol's word for a failure's status, such as "not_found". */
+const char *http_code_name(int status);
+
 /* Gives the response the body that the Connect protocol has for a failure, {"code": "not_found",
  * "message": "..."}, and the status that goes with the code unless it has one. It needs no guard.
  */

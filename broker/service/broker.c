@@ -12,8 +12,10 @@
 #include "process/descriptors.h"
 #include "process/memory.h"
 #include "process/signals.h"
+#include "service/call_metrics.h"
 #include "service/dispatcher.h"
 #include "service/gateway.h"
+#include "service/sampler.h"
 
 enum {
     OPEN_CALL_LIMIT = DISPATCHER_PARKING_LIMIT + 64,
@@ -32,6 +34,8 @@ struct broker {
     struct dispatcher *dispatcher;
     struct rpc_server *server;
     struct gateway gateway;
+    struct exporter exporter;
+    struct sampler *sampler;
 
     struct ledger ledger;
     struct arena scratch; /* of one tick */
@@ -60,7 +64,8 @@ static int open_gateway(struct broker *broker, const struct broker_settings *set
                         struct berth_error *err)
 {
     static const struct route *const routes[] = {
-        &route_health,        &route_readiness,    &route_connect, &route_mcad_trees,
+        &route_health,        &route_readiness,    &route_metrics,
+        &route_targets,       &route_connect,      &route_mcad_trees,
         &route_mcad_allocate, &route_mcad_release, NULL,
     };
     struct gateway *gateway = &broker->gateway;
@@ -70,6 +75,7 @@ static int open_gateway(struct broker *broker, const struct broker_settings *set
         .routes = routes,
         .access = settings->access,
         .dispatcher = broker->dispatcher,
+        .exporter = &broker->exporter,
         .mcad = settings->mcad,
     };
     gateway->http.own_name =
@@ -80,6 +86,16 @@ static int open_gateway(struct broker *broker, const struct broker_settings *set
     log_info(broker->self->id, "serving %s", endpoint_format(&gateway->http.address).text);
     return advertise(broker, settings->advertised_host, gateway->http.address,
                      &broker->self->http_url, err);
+}
+
+static int start_metrics(struct broker *broker, struct berth_error *err)
+{
+    broker->service.metrics = broker->exporter.metrics;
+    call_metrics_declare(broker->service.metrics);
+    TRY(sampler_create(&broker->sampler, &broker->service, err));
+    broker->exporter.collect = sampler_collect;
+    broker->exporter.collector_context = broker->sampler;
+    return BERTH_OK;
 }
 
 /* Updates the ports in settings. */
@@ -95,6 +111,7 @@ static int open_sockets(struct broker *broker, struct broker_settings *settings,
     TRY(feed_create(&broker->service.snapshots, &settings->snapshots, tls, SNAPSHOT_FEED_DEPTH,
                     err));
     TRY(feed_create(&broker->decisions, &settings->decisions, tls, DECISION_FEED_DEPTH, err));
+    TRY(start_metrics(broker, err));
     TRY(dispatcher_create(&broker->dispatcher, &broker->service, err));
     TRY(rpc_server_create(&broker->server, &settings->rpc, tls, OPEN_CALL_LIMIT, receive_from_bus,
                           broker->dispatcher, err));
@@ -155,6 +172,7 @@ static void follow_journal(struct broker *broker)
 
         status = arena_guard(&broker->scratch, tick, broker, &err);
         readiness_update(&readiness, &broker->ledger, status, &err);
+        exporter_set_readiness(&broker->exporter, status, &err);
         arena_free(&broker->scratch);
         if (status != BERTH_OK)
             broker->next_heartbeat_ms = 0; /* it is ready again only when it can write again */
@@ -181,6 +199,7 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
     descriptors_allow_most();
     broker.self = member_for_self(&broker.arena, PB_ENUM(ROLE, BROKER));
     broker.service.broker_id = broker.self->id;
+    exporter_init(&broker.exporter, "broker");
 
     const int status = open_sockets(&broker, &bound, err);
     if (status == BERTH_OK) {
@@ -192,6 +211,8 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
     gateway_close(&broker.gateway);
     rpc_server_destroy(broker.server);
     dispatcher_destroy(broker.dispatcher);
+    sampler_destroy(broker.sampler);
+    exporter_destroy(&broker.exporter);
     feed_destroy(broker.decisions);
     feed_destroy(broker.service.snapshots);
     ledger_close(&broker.ledger);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "bus/sizes.h"
+#include "service/call_metrics.h"
 #include "service/gateway.h"
 #include "service/waiting_call.h"
 
@@ -58,8 +59,8 @@ static int check_content_type(const struct http_request *request, struct http_re
                        is_grpc ? "this is the Connect protocol, and not gRPC: " : "");
 }
 
-static int admit(const struct passage *passage, struct http_response *refusal,
-                 struct berth_error *err)
+static int check_head(const struct passage *passage, struct http_response *refusal,
+                      struct berth_error *err)
 {
     const char *version = http_header(passage->request, "Connect-Protocol-Version");
     const int status =
@@ -72,6 +73,17 @@ static int admit(const struct passage *passage, struct http_response *refusal,
         return error_set(err, BERTH_INVALID_ARGUMENT, "Connect-Protocol-Version must be 1");
     TRY(check_content_type(passage->request, refusal, err));
     return read_timeout(passage->request, &(uint32_t){0}, err);
+}
+
+/* The dispatcher counts the calls that get as far as that. */
+static int admit(const struct passage *passage, struct http_response *refusal,
+                 struct berth_error *err)
+{
+    const int status = check_head(passage, refusal, err);
+
+    if (status != BERTH_OK)
+        call_metrics_count(passage->gateway->exporter->metrics, method_name(passage), status);
+    return status;
 }
 
 static int serve(const struct passage *passage, struct http_response *out, struct berth_error *err)

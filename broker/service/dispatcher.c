@@ -8,6 +8,7 @@
 #include "base/clock.h"
 #include "bus/sizes.h"
 #include "process/monitor.h"
+#include "service/call_metrics.h"
 #include "wire/json.h"
 
 /* For decoding one request and answering it. */
@@ -31,6 +32,7 @@ struct job {
     int64_t arrived_ms; /* these three by the steady clock */
     int64_t deadline_ms;
     int64_t parked_until_ms;
+    double arrived_seconds; /* finer than arrived_ms, for the histogram */
     bool was_parked;
 };
 
@@ -72,14 +74,31 @@ static void send_reply(reply_callback *done, void *context, int status, const ch
     done(context, &reply);
 }
 
+/* Under the lock. change is to the number of open calls. */
+static void show_load(const struct dispatcher *dispatcher, int change)
+{
+    struct metrics *metrics = dispatcher->service->metrics;
+
+    metrics_add(metrics, &metric_open_calls, NO_LABELS, change);
+    metrics_set(metrics, &metric_long_polls, NO_LABELS, (double)dispatcher->long_polls);
+    metrics_set(metrics, &metric_backlog, NO_LABELS, (double)dispatcher->backlog);
+}
+
 static void finish(struct dispatcher *dispatcher, struct job *job, int status, const char *message,
                    ProtobufCBinaryData response)
 {
+    struct metrics *metrics = dispatcher->service->metrics;
+
     monitor_enter(&dispatcher->monitor);
     dispatcher->backlog -= job->call->request.len;
     dispatcher->long_polls -= job->was_parked;
+    show_load(dispatcher, -1);
     monitor_leave(&dispatcher->monitor);
 
+    call_metrics_count(metrics, job->call->method, status);
+    if (!job->was_parked)
+        call_metrics_time(metrics, job->call->method,
+                          clock_steady_seconds() - job->arrived_seconds);
     send_reply(job->done, job->context, status, message, response);
     free(job);
 }
@@ -102,8 +121,10 @@ static int run_method(void *context, struct berth_error *err)
     struct arena *arena = attempt->call.arena;
 
     const ProtobufCMethodDescriptor *method = service_find_method(envelope->method);
-    if (!attempt->job->was_parked && clock_steady_ms() > attempt->job->deadline_ms)
+    if (!attempt->job->was_parked && clock_steady_ms() > attempt->job->deadline_ms) {
+        call_metrics_count_refusal(attempt->call.service->metrics, REFUSAL_EXPIRED);
         return error_set(err, BERTH_DEADLINE_EXCEEDED, "the call timed out before its turn");
+    }
 
     ProtobufCMessage *request;
     ProtobufCMessage *response;
@@ -127,15 +148,17 @@ static int park(struct dispatcher *dispatcher, struct job *job, uint64_t wakings
 
         dispatcher->long_polls += !job->was_parked;
         job->was_parked = true;
+        show_load(dispatcher, 0);
         TAILQ_INSERT_TAIL(queue, job, link);
         monitor_notify(&dispatcher->monitor);
     }
     monitor_leave(&dispatcher->monitor);
 
-    if (!has_room)
-        return error_set(err, BERTH_RESOURCE_EXHAUSTED, "%d calls are already waiting for entries",
-                         DISPATCHER_PARKING_LIMIT);
-    return BERTH_OK;
+    if (has_room)
+        return BERTH_OK;
+    call_metrics_count_refusal(dispatcher->service->metrics, REFUSAL_LONG_POLLS);
+    return error_set(err, BERTH_RESOURCE_EXHAUSTED, "%d calls are already waiting for entries",
+                     DISPATCHER_PARKING_LIMIT);
 }
 
 static void run_job(struct dispatcher *dispatcher, struct ledger *ledger, struct job *job,
@@ -234,8 +257,10 @@ void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call,
                        struct call_manner manner, reply_callback *done, void *context)
 {
     struct access *access = manner.is_trusted ? NULL : dispatcher->service->access;
+    struct metrics *metrics = dispatcher->service->metrics;
     struct berth_error err;
     if (service_admit(access, call->token, call->method, &err) != BERTH_OK) {
+        call_metrics_count(metrics, call->method, err.status);
         send_reply(done, context, err.status, err.message, (ProtobufCBinaryData){0});
         return;
     }
@@ -254,8 +279,10 @@ void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call,
                             .done = done,
                             .context = context,
                             .arrived_ms = now_ms,
-                            .deadline_ms = now_ms + call_timeout_ms(call)};
+                            .deadline_ms = now_ms + call_timeout_ms(call),
+                            .arrived_seconds = clock_steady_seconds()};
         dispatcher->backlog += call->request.len;
+        show_load(dispatcher, 1);
         TAILQ_INSERT_TAIL(&dispatcher->fresh, job, link);
         monitor_notify(&dispatcher->monitor);
     }
@@ -264,7 +291,12 @@ void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call,
     if (accepted)
         return;
     free(job);
-    send_reply(done, context, stopping ? BERTH_UNAVAILABLE : BERTH_RESOURCE_EXHAUSTED,
+
+    const int status = stopping ? BERTH_UNAVAILABLE : BERTH_RESOURCE_EXHAUSTED;
+    call_metrics_count(metrics, call->method, status);
+    if (!stopping)
+        call_metrics_count_refusal(metrics, REFUSAL_BACKLOG);
+    send_reply(done, context, status,
                stopping ? stopping_message : "the broker has too many requests waiting",
                (ProtobufCBinaryData){0});
 }

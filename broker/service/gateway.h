@@ -50,9 +50,9 @@ struct route {
 
 extern const struct route route_health;
 extern const struct route route_readiness;
-extern const struct route route_guarded_health;
-extern const struct route route_guarded_readiness;
+extern const struct route route_last_readiness;
 extern const struct route route_metrics;
+extern const struct route route_targets;
 extern const struct route route_connect;
 extern const struct route route_mcad_allocate;
 extern const struct route route_mcad_release;

@@ -4,6 +4,7 @@
 
 #include "bus/feed.h"
 #include "ledger/ledger.h"
+#include "metrics/registry.h"
 #include "service/access.h"
 #include "wire/service.h"
 
@@ -14,6 +15,7 @@ struct service {
     int64_t skew_ms;
     const char *broker_id;
     struct access *access; /* NULL if there are no tokens */
+    struct metrics *metrics;
 };
 
 struct service_call {

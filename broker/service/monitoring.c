@@ -6,8 +6,8 @@ int monitoring_open(struct gateway *gateway, const struct monitoring_settings *s
                     struct exporter *exporter, const char *component, struct berth_error *err)
 {
     static const struct route *const routes[] = {
-        &route_guarded_health,
-        &route_guarded_readiness,
+        &route_health,
+        &route_last_readiness,
         &route_metrics,
         NULL,
     };

@@ -16,8 +16,18 @@ static int say_ok(const struct passage *passage, struct http_response *out, stru
     return BERTH_OK;
 }
 
-static int say_readiness(const struct passage *passage, struct http_response *out,
-                         struct berth_error *err)
+/* Anybody may ask, but the cause can name hosts and users. */
+static int say_whether_ready(const struct passage *passage, int status, struct http_response *out,
+                             struct berth_error *err)
+{
+    if (status == BERTH_OK)
+        return say_ok(passage, out, err);
+    if (gateway_admit_monitor(passage, out, NULL) != BERTH_OK)
+        return error_set(err, BERTH_UNAVAILABLE, "not ready; a token that may read is told why");
+    return status;
+}
+
+static int ask_redis(const struct passage *passage, struct berth_error *err)
 {
     const pb_get_status_request *request = PB_NEW(passage->arena, get_status_request);
     pb_get_status_response *status;
@@ -25,14 +35,20 @@ static int say_readiness(const struct passage *passage, struct http_response *ou
     TRY(passage_call(passage, &request->base, READINESS_TIMEOUT_MS, &status, err));
     if (!status->ready)
         return error_set(err, BERTH_UNAVAILABLE, "%s", status->problem);
-    return say_ok(passage, out, err);
+    return BERTH_OK;
+}
+
+static int say_readiness(const struct passage *passage, struct http_response *out,
+                         struct berth_error *err)
+{
+    return say_whether_ready(passage, ask_redis(passage, err), out, err);
 }
 
 static int say_last_readiness(const struct passage *passage, struct http_response *out,
                               struct berth_error *err)
 {
-    TRY(exporter_check_ready(passage->gateway->exporter, err));
-    return say_ok(passage, out, err);
+    return say_whether_ready(passage, exporter_check_ready(passage->gateway->exporter, err), out,
+                             err);
 }
 
 static int say_metrics(const struct passage *passage, struct http_response *out,
@@ -49,11 +65,10 @@ static int say_metrics(const struct passage *passage, struct http_response *out,
 
 const struct route route_metrics = {"GET", "/metrics", gateway_admit_monitor, say_metrics};
 
-/* A worker's and a bridge's. */
-const struct route route_guarded_health = {"GET", "/healthz", gateway_admit_monitor, say_ok};
-const struct route route_guarded_readiness = {"GET", "/readyz", gateway_admit_monitor,
-                                              say_last_readiness};
-
-/* A broker's, which a load balancer asks. */
 const struct route route_health = {"GET", "/healthz", .serve = say_ok};
+
+/* A broker asks Redis afresh, as a load balancer goes by its answer. */
 const struct route route_readiness = {"GET", "/readyz", .serve = say_readiness};
+
+/* A worker or a bridge tells how its latest try at its work went. */
+const struct route route_last_readiness = {"GET", "/readyz", .serve = say_last_readiness};

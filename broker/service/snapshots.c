@@ -10,6 +10,7 @@
 #include "ledger/pools.h"
 #include "ledger/replication.h"
 #include "model/declaration.h"
+#include "service/call_metrics.h"
 #include "service/methods.h"
 #include "service/request_snapshot.h"
 
@@ -170,6 +171,7 @@ int method_publish_snapshot(struct service_call *call, const void *request_messa
     for (int attempt = 0; attempt < PUBLISH_ATTEMPTS && status == BERTH_ABORTED; attempt++)
         status = try_to_publish(call, request, snapshot, response, err);
     TRY(status);
+    metrics_observe(call->service->metrics, &metric_snapshot_size, NO_LABELS, (double)snapshot.len);
 
     pb_snapshot_notice *notice = PB_NEW(call->arena, snapshot_notice);
     notice->pool = request->pool;

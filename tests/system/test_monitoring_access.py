@@ -1,4 +1,4 @@
-"""Who may use a worker's listener. The tests' `0.0.0.0` is dialled at 127.0.0.1."""
+"""Who may use probes and metrics. The tests' `0.0.0.0` is dialled at 127.0.0.1."""
 
 import http.client
 import signal
@@ -11,7 +11,8 @@ from credentials import ROLES, TOKENS, WRONG_TOKEN, Authority, write_tokens
 from processes import PATIENCE_S, berth, until
 from rest import Rest, served_url
 
-ROUTES = ["/healthz", "/readyz", "/metrics"]
+PROBES = ["/healthz", "/readyz"]
+ROUTES = [*PROBES, "/metrics"]
 
 
 def bearer(token):
@@ -23,18 +24,45 @@ def start_worker(site, *flags):
     return site.start_worker(f"--tokens={write_tokens(site.folder)}", *flags)
 
 
-def statuses(rest, **headers):
-    return {rest.another().call("GET", route, **headers)[0] for route in ROUTES}
+def statuses(rest, routes=ROUTES, **headers):
+    return {rest.another().call("GET", route, **headers)[0] for route in routes}
 
 
-def test_off_loopback_every_route_needs_a_token(site):
+@pytest.mark.parametrize("command", ["broker", "worker"])
+def test_off_loopback_probes_are_open_and_only_readers_learn_more(site, command):
+    flags = [f"--tokens={write_tokens(site.folder)}", "--http=0.0.0.0:0"]
+    if command == "broker":
+        site.start_broker(*flags)
+        rest, guarded = Rest(site, site.broker), ["/metrics", "/targets"]
+    else:
+        rest, guarded = Rest(site, site.start_worker(*flags)), ["/metrics"]
+    strangers = [{}, bearer(WRONG_TOKEN)]
+
+    def cause(**headers):
+        status, failure = rest.call("GET", "/readyz", **headers)
+        assert (status, failure["code"]) == (503, "unavailable")
+        return failure["message"]
+
+    until(lambda: str(site.redis_port) in cause(**bearer(TOKENS["read"])), "it names Redis")
+    for stranger in strangers:
+        assert cause(**stranger) == "not ready; a token that may read is told why"
+        assert statuses(rest, ["/healthz"], **stranger) == {200}
+
+    site.start_redis()
+    rest.await_readiness()
+    for stranger in strangers:
+        assert statuses(rest, PROBES, **stranger) == {200}
+        assert statuses(rest, guarded, **stranger) == {401}
+    for role in ROLES:
+        assert statuses(rest, guarded, **bearer(TOKENS[role])) == {200}
+
+
+def test_off_loopback_a_worker_takes_any_host_and_serves_no_calls(site):
     rest = Rest(site, start_worker(site, "--http=0.0.0.0:0"))
     until(lambda: statuses(rest, **bearer(TOKENS["read"])) == {200}, "it is ready")
 
-    assert statuses(rest) == {401}
-    assert statuses(rest, **bearer(WRONG_TOKEN)) == {401}
-    for role in ROLES:
-        assert statuses(rest, Host="worker-1.example.com", **bearer(TOKENS[role])) == {200}
+    assert statuses(rest, ["/metrics"], **bearer(WRONG_TOKEN)) == {401}
+    assert statuses(rest, Host="worker-1.example.com", **bearer(TOKENS["read"])) == {200}
     assert statuses(rest, Origin="http://example.com", **bearer(TOKENS["read"])) == {403}
     assert rest.call("POST", "/berth.v1.Scheduler/GetStatus", **bearer(TOKENS["admin"]))[0] == 404
     assert not any(token in rest.process.log() for token in [*TOKENS.values(), WRONG_TOKEN])
@@ -75,9 +103,9 @@ def test_every_route_refuses_a_peer_without_a_certificate_of_the_authority(site)
 
     friend, stranger = ours.issue("monitor"), theirs.issue("monitor")
     until(lambda: status("/readyz", friend) == 200, "it is ready")
+    assert status("/metrics", friend, WRONG_TOKEN) == 401
     for route in ROUTES:
         assert status(route, friend) == 200
-        assert status(route, friend, WRONG_TOKEN) == 401
         assert status(route, None) in (None, 401)
         assert status(route, stranger) in (None, 401)
 
@@ -97,4 +125,4 @@ def test_a_hangup_has_a_worker_read_the_tokens_again(site, command):
     tokens.write_text(f"monitor read {newer}\n")
     process.signal(signal.SIGHUP)
     until(lambda: statuses(rest, **bearer(newer)) == {200}, "the new token is taken")
-    assert statuses(rest, **bearer(TOKENS["read"])) == {401}
+    assert statuses(rest, ["/metrics"], **bearer(TOKENS["read"])) == {401}

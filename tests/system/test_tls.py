@@ -79,7 +79,7 @@ def test_https_refuses_strangers_on_every_route(mutual, pki, peer):
         "no TLS": None,
     }[peer]
     routes = [("POST", f"/berth.v1.Scheduler/{method.name}") for method in SERVICE.methods]
-    routes += [("GET", path) for path in ["/healthz", "/readyz", "/metrics", "/json"]]
+    routes += [("GET", path) for path in ["/healthz", "/readyz", "/metrics", "/targets", "/json"]]
     routes += [("POST", "/quota/alloc"), ("DELETE", "/quota/release/x")]
     for route in routes:
         with pytest.raises((*HUNG_UP, BadStatusLine)):
