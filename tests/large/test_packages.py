@@ -69,10 +69,11 @@ def test_unpacked_from_the_package_it_runs_the_demo(unpacked):
 def test_the_package_depends_on_the_libraries_that_it_links(package):
     depends = output_of("dpkg-deb", "--field", package, "Depends")
 
-    for library in ["libc6", "libhiredis", "libnng", "libprotobuf-c", "libyaml"]:
+    core = ["libc6", "libhiredis", "libnng", "libprotobuf-c", "libyaml"]
+    http = ["libgnutls", "libmicrohttpd", "zlib"]
+    buses = ["libmosquitto", "libnats", "librdkafka"]
+    for library in core + http + buses:
         assert library in depends
-    for library_for_http in ["libgnutls", "libmicrohttpd", "zlib"]:
-        assert library_for_http in depends
 
 
 def test_each_file_of_the_package_is_a_conffile_or_has_its_sum(unpacked):
