@@ -152,6 +152,8 @@ bus_libraries = {
 bus_helpers = {
   'kafka': files('bridge/kafka_client.c'),
   'mqtt': files('bridge/mqtt_link.c', 'bridge/mqtt_settings.c'),
+  'nats': files('bridge/nats_client.c', 'bridge/nats_options.c', 'bridge/nats_receiver.c',
+    'bridge/nats_sender.c', 'bridge/nats_streams.c'),
 }
 bus_flags = []
 foreach bus, library_name : bus_libraries

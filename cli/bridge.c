@@ -3,8 +3,8 @@
 #include "base/text.h"
 #include "bridge/bus_config.h"
 #include "commands.h"
+#include "monitoring_flags.h"
 #include "process/signals.h"
-#include "service_flags.h"
 
 static const struct flag flag_bus = {
     .name = "bus",
@@ -60,8 +60,11 @@ static int read_flags(const struct invocation *call, struct bridge_settings *set
         &flag_name,
         bus_config_read_name(call->arena, flag_text(call, &flag_name), settings->driver, bus, err),
         err));
+    /* Bridges to two kinds of bus may well both keep the default name. */
+    settings->cursor_name =
+        arena_printf(call->arena, "%s/%s", bus_config_kind(bus->scheme), bus->name);
     if (path != NULL)
-        TRY(bus_config_read_settings(call->arena, path, bus, err));
+        TRY(blame(&flag_bus_settings, bus_config_read_settings(call->arena, path, bus, err), err));
     if (!words_include(flag_encoding.choices, encoding))
         return error_set(err, BERTH_INVALID_ARGUMENT, "--encoding is proto or json");
     settings->json = text_equal(encoding, "json");
@@ -77,6 +80,7 @@ static int run(const struct invocation *call, struct berth_error *err)
 
     TRY(read_flags(call, &settings, err));
     TRY(flags_credentials(call, &credentials, err));
+    TRY(flags_monitoring(call, &settings.monitoring, err));
     signals_hold();
     for (size_t i = 0; i < BRIDGE_THREAD_COUNT && status == BERTH_OK; i++)
         status = flag_client(call, &credentials, &settings.clients[i], err);
@@ -84,6 +88,7 @@ static int run(const struct invocation *call, struct berth_error *err)
         status = bridge_run(&settings, err);
     for (size_t i = 0; i < BRIDGE_THREAD_COUNT; i++)
         rpc_client_destroy(settings.clients[i]);
+    access_close(settings.monitoring.access);
     return status;
 }
 
@@ -96,6 +101,7 @@ const struct command command_bridge = {
                    "be killed at any time.",
     .example = "berth bridge --bus nats://127.0.0.1:4222 --encoding json",
     .flags = (const struct flag *const[]){&flag_bus, &flag_bus_settings, &flag_name, &flag_encoding,
-                                          &flag_cloudevents, CLIENT_FLAGS, &flag_log_format, NULL},
+                                          &flag_cloudevents, CLIENT_FLAGS, MONITORING_FLAGS,
+                                          &flag_log_format, NULL},
     .run = run,
 };

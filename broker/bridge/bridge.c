@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "bridge/inbound.h"
 #include "bridge/outbound.h"
+#include "process/memory.h"
 #include "process/signals.h"
 
 enum {
@@ -59,12 +60,18 @@ int bridge_run(const struct bridge_settings *settings, struct berth_error *err)
 {
     struct station station;
     struct pages pages = {.station = &station};
+    struct gateway gateway;
 
+    memory_return_promptly();
     station_init(&station, settings);
     log_info("bridge", "%s, on %s://%s", settings->bus.name, settings->bus.scheme,
              settings->bus.address);
 
-    const int status = run_threads(&station, &pages, err);
+    int status = monitoring_open(&gateway, &settings->monitoring, &station.exporter, "bridge", err);
+    if (status == BERTH_OK)
+        status = run_threads(&station, &pages, err);
+
+    gateway_close(&gateway);
     pages_release(&pages);
     station_release(&station);
     if (status == BERTH_OK)

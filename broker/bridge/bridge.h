@@ -5,6 +5,7 @@
 
 #include "bridge/driver.h"
 #include "bus/rpc_client.h"
+#include "service/monitoring.h"
 
 /* Each thread of a bridge has a client of its own. */
 enum bridge_thread {
@@ -17,8 +18,10 @@ enum bridge_thread {
 struct bridge_settings {
     const struct bus_driver *driver;
     struct bus_config bus; /* the bridge sets `stopping` */
-    bool json;             /* of what is sent; what is received may be either */
+    const char *cursor_name;
+    bool json; /* of what is sent; what is received may be either */
     bool cloudevents;
+    struct monitoring_settings monitoring;
     struct rpc_client *clients[BRIDGE_THREAD_COUNT];
 };
 

@@ -35,21 +35,54 @@ static const struct bus_driver *const drivers[] = {
     NULL,
 };
 
+static char *trim(char *text)
+{
+    size_t length = strlen(text);
+
+    while (length > 0 && strchr(BLANKS, text[length - 1]) != NULL)
+        text[--length] = '\0';
+    return text + strspn(text, BLANKS);
+}
+
+const char *bus_config_kind(const char *scheme)
+{
+    return text_equal(scheme, "mqtts") ? "mqtt" : scheme;
+}
+
 static int refuse_scheme(const char *scheme, struct berth_error *err)
 {
-    static const char *const build_options[] = {"nats", "kafka", "mqtt"};
+    const char *kind = bus_config_kind(scheme);
 
-    for (size_t i = 0; i < COUNT_OF(build_options); i++) {
-        const char *option = build_options[i];
-        const bool matches = text_starts_with(scheme, option);
-
-        if (matches && (scheme[strlen(option)] == '\0' || text_equal(scheme, "mqtts")))
-            return error_set(err, BERTH_UNIMPLEMENTED,
-                             "this berth was built without %s; build it with -D%s=enabled", option,
-                             option);
-    }
+    if (words_include("nats kafka mqtt", kind))
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "this berth was built without %s; build it with -D%s=enabled", kind, kind);
     return error_set(err, BERTH_INVALID_ARGUMENT,
                      "a bus's URL starts with nats://, kafka://, mqtt:// or mqtts://");
+}
+
+/* Some libraries take a missing host for this machine's. A scheme before each server and a slash
+ * after it are dropped, since other clients' settings have them. */
+static int read_servers(struct arena *arena, const char *list, struct bus_config *config,
+                        struct berth_error *err)
+{
+    const char *scheme = arena_printf(arena, "%s://", config->scheme);
+    struct text address = {.arena = arena};
+
+    for (char *rest = arena_strdup(arena, list); rest != NULL;) {
+        const char *server = trim(strsep(&rest, ","));
+        if (text_starts_with(server, scheme))
+            server += strlen(scheme);
+
+        const size_t length = strspn(server, NAME_CHARACTERS ".:[]");
+        if (length == 0 || server[0] == ':')
+            return error_set(err, BERTH_INVALID_ARGUMENT, "the URL has no host");
+        if (server[length] != '\0' && !text_equal(server + length, "/"))
+            return error_set(err, BERTH_INVALID_ARGUMENT,
+                             "the URL has only HOST:PORT; the rest belongs in --bus-settings");
+        text_printf(&address, "%.*s%s", (int)length, server, rest != NULL ? "," : "");
+    }
+    config->address = text_string(&address);
+    return BERTH_OK;
 }
 
 int bus_config_read_url(struct arena *arena, const char *url, struct bus_config *config,
@@ -61,16 +94,13 @@ int bus_config_read_url(struct arena *arena, const char *url, struct bus_config 
         return refuse_scheme("", err);
     if (strchr(url, '@') != NULL)
         return error_set(err, BERTH_INVALID_ARGUMENT,
-                         "credentials belong in the file of settings, not in the URL");
+                         "credentials belong in --bus-settings, not in the URL");
     config->scheme = arena_strndup(arena, url, (size_t)(mark - url));
-    config->address = mark + strlen("://");
-    if (config->address[0] == '\0')
-        return error_set(err, BERTH_INVALID_ARGUMENT, "the URL has no host");
 
     for (size_t i = 0; drivers[i] != NULL; i++) {
         if (words_include(drivers[i]->schemes, config->scheme)) {
             *driver = drivers[i];
-            return BERTH_OK;
+            return read_servers(arena, url, config, err);
         }
     }
     return refuse_scheme(config->scheme, err);
@@ -95,8 +125,8 @@ static int read_text(struct arena *arena, const char *path, char **out, struct b
 {
     char *text = arena_alloc(arena, SETTINGS_LIMIT + 2, 1);
     FILE *stream = fopen(path, "re");
-    if (stream == NULL)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", path, strerror(errno));
+    if (stream == NULL) /* what names no file may be a secret itself, so it is not repeated */
+        return error_set(err, BERTH_INVALID_ARGUMENT, "cannot open the file: %s", strerror(errno));
 
     const size_t size = fread(text, 1, SETTINGS_LIMIT + 1, stream);
     const int failure = ferror(stream) ? errno : 0;
@@ -108,15 +138,6 @@ static int read_text(struct arena *arena, const char *path, char **out, struct b
                          path, SETTINGS_LIMIT >> 10);
     *out = text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
     return BERTH_OK;
-}
-
-static char *trim(char *text)
-{
-    size_t length = strlen(text);
-
-    while (length > 0 && strchr(BLANKS, text[length - 1]) != NULL)
-        text[--length] = '\0';
-    return text + strspn(text, BLANKS);
 }
 
 int bus_config_read_settings(struct arena *arena, const char *path, struct bus_config *config,
@@ -131,9 +152,11 @@ int bus_config_read_settings(struct arena *arena, const char *path, struct bus_c
         if (value[0] == '\0' || value[0] == '#')
             continue;
 
-        /* The line is not quoted: it may be a password. */
+        /* The line is not quoted: it may be a password. One in base64 may end in '='. */
         const char *name = trim(strsep(&value, "="));
-        if (value == NULL || name[0] == '\0' || name[strspn(name, NAME_CHARACTERS ".")] != '\0')
+        const bool has_name = name[0] != '\0' && name[strspn(name, NAME_CHARACTERS ".")] == '\0';
+        const bool has_value = value != NULL && value[strspn(value, "=")] != '\0';
+        if (!has_name || !has_value)
             return error_set(err, BERTH_INVALID_ARGUMENT, "%s:%d: expected NAME=VALUE", path,
                              number);
         VECTOR_PUSH(arena, &settings, (struct bus_pair){name, trim(value)});

@@ -8,6 +8,9 @@
 /* The level of each topic that follows the bridge's name: "snapshots". */
 extern const char *const topic_words[TOPIC_COUNT];
 
+/* "mqtt" for "mqtts" too. It is also the name of the bus's build option. */
+const char *bus_config_kind(const char *scheme);
+
 /* Sets scheme and address, and finds their driver. */
 int bus_config_read_url(struct arena *arena, const char *url, struct bus_config *config,
                         const struct bus_driver **driver, struct berth_error *err);

@@ -198,7 +198,8 @@ static int send_dead_letter(struct inbound *inbound, const char *reason, struct 
     TRY(status);
     log_warn("bridge", "a message on %s is a dead letter: %s",
              inbound->station->settings.bus.topics[topic], reason);
-    metrics_add(inbound->station->metrics, &meter_dead_letters, LABELS(topic_words[topic]), 1);
+    metrics_add(inbound->station->exporter.metrics, &meter_dead_letters, LABELS(topic_words[topic]),
+                1);
     return BERTH_OK;
 }
 
@@ -220,7 +221,7 @@ static void drop_parts(struct inbound *inbound)
 static int handle(void *context, const struct bus_message *message, struct berth_error *err)
 {
     struct inbound *inbound = context;
-    struct metrics *metrics = inbound->station->metrics;
+    struct metrics *metrics = inbound->station->exporter.metrics;
     const int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
 
     inbound->message = message;

@@ -30,10 +30,8 @@ const struct metric meter_link_up = {"berth_bridge_link_up",
                                      "1 while the bridge can do this part of its work.",
                                      {"link"}};
 
-struct metrics *meters_create(void)
+void meters_declare(struct metrics *metrics)
 {
-    struct metrics *metrics = metrics_create();
-
     for (enum bus_topic topic = TOPIC_SNAPSHOTS; topic <= TOPIC_OUTCOMES; topic++) {
         metrics_declare(metrics, &meter_received, LABELS(topic_words[topic]));
         metrics_declare(metrics, &meter_dead_letters, LABELS(topic_words[topic]));
@@ -43,5 +41,4 @@ struct metrics *meters_create(void)
     metrics_declare(metrics, &meter_entry_seconds, NO_LABELS);
     metrics_declare(metrics, &meter_lag, NO_LABELS);
     metrics_declare(metrics, &meter_gaps, NO_LABELS);
-    return metrics;
 }

@@ -14,7 +14,7 @@ extern const struct metric meter_lag;
 extern const struct metric meter_gaps;
 extern const struct metric meter_link_up;
 
-/* A registry in which the counters show from the start. */
-struct metrics *meters_create(void);
+/* So that the counters show from the start. */
+void meters_declare(struct metrics *metrics);
 
 #endif

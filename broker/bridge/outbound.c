@@ -30,7 +30,7 @@ static void save_place(struct outbound *outbound)
     pb_keep_cursor_response *response;
     struct berth_error err;
 
-    request->name = pb_string(station->settings.bus.name);
+    request->name = pb_string(station->settings.cursor_name);
     request->cursor = pb_cursor_in(&arena, outbound->sent_through.incarnation.text,
                                    outbound->sent_through.sequence);
     outbound->is_saved =
@@ -64,7 +64,7 @@ static int send_page(void *context, struct berth_error *err)
 
     TRY(outlet_send(&outbound->outlet, &page->arena, page->letters.items, page->letters.count,
                     err));
-    measure(outbound->station->metrics, page);
+    measure(outbound->station->exporter.metrics, page);
     outbound->sent_through = page->after;
     outbound->is_saved = false;
     return BERTH_OK;

@@ -43,7 +43,7 @@ static void show_lag(const struct pages *pages)
 {
     const bool is_behind = pages->journal_end > pages->sent_through;
 
-    metrics_set(pages->station->metrics, &meter_lag, NO_LABELS,
+    metrics_set(pages->station->exporter.metrics, &meter_lag, NO_LABELS,
                 is_behind ? (double)(pages->journal_end - pages->sent_through) : 0);
 }
 
@@ -61,7 +61,7 @@ static int recall_place(struct reader *reader, struct berth_error *err)
     pb_keep_cursor_request *request = PB_NEW(&reader->page->arena, keep_cursor_request);
     pb_keep_cursor_response *kept;
 
-    request->name = pb_string(pages->station->settings.bus.name);
+    request->name = pb_string(pages->station->settings.cursor_name);
     TRY(call(reader, &reader->page->arena, &request->base, &kept, err));
     if (kept->cursor != NULL)
         reader->place = place_of(kept->cursor);
@@ -115,7 +115,7 @@ static int start_over(struct reader *reader, pb_read_decisions_request *request,
     log_error("bridge",
               "entries after %" PRIu64 " may never reach the bus: %s; going on from the oldest",
               reader->place.sequence, refusal.message);
-    metrics_add(reader->pages->station->metrics, &meter_gaps, NO_LABELS, 1);
+    metrics_add(reader->pages->station->exporter.metrics, &meter_gaps, NO_LABELS, 1);
     return letters_add_gap(&reader->writer, reader->page, reader->place, refusal.message, err);
 }
 

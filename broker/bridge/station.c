@@ -24,13 +24,29 @@ static const struct {
 static void set_link(struct station *station, enum link link, bool is_up)
 {
     station->links[link].is_up = is_up;
-    metrics_set(station->metrics, &meter_link_up, LABELS(link_names[link].label), is_up);
+    metrics_set(station->exporter.metrics, &meter_link_up, LABELS(link_names[link].label), is_up);
+}
+
+/* From inside the monitor. */
+static void show_readiness(struct station *station)
+{
+    struct berth_error cause;
+    int status = BERTH_OK;
+
+    for (enum link link = 0; link < LINK_COUNT && status == BERTH_OK; link++) {
+        if (!station->links[link].is_up)
+            status = error_set(&cause, BERTH_UNAVAILABLE, "cannot %s: %s", link_names[link].task,
+                               station->links[link].problem.message);
+    }
+    exporter_set_readiness(&station->exporter, status, &cause);
 }
 
 void station_init(struct station *station, const struct bridge_settings *settings)
 {
-    *station = (struct station){.settings = *settings, .metrics = meters_create()};
+    *station = (struct station){.settings = *settings};
     station->settings.bus.stopping = &station->stopping;
+    exporter_init(&station->exporter, "bridge");
+    meters_declare(station->exporter.metrics);
     monitor_init(&station->monitor);
     for (enum link link = 0; link < LINK_COUNT; link++) {
         set_link(station, link, link >= LINK_SAVING);
@@ -41,7 +57,7 @@ void station_init(struct station *station, const struct bridge_settings *setting
 void station_release(struct station *station)
 {
     monitor_destroy(&station->monitor);
-    metrics_destroy(station->metrics);
+    exporter_destroy(&station->exporter);
 }
 
 void station_stop(struct station *station)
@@ -74,6 +90,7 @@ void station_link_works(struct station *station, enum link link)
     if (!station->links[link].is_up) {
         log_info("bridge", "can %s", link_names[link].task);
         set_link(station, link, true);
+        show_readiness(station);
     }
     station->links[link].failures = 0;
     monitor_leave(&station->monitor);
@@ -88,6 +105,7 @@ void station_link_fails(struct station *station, enum link link, const struct be
         log_warn("bridge", "cannot %s: %s", link_names[link].task, cause->message);
     set_link(station, link, false);
     state->problem = *cause;
+    show_readiness(station);
     state->failures += state->failures <= MOST_DOUBLINGS;
     monitor_leave(&station->monitor);
 }
@@ -106,18 +124,4 @@ int station_back_off(struct station *station, enum link link, struct berth_error
     }
     return station->stopping ? error_set(cause, BERTH_CANCELLED, "the bridge is stopping")
                              : BERTH_OK;
-}
-
-int station_check_ready(struct station *station, struct berth_error *err)
-{
-    int status = BERTH_OK;
-
-    monitor_enter(&station->monitor);
-    for (enum link link = 0; link < LINK_COUNT && status == BERTH_OK; link++) {
-        if (!station->links[link].is_up)
-            status = error_set(err, BERTH_UNAVAILABLE, "cannot %s: %s", link_names[link].task,
-                               station->links[link].problem.message);
-    }
-    monitor_leave(&station->monitor);
-    return status;
 }

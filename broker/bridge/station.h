@@ -3,7 +3,7 @@
 #define BERTH_BRIDGE_STATION_H
 
 #include "bridge/bridge.h"
-#include "metrics/registry.h"
+#include "metrics/exporter.h"
 #include "process/monitor.h"
 
 /* Each fails and recovers by itself, and one thread tells of it. */
@@ -19,7 +19,7 @@ enum link {
 
 struct station {
     struct bridge_settings settings;
-    struct metrics *metrics;
+    struct exporter exporter; /* ready while every link is up */
     atomic_bool stopping;
 
     struct monitor monitor; /* for the rest */
@@ -48,8 +48,5 @@ void station_link_fails(struct station *station, enum link link, const struct be
 /* The same, and then pauses, the longer the more often the link has failed. Fails with
  * BERTH_CANCELLED if the bridge is stopping, and it is not worth trying again. */
 int station_back_off(struct station *station, enum link link, struct berth_error *cause);
-
-/* Fails with the problem of a link that is down. */
-int station_check_ready(struct station *station, struct berth_error *err);
 
 #endif

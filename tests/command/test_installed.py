@@ -52,7 +52,7 @@ def test_each_unit_runs_the_program_with_settings_that_its_command_knows(install
         assert variables <= known
         assert "\nUser=berth\n" in unit
         commands.append(command)
-    assert sorted(commands) == ["broker", "up", "worker"]
+    assert sorted(commands) == ["bridge", "broker", "up", "worker"]
 
 
 def test_the_proto_files_are_complete(installed, tmp_path):
