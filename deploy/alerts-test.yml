@@ -27,6 +27,9 @@ tests:
       - {series: 'berth_shared_awaited_pools{job="berth"}', values: 0x10 3 3 0x17}
       - {series: 'berth_worker_commits_total{job="berth",result="committed"}', values: 0+100x30}
       - {series: 'berth_worker_commits_total{job="berth",result="conflict"}', values: 0+30x30}
+      - {series: 'berth_bridge_lag_entries{job="berth",instance="n1"}', values: 3x10 5000 2000 3x17}
+      - {series: 'berth_bridge_gaps_total{job="berth",instance="n1"}', values: 1x30}
+      - {series: 'berth_bridge_dead_letters_total{job="berth",instance="n1"}', values: 4x30}
     promql_expr_test:
       - {expr: 'count_over_time(ALERTS{alertstate="firing"}[30m])', eval_time: 30m, exp_samples: []}
 
@@ -109,3 +112,21 @@ tests:
           - {labels: '{alertname="BerthLeasesLost"}', value: 1}
           - {labels: '{alertname="BerthDecisionsSlow"}', value: 1}
           - {labels: '{alertname="BerthCommitConflicts"}', value: 1}
+
+  - name: three bridges in trouble, of which one stays so
+    interval: 1m
+    input_series:
+      - {series: 'berth_bridge_lag_entries{job="berth",instance="n1"}', values: 0+500x30}
+      - {series: 'berth_bridge_gaps_total{job="berth",instance="n2"}', values: 0x5 1x24}
+      - {series: 'berth_bridge_dead_letters_total{job="berth",instance="n3",topic="outcomes"}', values: 0x5 2x24}
+    promql_expr_test:
+      - expr: *firing
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="BerthBridgeBehind",instance="n1"}', value: 1}
+          - {labels: '{alertname="BerthBridgeGap",instance="n2"}', value: 1}
+          - {labels: '{alertname="BerthDeadLetters",instance="n3"}', value: 1}
+      - expr: *firing
+        eval_time: 30m
+        exp_samples:
+          - {labels: '{alertname="BerthBridgeBehind",instance="n1"}', value: 1}

@@ -109,3 +109,25 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Most commits lose a race for shared quota, and are decided again.
+
+  # A bridge that has lost its bus or its brokers is not ready, which BerthNotReady tells.
+  - name: berth-bridges
+    rules:
+      - alert: BerthBridgeBehind
+        expr: berth_bridge_lag_entries > 1000
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has yet to send {{ $value }} entries."
+
+      - alert: BerthBridgeGap
+        expr: increase(berth_bridge_gaps_total[15m]) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} has lost its place in the journal, and may have missed entries."
+
+      - alert: BerthDeadLetters
+        expr: sum by (job, instance) (increase(berth_bridge_dead_letters_total[15m])) > 0
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} could not deliver messages; each dead letter has its reason."

@@ -16,6 +16,8 @@ foreach file : ['decide.c', 'fits.c', 'mcad-preemption.yaml', 'preempt.c', 'turn
   install_data('../examples' / file, install_dir: shared / 'examples')
 endforeach
 
+install_data('../deploy/alerts.yml', '../deploy/dashboard.json', install_dir: shared / 'deploy')
+
 install_data('../README.md', install_dir: manual)
 install_subdir('../docs', install_dir: manual)
 

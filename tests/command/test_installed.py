@@ -3,6 +3,7 @@
 import re
 
 from installation import output_of
+from program import ROOT
 
 
 def flags_of(berth, command):
@@ -53,6 +54,11 @@ def test_each_unit_runs_the_program_with_settings_that_its_command_knows(install
         assert "\nUser=berth\n" in unit
         commands.append(command)
     assert sorted(commands) == ["bridge", "broker", "up", "worker"]
+
+
+def test_the_alerts_and_the_dashboard_are_installed(installed):
+    for name in ["deploy/alerts.yml", "deploy/dashboard.json"]:
+        assert (installed.prefix / "share/berth" / name).read_bytes() == (ROOT / name).read_bytes()
 
 
 def test_the_proto_files_are_complete(installed, tmp_path):
