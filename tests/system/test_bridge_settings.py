@@ -1,5 +1,6 @@
 """A bridge's flags and its file of settings, with NATS's credentials and TLS."""
 
+import json
 import secrets
 import subprocess
 from base64 import b32encode
@@ -17,6 +18,10 @@ from test_secrets import assert_silent_about, command_lines
 PASSWORD = "s3cret = of # nats"
 WRONG_PASSWORD = "n0t-the-s3cret"
 CONNECTED = "can receive from the bus"
+LEAST_PERMISSIONS = {
+    "publish": ["berth.decisions.>", "berth.dead-letters", "$JS.API.>", "$JS.ACK.>"],
+    "subscribe": ["_INBOX.>"],
+}
 
 
 def write_settings(site, text):
@@ -36,8 +41,12 @@ def test_credentials_get_a_round_trip_and_are_shown_nowhere(site):
     site.start_redis()
     site.start_broker(f"--tokens={write_tokens(site.folder)}")
     site.start_worker()
-    bus = NatsServer(site, f'authorization {{user: berth, password: "{PASSWORD}"}}')
-    peer = NatsPeer(site, bus, "berth", **{"user": "berth", "pass": PASSWORD})
+    users = [
+        {"user": "berth", "password": PASSWORD, "permissions": LEAST_PERMISSIONS},
+        {"user": "peer", "password": "another"},
+    ]
+    bus = NatsServer(site, f"authorization: {json.dumps({'users': users})}")
+    peer = NatsPeer(site, bus, "berth", **{"user": "peer", "pass": "another"})
 
     def start(password, token):
         settings = f"\ufeff# As Notepad saves it\r\n\r\nuser = berth \r\n\tpassword={password}"
