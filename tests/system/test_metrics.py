@@ -5,7 +5,8 @@ import pytest
 from clusters import GPU
 from contract import Refused, pb
 from credentials import TOKENS, write_tokens
-from processes import until
+from processes import PATIENCE_S, until
+from relay import Relay
 from rest import Rest, start_http_broker
 from scrapes import Scrape, promtool
 from shared_clusters import LOWER_PRIORITY, Node, Work, declaration, declare, state
@@ -81,6 +82,33 @@ def test_refusals_are_counted_on_both_transports_and_loopback_needs_no_token(sit
     for code in ["unauthenticated", "permission_denied"]:
         assert scrape.value("broker_calls_total", method="PublishSnapshot", code=code) == 2
         assert scrape.value("broker_refusals_total", reason=code) == 2
+
+
+def test_a_poll_past_the_limit_counts_as_a_refusal(site, front):
+    for _ in range(256):
+        site.connect().send("ReadDecisions", wait_ms=30000)
+    await_value(front, "broker_long_polls", 256)
+    assert Scrape(front).value("broker_refusals_total", reason="long_polls") == 0
+
+    with pytest.raises(Refused, match="already waiting"):
+        site.connect().call("ReadDecisions", wait_ms=30000)
+    assert Scrape(front).value("broker_refusals_total", reason="long_polls") == 1
+
+
+def test_a_commit_that_loses_a_race_for_shared_quota_counts_as_a_conflict(site, front):
+    client = site.connect()
+    queues = declare(client, Node("q", 10))
+    relay = Relay(site)
+    relay.commits_may_pass.clear()
+    worker = Rest(site, site.start_worker("--http=127.0.0.1:0", "--lease=1h", redis_url=relay.url))
+    receipt = client.publish(state(queues, Work("a", "q", 8)))
+    assert relay.commit_arrived.wait(PATIENCE_S)
+    declare(client, Node("q", 7))
+    relay.commits_may_pass.set()
+    client.await_entry(receipt)
+
+    await_value(worker, "worker_commits_total", 1, result="committed")
+    assert Scrape(worker).value("worker_commits_total", result="conflict") == 1
 
 
 def test_a_worker_counts_news_and_shows_a_pool_only_while_it_has_it(site, front):
