@@ -95,7 +95,7 @@ def test_a_poll_past_the_limit_counts_as_a_refusal(site, front):
     assert Scrape(front).value("broker_refusals_total", reason="long_polls") == 1
 
 
-def test_a_commit_that_loses_a_race_for_shared_quota_counts_as_a_conflict(site, front):
+def test_a_commit_whose_shared_quota_has_changed_counts_as_a_conflict(site, front):
     client = site.connect()
     queues = declare(client, Node("q", 10))
     relay = Relay(site)
