@@ -17,6 +17,8 @@ sys.path += [str(Path(__file__).resolve().parents[1] / folder) for folder in ("s
 
 from bridge_buses import Kafka, Mqtt, Nats
 from processes import Site, key
+from rest import Rest
+from scrapes import Scrape
 from service import POOLS, Load
 
 BUILD = Path(sys.argv[1]).resolve().parent
@@ -71,15 +73,21 @@ def bare_rate(journal, bus, name):
 
 
 def bridge_rate(journal, bus, name):
+    """From when its first entries are seen acknowledged, as connecting is not timed for either."""
     site = journal.site
-    bridge = site.start_berth("bridge", "--bus", bus.url, "--server", site.url, "--name", name)
-    seen = {}
-    while (n := int((site.redis.hget(key("cursors"), name) or b"0").split()[0])) < journal.count:
-        seen.setdefault(n, time.perf_counter())
-        time.sleep(0.01)
+    addresses = ["--bus", bus.url, "--server", site.url, "--http", "127.0.0.1:0"]
+    bridge = site.start_berth("bridge", *addresses, "--name", name)
+    rest = Rest(site, bridge)
+
+    def sent():
+        return Scrape(rest).value("bridge_sent_total")
+
+    untimed = until(sent, "the bridge sends")
+    start = time.perf_counter()
+    until(lambda: sent() >= journal.count, "the bridge has sent all")
+    seconds = time.perf_counter() - start
     bridge.stop()
-    s = sorted(seen.items())
-    return (s[-1][0] - s[1][0]) / (s[-1][1] - s[1][1])
+    return (journal.count - untimed) / seconds
 
 
 def measure_run(journal, bus, rate_of, name):

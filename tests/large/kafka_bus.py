@@ -1,4 +1,4 @@
-"""A client of Kafka, for a real broker or for librdkafka's mock of one."""
+"""A client of Kafka, on the Python binding of librdkafka."""
 
 import threading
 from collections import namedtuple
@@ -9,16 +9,6 @@ from processes import PATIENCE_S, until
 Message = namedtuple("Message", "topic headers body key partition")
 
 QUIET = {"log_level": 0, "reconnect.backoff.max.ms": 200}
-
-
-class MockKafka:
-    """No real broker: it lives inside one client of librdkafka, and listens on loopback."""
-
-    def __init__(self):
-        self.host = Producer({"test.mock.num.brokers": 1} | QUIET)
-        (broker,) = self.host.list_topics(timeout=PATIENCE_S).brokers.values()
-        self.address = f"{broker.host}:{broker.port}"
-        self.url = f"kafka://{self.address}"
 
 
 class KafkaPeer:
@@ -40,7 +30,7 @@ class KafkaPeer:
         self.reader.join()
 
     def partitions(self, topic):
-        """None, until the bridge has created the topic."""
+        """Empty until the bridge has created the topic."""
         found = self.producer.list_topics(topic, timeout=PATIENCE_S).topics[topic]
         return [TopicPartition(topic, number, OFFSET_BEGINNING) for number in found.partitions]
 
@@ -74,10 +64,3 @@ class KafkaPeer:
         )
         self.producer.flush(PATIENCE_S)
         assert errors == [None]
-
-    def committed(self, topic):
-        """How many of the topic's records the bridge's group has acknowledged."""
-        consumer = Consumer(self.settings | {"group.id": self.name, "enable.auto.commit": False})
-        places = consumer.committed(self.partitions(f"{self.name}.{topic}"), PATIENCE_S)
-        consumer.close()
-        return sum(max(place.offset, 0) for place in places)
