@@ -16,7 +16,7 @@ os.environ["BERTH"] = sys.argv[1]
 sys.path += [str(Path(__file__).resolve().parents[1] / folder) for folder in ("system", "large")]
 
 from bridge_buses import Kafka, Mqtt, Nats
-from processes import Site, key
+from processes import Site, key, until
 from rest import Rest
 from scrapes import Scrape
 from service import POOLS, Load
