@@ -8,7 +8,7 @@
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
-#define BLANKS " \t\r"
+#define BLANKS " \t"
 
 enum {
     NAME_LIMIT = 64,
@@ -140,6 +140,17 @@ static int read_text(struct arena *arena, const char *path, char **out, struct b
     return BERTH_OK;
 }
 
+/* A line ends with LF, CRLF or CR. After the last, *rest is NULL. */
+static char *take_line(char **rest)
+{
+    const bool ends_with_both = text_starts_with(*rest + strcspn(*rest, "\r\n"), "\r\n");
+    char *line = strsep(rest, "\r\n");
+
+    if (ends_with_both)
+        (*rest)++;
+    return line;
+}
+
 int bus_config_read_settings(struct arena *arena, const char *path, struct bus_config *config,
                              struct berth_error *err)
 {
@@ -148,7 +159,7 @@ int bus_config_read_settings(struct arena *arena, const char *path, struct bus_c
 
     TRY(read_text(arena, path, &rest, err));
     for (int number = 1; rest != NULL; number++) {
-        char *value = trim(strsep(&rest, "\n"));
+        char *value = trim(take_line(&rest));
         if (value[0] == '\0' || value[0] == '#')
             continue;
 

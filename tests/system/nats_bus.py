@@ -111,6 +111,10 @@ class NatsPeer:
     @staticmethod
     def catch_up(connection, stream, kept):
         """By their places in the stream, so it sees each once, as it was stored."""
+        # nats-server 2.9 can crash if it is asked for a message of a stream that is being made.
+        info = connection.api(f"STREAM.INFO.{stream}")
+        if not info or info["state"]["last_seq"] <= len(kept):
+            return
         while found := connection.api(f"STREAM.MSG.GET.{stream}", seq=len(kept) + 1):
             stored = found["message"]
             lines = b64decode(stored["hdrs"]).decode().strip().split("\r\n")[1:]

@@ -131,6 +131,7 @@ def test_mutual_tls_checks_both_ends(site):
     for bridge in refused:
         bridge.await_log("cannot receive from the bus: connecting")
         assert CONNECTED not in bridge.log()
+        bridge.kill()
 
 
 def test_tls_is_not_given_up_for_a_server_without_it(site):
@@ -171,7 +172,7 @@ def test_a_bad_flag_is_named(flag, cause):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("user=berth\npassword: s3cret\n", ":2: expected NAME=VALUE"),
+        ("# NATS\ruser=berth\r\npassword: s3cret\n", ":3: expected NAME=VALUE"),
         ("s3cret==\n", ":1: expected NAME=VALUE"),
         ("token=\n", ":1: expected NAME=VALUE"),
         ("token=s3cret".encode("utf-16"), "not UTF-8 text"),
