@@ -3,7 +3,7 @@
 #ifndef BERTH_BRIDGE_INBOUND_H
 #define BERTH_BRIDGE_INBOUND_H
 
-/* The body of the receiving thread. */
-void *inbound_run(void *station);
+/* The body of the receiving thread, whose context is the station. */
+void *inbound_run(void *context);
 
 #endif

@@ -20,7 +20,9 @@ struct nats_client {
 
 int nats_client_open(struct nats_client **out, const struct bus_config *config,
                      struct berth_error *err);
-void nats_client_close(void *client);
+
+/* Its type suits struct bus_driver: the context is a client. */
+void nats_client_close(void *context);
 
 /* Fails if the connection is lost, or a permission is lacking: libnats tells that in no other way.
  */

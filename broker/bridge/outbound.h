@@ -5,7 +5,7 @@
 
 #include "bridge/pages.h"
 
-/* The body of the sending thread. */
-void *outbound_run(void *pages);
+/* The body of the sending thread, whose context is a struct pages. */
+void *outbound_run(void *context);
 
 #endif

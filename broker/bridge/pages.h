@@ -31,8 +31,8 @@ struct pages {
     uint64_t sent_through; /* a sequence */
 };
 
-/* The body of the reading thread. */
-void *pages_run(void *pages);
+/* The body of the reading thread, whose context is a struct pages. */
+void *pages_run(void *context);
 
 /* For the sending thread: the next page, or NULL after timeout_ms. It stays the next until
  * pages_done(). */
