@@ -1,6 +1,8 @@
 # The service: everything that needs a socket or Redis, the workers' side included.
 service_sources = files(
+  '../worker/replay/collage.c',
   '../worker/replay/history.c',
+  '../worker/replay/overlay.c',
   '../worker/replay/simulate/binder.c',
   '../worker/replay/simulate/cells.c',
   '../worker/replay/simulate/csv.c',

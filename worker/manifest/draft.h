@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "document/limits.h"
+#include "manifest/implied.h"
 #include "manifest/problems.h"
 
 struct entry {
@@ -13,6 +14,7 @@ struct entry {
     struct place defined; /* without a file while the entry is only named */
     uint32_t parent_line; /* where a cohort or queue names its parent */
     bool refused;         /* its definition has a problem, and only a check goes on with it */
+    bool stands_in;       /* a workload for pods whose PodGroup is not in the input */
     const struct problem *origin; /* of a workload that berth has named: what it was made of */
 };
 
@@ -66,6 +68,9 @@ struct draft {
     const struct limits *limits;
     const char *dialect;
     struct problems problems;
+
+    bool is_fragment;       /* reader.h */
+    struct implied implied; /* of a fragment, once it is finished */
 };
 
 /* An entry's number, by a key of two parts. One that is new has no message. */

@@ -5,19 +5,7 @@
 #include "manifest/draft.h"
 #include "manifest/parents.h"
 #include "manifest/references.h"
-
-/* For each table, the final position of each entry. */
-struct ranks {
-    const uint32_t *resources;
-    const uint32_t *flavors;
-    const uint32_t *queues;
-    const uint32_t *namespaces;
-    const uint32_t *local_queues;
-    const uint32_t *shapes;
-    const uint32_t *workloads;
-    const uint32_t *nodes;
-    const uint32_t *label_sets;
-};
+#include "wire/indexes.h"
 
 static int compare_keys(const void *left, const void *right)
 {
@@ -41,132 +29,6 @@ static const uint32_t *rank(struct draft *draft, const struct table *table)
     for (uint32_t i = 0; i < count; i++)
         ranks[sorted[i] - keys] = i;
     return ranks;
-}
-
-/* The table's messages in their final order, as a repeated field. */
-static void *arrange(struct draft *draft, const struct table *table, const uint32_t *ranks,
-                     size_t *count)
-{
-    void **messages = ARENA_ARRAY(draft->arena, void *, table->entries.count);
-
-    *count = table->entries.count;
-    for (size_t i = 0; i < *count; i++)
-        messages[ranks[i]] = table->entries.items[i].message;
-    return messages;
-}
-
-/* References */
-
-static void renumber(uint32_t *numbers, size_t count, const uint32_t *ranks)
-{
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = ranks[numbers[i]];
-}
-
-static void renumber_amounts(pb_amounts *amounts, const struct ranks *ranks)
-{
-    if (amounts != NULL)
-        renumber(amounts->resources, amounts->n_resources, ranks->resources);
-}
-
-static void renumber_queue(pb_queue *queue, const struct ranks *ranks)
-{
-    if (PB_HAS(queue, parent))
-        queue->parent = ranks->queues[queue->parent];
-    if (queue->allotment != NULL) {
-        renumber_amounts(queue->allotment->capability, ranks);
-        renumber_amounts(queue->allotment->deserved, ranks);
-        renumber_amounts(queue->allotment->guarantee, ranks);
-    }
-    for (size_t g = 0; g < queue->n_resource_groups; g++) {
-        pb_resource_group *group = queue->resource_groups[g];
-
-        renumber(group->resources, group->n_resources, ranks->resources);
-        renumber(group->flavors, group->n_flavors, ranks->flavors);
-        for (size_t q = 0; q < group->n_quotas; q++) {
-            group->quotas[q]->flavor = ranks->flavors[group->quotas[q]->flavor];
-            group->quotas[q]->resource = ranks->resources[group->quotas[q]->resource];
-        }
-    }
-}
-
-static void renumber_local_queue(pb_local_queue *queue, const struct ranks *ranks)
-{
-    queue->namespace_ = ranks->namespaces[queue->namespace_];
-    if (!queue->missing)
-        queue->queue = ranks->queues[queue->queue];
-}
-
-static void renumber_shape(pb_pod_shape *shape, const struct ranks *ranks)
-{
-    renumber(shape->resources, shape->n_resources, ranks->resources);
-    renumber_amounts(shape->packing_weights, ranks);
-}
-
-static void renumber_workload(pb_workload *workload, const struct ranks *ranks)
-{
-    pb_admission *admission = workload->admission;
-
-    workload->namespace_ = ranks->namespaces[workload->namespace_];
-    if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_QUEUE)
-        workload->queue = ranks->queues[workload->queue];
-    if (workload->submitted_to_case == BERTH__V1__WORKLOAD__SUBMITTED_TO_LOCAL_QUEUE)
-        workload->local_queue = ranks->local_queues[workload->local_queue];
-    for (size_t i = 0; i < workload->n_pod_sets; i++) {
-        pb_pod_set *set = workload->pod_sets[i];
-
-        set->shape = ranks->shapes[set->shape];
-        if (PB_HAS(set, labels))
-            set->labels = ranks->label_sets[set->labels];
-    }
-    if (workload->group != NULL)
-        renumber_amounts(workload->group->min_resources, ranks);
-    if (admission != NULL) {
-        admission->queue = ranks->queues[admission->queue];
-        renumber(admission->flavors, admission->n_flavors, ranks->flavors);
-        renumber(admission->resources, admission->n_resources, ranks->resources);
-    }
-}
-
-static void renumber_pod(pb_pod *pod, const struct ranks *ranks)
-{
-    pod->namespace_ = ranks->namespaces[pod->namespace_];
-    pod->shape = ranks->shapes[pod->shape];
-    if (PB_HAS(pod, labels))
-        pod->labels = ranks->label_sets[pod->labels];
-    if (PB_HAS(pod, workload))
-        pod->workload = ranks->workloads[pod->workload];
-    if (PB_HAS(pod, node))
-        pod->node = ranks->nodes[pod->node];
-    if (PB_HAS(pod, nominated_node))
-        pod->nominated_node = ranks->nodes[pod->nominated_node];
-}
-
-static void renumber_namespace_quota(pb_namespace_quota *quota, const struct ranks *ranks)
-{
-    quota->namespace_ = ranks->namespaces[quota->namespace_];
-    renumber_amounts(quota->hard, ranks);
-    renumber_amounts(quota->used, ranks);
-}
-
-static void renumber_all(pb_snapshot *snapshot, const struct ranks *ranks)
-{
-    for (size_t i = 0; i < snapshot->n_queues; i++)
-        renumber_queue(snapshot->queues[i], ranks);
-    for (size_t i = 0; i < snapshot->n_local_queues; i++)
-        renumber_local_queue(snapshot->local_queues[i], ranks);
-    for (size_t i = 0; i < snapshot->n_shapes; i++)
-        renumber_shape(snapshot->shapes[i], ranks);
-    for (size_t i = 0; i < snapshot->n_workloads; i++)
-        renumber_workload(snapshot->workloads[i], ranks);
-    for (size_t i = 0; i < snapshot->n_nodes; i++)
-        renumber_amounts(snapshot->nodes[i]->allocatable, ranks);
-    for (size_t i = 0; i < snapshot->n_pods; i++)
-        renumber_pod(snapshot->pods[i], ranks);
-    for (size_t i = 0; i < snapshot->n_disruption_budgets; i++)
-        renumber(&snapshot->disruption_budgets[i]->namespace_, 1, ranks->namespaces);
-    for (size_t i = 0; i < snapshot->n_namespace_quotas; i++)
-        renumber_namespace_quota(snapshot->namespace_quotas[i], ranks);
 }
 
 /* Cycles */
@@ -285,43 +147,75 @@ static void drop_idle_labels(struct draft *draft)
     }
 }
 
-/* For a table whose entries nothing refers to. */
-static void *in_order(struct draft *draft, const struct table *table, size_t *count)
+/* Assembling */
+
+/* For each table, the final position of each entry. */
+struct ranks {
+    const uint32_t *of[TABLE_COUNT];
+};
+
+static uint32_t final_index(void *ranks, enum snapshot_table table, uint32_t number)
 {
-    return arrange(draft, table, rank(draft, table), count);
+    return ((const struct ranks *)ranks)->of[table][number];
+}
+
+/* The table's messages in their final order, as a repeated field. */
+static void *arrange(struct draft *draft, const struct table *table, const uint32_t *ranks)
+{
+    void **messages = ARENA_ARRAY(draft->arena, void *, table->entries.count);
+
+    for (size_t i = 0; i < table->entries.count; i++)
+        messages[ranks[i]] = table->entries.items[i].message;
+    return messages;
+}
+
+static const bool *find_implied(struct draft *draft, const struct table *table,
+                                const uint32_t *ranks)
+{
+    bool *is_implied = ARENA_ARRAY(draft->arena, bool, table->entries.count);
+
+    for (size_t i = 0; i < table->entries.count; i++) {
+        const struct entry *entry = &table->entries.items[i];
+
+        is_implied[ranks[i]] = entry->defined.file == NULL || entry->stands_in;
+    }
+    return is_implied;
 }
 
 static pb_snapshot *assemble(struct draft *draft)
 {
-    pb_snapshot *out = PB_NEW(draft->arena, snapshot);
-    const struct ranks ranks = {
-        .resources = rank(draft, &draft->resources),
-        .flavors = rank(draft, &draft->flavors),
-        .queues = rank(draft, &draft->queues),
-        .namespaces = rank(draft, &draft->namespaces),
-        .local_queues = rank(draft, &draft->local_queues),
-        .shapes = rank(draft, &draft->shapes),
-        .workloads = rank(draft, &draft->workloads),
-        .nodes = rank(draft, &draft->nodes),
-        .label_sets = rank(draft, &draft->label_sets),
+    const struct table *tables[TABLE_COUNT] = {
+        [TABLE_RESOURCES] = &draft->resources,
+        [TABLE_FLAVORS] = &draft->flavors,
+        [TABLE_QUEUES] = &draft->queues,
+        [TABLE_NAMESPACES] = &draft->namespaces,
+        [TABLE_LOCAL_QUEUES] = &draft->local_queues,
+        [TABLE_SHAPES] = &draft->shapes,
+        [TABLE_LABEL_SETS] = &draft->label_sets,
+        [TABLE_WORKLOADS] = &draft->workloads,
+        [TABLE_NODES] = &draft->nodes,
+        [TABLE_PODS] = &draft->listed_pods,
+        [TABLE_DISRUPTION_BUDGETS] = &draft->disruption_budgets,
+        [TABLE_NAMESPACE_QUOTAS] = &draft->namespace_quotas,
+        [TABLE_FOREST] = &draft->forest,
     };
+    pb_snapshot *out = PB_NEW(draft->arena, snapshot);
+    struct ranks ranks;
 
-    out->resources = arrange(draft, &draft->resources, ranks.resources, &out->n_resources);
-    out->flavors = arrange(draft, &draft->flavors, ranks.flavors, &out->n_flavors);
-    out->queues = arrange(draft, &draft->queues, ranks.queues, &out->n_queues);
-    out->namespaces = arrange(draft, &draft->namespaces, ranks.namespaces, &out->n_namespaces);
-    out->local_queues =
-        arrange(draft, &draft->local_queues, ranks.local_queues, &out->n_local_queues);
-    out->shapes = arrange(draft, &draft->shapes, ranks.shapes, &out->n_shapes);
-    out->workloads = arrange(draft, &draft->workloads, ranks.workloads, &out->n_workloads);
-    out->nodes = arrange(draft, &draft->nodes, ranks.nodes, &out->n_nodes);
-    out->label_sets = arrange(draft, &draft->label_sets, ranks.label_sets, &out->n_label_sets);
-    out->pods = in_order(draft, &draft->listed_pods, &out->n_pods);
-    out->disruption_budgets =
-        in_order(draft, &draft->disruption_budgets, &out->n_disruption_budgets);
-    out->namespace_quotas = in_order(draft, &draft->namespace_quotas, &out->n_namespace_quotas);
-    out->forest = in_order(draft, &draft->forest, &out->n_forest);
-    renumber_all(out, &ranks);
+    for (enum snapshot_table table = 0; table < TABLE_COUNT; table++)
+        ranks.of[table] = rank(draft, tables[table]);
+    for (enum snapshot_table table = 0; table < TABLE_COUNT; table++) {
+        snapshot_set_table(out, table, arrange(draft, tables[table], ranks.of[table]),
+                           tables[table]->entries.count);
+        VECTOR_EACH (entry, &tables[table]->entries)
+            object_renumber(table, entry->message, &(struct renumbering){final_index, &ranks});
+    }
+    if (draft->is_fragment)
+        draft->implied = (struct implied){
+            .queues = find_implied(draft, &draft->queues, ranks.of[TABLE_QUEUES]),
+            .namespaces = find_implied(draft, &draft->namespaces, ranks.of[TABLE_NAMESPACES]),
+            .workloads = find_implied(draft, &draft->workloads, ranks.of[TABLE_WORKLOADS]),
+        };
     return out;
 }
 
@@ -331,7 +225,8 @@ pb_snapshot *draft_finish(struct draft *draft)
     if (draft->problems.findings != NULL)
         stop_doubtful_trees(draft);
     references_check(draft);
-    drop_idle_labels(draft);
+    if (!draft->is_fragment)
+        drop_idle_labels(draft);
 
     pb_snapshot *out = assemble(draft);
     for (size_t i = 0; i < out->n_namespaces; i++)

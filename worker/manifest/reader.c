@@ -42,6 +42,7 @@ int reader_create_with(const struct reader_options *options, struct reader **out
     reader->draft.scratch = &reader->scratch;
     reader->draft.limits = options->limits != NULL ? options->limits : &standard_limits;
     reader->draft.problems.findings = options->findings;
+    reader->draft.is_fragment = options->is_fragment;
     reader->keeps_run_times = options->keeps_run_times;
     *out = reader;
     return BERTH_OK;
@@ -291,6 +292,11 @@ bool reader_locate(struct reader *reader, struct arena *arena, const char *workl
                                                     origin->namespace, origin->name)
                                      : arena_printf(arena, "Workload %s", workload);
     return !entry->refused;
+}
+
+struct implied reader_implied(const struct reader *reader)
+{
+    return reader->draft.implied;
 }
 
 int64_t reader_workload_run_ms(struct reader *reader, const pb_workload *workload)

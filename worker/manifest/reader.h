@@ -8,6 +8,7 @@
 
 #include "document/limits.h"
 #include "manifest/findings.h"
+#include "manifest/implied.h"
 
 struct reader;
 
@@ -19,6 +20,9 @@ struct reader_options {
     struct findings *findings;
 
     bool keeps_run_times; /* for a simulation */
+
+    /* The input is to be laid over a cluster, so it keeps what only other objects could need. */
+    bool is_fragment;
 };
 
 int reader_create_with(const struct reader_options *options, struct reader **out,
@@ -41,6 +45,9 @@ int reader_finish(struct reader *reader, pb_snapshot **out, struct berth_error *
  * workload, given as "NAMESPACE/NAME", was read from. Returns false if that has been refused. */
 bool reader_locate(struct reader *reader, struct arena *arena, const char *workload,
                    struct finding *finding);
+
+/* For a reader of a fragment that has finished. */
+struct implied reader_implied(const struct reader *reader);
 
 /* For a reader that keeps run times and has finished: what the annotation `berth/run-time` says of
  * one of its snapshot's workloads or pods, or -1. */

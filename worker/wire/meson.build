@@ -1,4 +1,5 @@
 core_sources += files(
+  'indexes.c',
   'json_fields.c',
   'json_printer.c',
   'json_read.c',

@@ -42,6 +42,21 @@ static void unpack_free(void *context, void *allocated)
     (void)allocated;
 }
 
+static void *copy_alloc(void *arena, size_t size)
+{
+    return arena_alloc(arena, size, 1);
+}
+
+void *pb_copy(struct arena *arena, const ProtobufCMessage *message)
+{
+    const ProtobufCBinaryData bytes = pb_pack(arena, message);
+    ProtobufCAllocator allocator = {copy_alloc, unpack_free, arena};
+    void *copy = protobuf_c_message_unpack(message->descriptor, &allocator, bytes.len, bytes.data);
+
+    BERTH_ASSERT(copy != NULL);
+    return copy;
+}
+
 /* Encoded bytes that protobuf-c has accepted, and so are well-formed. */
 struct encoding {
     const uint8_t *next;

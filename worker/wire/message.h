@@ -96,6 +96,9 @@ static inline char *pb_string(const char *string)
 
 ProtobufCBinaryData pb_pack(struct arena *arena, const ProtobufCMessage *message);
 
+/* A copy that shares nothing with the message. */
+void *pb_copy(struct arena *arena, const ProtobufCMessage *message);
+
 /* Decodes bytes from anywhere; *out, a pointer to the message's type, lives in the arena. Fails
  * with BERTH_INVALID_ARGUMENT if they are malformed or a string is not UTF-8 without NULs, and
  * with BERTH_RESOURCE_EXHAUSTED at the arena's limit: set one, as a message can grow 57-fold. */

@@ -4,5 +4,6 @@ unit_suites += {'service': unit_support + files(
   'holds_test.c',
   'metrics_test.c',
   'news_test.c',
+  'overlay_test.c',
   'rendezvous_test.c',
 )}

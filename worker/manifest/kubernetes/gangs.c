@@ -138,6 +138,7 @@ void gang_report_missing(struct draft *draft, struct gang *gang)
 
     problem.what = arena_printf(draft->scratch, "there is no PodGroup \"%s\"", gang->name);
     problem.warning = WARN_MISSING_POD_GROUP;
+    gang->is_missing = true;
     gang->workload->problem = arena_strdup(draft->arena, problem.what);
     gang->workload->created_ms = gang->first->pod->created_ms;
     VECTOR_EACH (pod, &gang->pods)
@@ -171,6 +172,7 @@ static bool publish_as(struct draft *draft, struct gang *gang, const char *name)
 
     if (number == NO_NAME)
         return false;
+    draft->workloads.entries.items[number].stands_in = gang->is_missing;
     gang->workload->max_run_ms = gang->pods.count > 0 ? gang->pods.items[0]->max_run_ms : 0;
     VECTOR_EACH (pod, &gang->pods) {
         PB_SET(*pod, workload, number);

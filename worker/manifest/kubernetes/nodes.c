@@ -160,12 +160,14 @@ static void set_load(struct draft *draft, pb_node *node, const struct node_notes
 }
 
 /* By an image's number, its name if some pod uses it. No other image can change a score, and they
- * would be most of a real cluster's snapshot. */
+ * would be most of a real cluster's snapshot. A fragment cannot tell, and keeps all. */
 static char **find_used_images(struct draft *draft)
 {
     const struct names *names = &roster_of(draft)->image_names;
     char **used = ARENA_ARRAY(draft->index, char *, names->list.count);
 
+    for (uint32_t i = 0; draft->is_fragment && i < names->list.count; i++)
+        used[i] = arena_strdup(draft->arena, names_text(names, i));
     VECTOR_EACH (entry, &draft->shapes.entries) {
         const pb_pod_shape *shape = entry->message;
 

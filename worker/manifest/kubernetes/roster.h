@@ -51,7 +51,8 @@ struct gang {
     const char *priority_class;
     const struct member *first; /* its oldest Pod, or NULL */
     VECTOR(pb_pod *) pods;
-    bool is_void; /* it does not become a workload after all */
+    bool is_void;    /* it does not become a workload after all */
+    bool is_missing; /* pods name a PodGroup that is not in the input */
     struct volcano_gang *volcano;
     struct kai_gang *kai;
 };
