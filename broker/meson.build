@@ -73,6 +73,7 @@ service_sources = files(
   'ledger/redis_url.c',
   'ledger/replication.c',
   'ledger/scripts.c',
+  'ledger/sealed_entry.c',
   'ledger/sentinel.c',
   'ledger/server_info.c',
   'ledger/shares.c',

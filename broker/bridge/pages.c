@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "bridge/letters.h"
 #include "bridge/meters.h"
+#include "ledger/sealed_entry.h"
 
 enum {
     PAGE_ENTRIES = 1000,
@@ -28,6 +29,17 @@ static int call(struct reader *reader, struct arena *arena, const ProtobufCMessa
 {
     return rpc_call(reader->client, arena, request, (struct rpc_options){CALL_TIMEOUT_MS}, response,
                     err);
+}
+
+static int read_decisions(struct reader *reader, const pb_read_decisions_request *request,
+                          pb_read_decisions_response **read, struct berth_error *err)
+{
+    const struct rpc_options options = {
+        .timeout_ms = CALL_TIMEOUT_MS,
+        .response_type = reader->writer.json ? NULL : sealed_page_type(),
+    };
+
+    return rpc_call(reader->client, &reader->page->arena, &request->base, options, read, err);
 }
 
 static struct place place_of(const pb_cursor *cursor)
@@ -106,7 +118,7 @@ static int start_over(struct reader *reader, pb_read_decisions_request *request,
 
     request->cursor = NULL;
     request->wait_ms = 0;
-    TRY(call(reader, &reader->page->arena, &request->base, read, err));
+    TRY(read_decisions(reader, request, read, err));
     if (text_equal((*read)->cursor->incarnation, reader->place.incarnation.text))
         TRY(learn_pools(reader, err));
     else
@@ -136,7 +148,7 @@ static int fill_page(void *context, struct berth_error *err)
             pb_cursor_in(&page->arena, reader->place.incarnation.text, reader->place.sequence);
     request->limit = PAGE_ENTRIES;
 
-    const int status = call(reader, &page->arena, &request->base, &read, err);
+    const int status = read_decisions(reader, request, &read, err);
     TRY(status == BERTH_OUT_OF_RANGE ? start_over(reader, request, &read, err) : status);
     if (read->incarnation_change != NULL)
         TRY(tell_of_change(reader, read, read->incarnation_change->kept_through, err));

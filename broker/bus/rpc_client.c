@@ -73,7 +73,7 @@ void rpc_client_destroy(struct rpc_client *client)
 
 struct exchange {
     struct arena *arena;
-    const ProtobufCMethodDescriptor *method;
+    const ProtobufCMessageDescriptor *response_type;
     pb_call *call;
     int64_t deadline_ms;
     ProtobufCMessage *response; /* the last that came */
@@ -89,7 +89,7 @@ static int ask(struct rpc_link *link, struct exchange *exchange, bool is_last,
 
     exchange->call->timeout_ms = (uint32_t)amount_min(amount_max(share_ms, 1), INT32_MAX);
     TRY(rpc_link_call(link, exchange->arena, exchange->call, &bytes, err));
-    return pb_unpack(exchange->arena, exchange->method->output, bytes.data, bytes.len,
+    return pb_unpack(exchange->arena, exchange->response_type, bytes.data, bytes.len,
                      &exchange->response, err);
 }
 
@@ -144,7 +144,9 @@ int rpc_call(struct rpc_client *client, struct arena *arena, const ProtobufCMess
                          "a request of %zu bytes is over the limit of %zu MiB", call->request.len,
                          CALL_LIMIT / MIB);
 
-    struct exchange exchange = {arena, method, call, deadline_ms};
+    struct exchange exchange = {
+        arena, options.response_type != NULL ? options.response_type : method->output, call,
+        deadline_ms};
     int status = ask_each(client, &exchange, err);
     while (status == BERTH_UNAVAILABLE && options.patient &&
            deadline_ms - clock_steady_ms() > 2L * RETRY_PAUSE_MS) {

@@ -19,6 +19,8 @@ struct rpc_options {
     /* While every broker is unreachable or not ready, try again until the timeout. */
     bool patient;
     const char *idempotency_key; /* optional */
+    /* To decode the response with; NULL for the method's own type. */
+    const ProtobufCMessageDescriptor *response_type;
 };
 
 /* urls has one address, or several with commas between them. It connects when it needs to. */

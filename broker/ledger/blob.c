@@ -55,30 +55,48 @@ struct token token_random(void)
     return token;
 }
 
+/* Each thread keeps its contexts, since making one costs more than a small blob does. */
 static pthread_key_t compressor_key;
+static pthread_key_t decompressor_key;
+static pthread_once_t keys_once = PTHREAD_ONCE_INIT;
 
 static void free_compressor(void *compressor)
 {
     ZSTD_freeCCtx(compressor);
 }
 
-static void create_compressor_key(void)
+static void free_decompressor(void *decompressor)
 {
+    ZSTD_freeDCtx(decompressor);
+}
+
+static void create_keys(void)
+{
+    BERTH_ASSERT(pthread_key_create(&decompressor_key, free_decompressor) == 0);
     BERTH_ASSERT(pthread_key_create(&compressor_key, free_compressor) == 0);
 }
 
-/* Each thread keeps one, since making it costs more than a small blob does. NULL without memory. */
+/* NULL without memory. */
 static ZSTD_CCtx *compressor(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    pthread_once(&once, create_compressor_key);
+    pthread_once(&keys_once, create_keys);
 
     ZSTD_CCtx *context = pthread_getspecific(compressor_key);
     if (context == NULL && (context = ZSTD_createCCtx()) != NULL) {
         ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
         BERTH_ASSERT(pthread_setspecific(compressor_key, context) == 0);
     }
+    return context;
+}
+
+/* Likewise. */
+static ZSTD_DCtx *decompressor(void)
+{
+    pthread_once(&keys_once, create_keys);
+
+    ZSTD_DCtx *context = pthread_getspecific(decompressor_key);
+    if (context == NULL && (context = ZSTD_createDCtx()) != NULL)
+        BERTH_ASSERT(pthread_setspecific(decompressor_key, context) == 0);
     return context;
 }
 
@@ -120,8 +138,13 @@ int blob_expand(struct arena *arena, ProtobufCBinaryData blob, ProtobufCBinaryDa
     if (size > EXPANDED_LIMIT)
         return error_set(err, BERTH_DATA_LOSS, "it is not a zstd frame that berth wrote");
 
+    ZSTD_DCtx *context = decompressor();
+    if (context == NULL)
+        return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory to decompress %zu bytes",
+                         blob.len);
+
     out->data = arena_alloc(arena, size, 1);
-    out->len = ZSTD_decompress(out->data, size, blob.data, blob.len);
+    out->len = ZSTD_decompressDCtx(context, out->data, size, blob.data, blob.len);
     if (ZSTD_isError(out->len))
         return error_set(err, BERTH_DATA_LOSS, "it cannot be decompressed: %s",
                          ZSTD_getErrorName(out->len));

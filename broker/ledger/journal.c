@@ -9,6 +9,7 @@
 #include "ledger/blob.h"
 #include "ledger/redis.h"
 #include "ledger/replication.h"
+#include "ledger/sealed_entry.h"
 #include "ledger/survey.h"
 
 /* A page ends with the entry that takes its decoded size past this. */
@@ -23,6 +24,7 @@ enum {
 struct reading {
     struct arena *arena;
     const pb_read_decisions_request *request;
+    bool seals;
     VECTOR(pb_entry *) entries;
     uint64_t cursor;
     size_t scanned;
@@ -72,6 +74,19 @@ static const redisReply *field_of(const redisReply *fields, const char *name)
     return &nil;
 }
 
+static int unpack_record(const struct reading *reading, const redisReply *record, pb_entry **out,
+                         struct berth_error *err)
+{
+    if (!reading->seals)
+        return blob_unpack(reading->arena, PB_DESCRIPTOR(entry), reply_bytes(record), out, err);
+
+    /* The blob's checksum vouches for the encoding, but not for the text that was put in it. */
+    TRY(blob_unpack(reading->arena, sealed_entry_type(), reply_bytes(record), out, err));
+    if (sealed_entry_check(*out, NULL) != BERTH_OK)
+        return error_set(err, BERTH_DATA_LOSS, "it is not a %s", PB_DESCRIPTOR(entry)->name);
+    return BERTH_OK;
+}
+
 static int add_entry(struct reading *reading, uint64_t sequence, const redisReply *fields,
                      struct berth_error *err)
 {
@@ -84,8 +99,7 @@ static int add_entry(struct reading *reading, uint64_t sequence, const redisRepl
 
     struct berth_error cause;
     pb_entry *entry;
-    int status = blob_unpack(reading->arena, PB_DESCRIPTOR(entry),
-                             reply_bytes(field_of(fields, "record")), &entry, &cause);
+    int status = unpack_record(reading, field_of(fields, "record"), &entry, &cause);
     if (status == BERTH_OK && !text_equal(entry->pool, pool))
         status = error_set(&cause, BERTH_DATA_LOSS, "it is filed under another pool");
     if (status == BERTH_OK && reading->request->include_views && entry->decisions != NULL)
@@ -183,14 +197,15 @@ static int carry_over(struct ledger *ledger, struct reading *reading,
     return BERTH_OK;
 }
 
-int ledger_read_journal(struct ledger *ledger, struct arena *arena,
-                        const pb_read_decisions_request *request, pb_read_decisions_response *page,
-                        struct berth_error *err)
+static int read_page(struct ledger *ledger, struct arena *arena,
+                     const pb_read_decisions_request *request, bool seals,
+                     pb_read_decisions_response *page, struct berth_error *err)
 {
     const pb_cursor *given = request->cursor != NULL ? request->cursor : pb_cursor_at(arena, 0);
     struct reading reading = {
         .arena = arena,
         .request = request,
+        .seals = seals,
         .cursor = given->sequence,
         .held_at_start = arena->held,
     };
@@ -220,6 +235,21 @@ int ledger_read_journal(struct ledger *ledger, struct arena *arena,
     page->cursor = pb_cursor_in(arena, survey.incarnation, reading.cursor);
     page->end = pb_cursor_in(arena, survey.incarnation, end);
     return ledger_withhold_unreplicated(ledger, start, page, err);
+}
+
+int ledger_read_journal(struct ledger *ledger, struct arena *arena,
+                        const pb_read_decisions_request *request, pb_read_decisions_response *page,
+                        struct berth_error *err)
+{
+    return read_page(ledger, arena, request, false, page, err);
+}
+
+int ledger_read_journal_sealed(struct ledger *ledger, struct arena *arena,
+                               const pb_read_decisions_request *request,
+                               pb_read_decisions_response *page, struct berth_error *err)
+{
+    /* Only an entry that has decisions has a view, and a sealed one seems to have none. */
+    return read_page(ledger, arena, request, !request->include_views, page, err);
 }
 
 int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms,

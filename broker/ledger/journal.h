@@ -15,6 +15,11 @@ int ledger_read_journal(struct ledger *ledger, struct arena *arena,
                         const pb_read_decisions_request *request, pb_read_decisions_response *page,
                         struct berth_error *err);
 
+/* The same, for a page that will only be packed: its entries are those of sealed_entry.h. */
+int ledger_read_journal_sealed(struct ledger *ledger, struct arena *arena,
+                               const pb_read_decisions_request *request,
+                               pb_read_decisions_response *page, struct berth_error *err);
+
 /* Returns once there is an entry after this sequence, or after timeout_ms, which is under 5 s. */
 int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms,
                        struct berth_error *err);

@@ -168,7 +168,7 @@ static void run_job(struct dispatcher *dispatcher, struct ledger *ledger, struct
     struct attempt attempt = {
         .job = job,
         .call = {dispatcher->service, ledger, &arena, job->call->idempotency_key, job->deadline_ms,
-                 .access = job->access, .token = job->call->token},
+                 .answers_in_json = job->is_json, .access = job->access, .token = job->call->token},
     };
     struct berth_error err;
     int status = arena_guard(&arena, run_method, &attempt, &err);

@@ -32,7 +32,10 @@ int method_read_decisions(struct service_call *call, const void *request_message
 
     if (request->pool[0] != '\0' || request->include_latest)
         TRY(pool_name_check(request->pool, err));
-    TRY(ledger_read_journal(call->ledger, call->arena, request, response, err));
+    if (call->answers_in_json)
+        TRY(ledger_read_journal(call->ledger, call->arena, request, response, err));
+    else
+        TRY(ledger_read_journal_sealed(call->ledger, call->arena, request, response, err));
 
     if (response->incarnation_change == NULL &&
         response->cursor->sequence == (request->cursor != NULL ? request->cursor->sequence : 0))

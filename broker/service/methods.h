@@ -24,6 +24,7 @@ struct service_call {
     struct arena *arena;   /* under a guard */
     const char *idempotency_key;
     int64_t deadline_ms; /* by the steady clock */
+    bool answers_in_json;
 
     /* A method never blocks to wait for an entry. It sets this instead: the response has no news,
      * and the caller would rather wait this long, from the call's arrival, and have the method run

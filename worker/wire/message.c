@@ -86,9 +86,21 @@ static uint64_t take_varint(struct encoding *from)
     return value;
 }
 
+/* Nearly every string is, and this is much quicker than decoding it. */
+static bool is_ascii_without_nul(struct encoding string)
+{
+    for (size_t i = 0; i < string.left; i++) {
+        if (string.next[i] == '\0' || string.next[i] >= 0x80)
+            return false;
+    }
+    return true;
+}
+
 static int check_string(const ProtobufCMessageDescriptor *type, const char *field,
                         struct encoding string, struct berth_error *err)
 {
+    if (is_ascii_without_nul(string))
+        return BERTH_OK;
     if (utf8_valid_prefix((const char *)string.next, string.left) != string.left)
         return error_set(err, BERTH_INVALID_ARGUMENT, "%s.%s is not UTF-8", type->name, field);
     if (memchr(string.next, '\0', string.left) != NULL)
@@ -123,6 +135,12 @@ static int check_strings(const ProtobufCMessageDescriptor *type, struct encoding
             TRY(check_string(type, field->name, value, err));
     }
     return BERTH_OK;
+}
+
+int pb_check_strings(const ProtobufCMessageDescriptor *type, ProtobufCBinaryData bytes,
+                     struct berth_error *err)
+{
+    return check_strings(type, (struct encoding){bytes.data, bytes.len}, err);
 }
 
 int pb_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type, const void *bytes,

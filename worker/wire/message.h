@@ -105,4 +105,8 @@ void *pb_copy(struct arena *arena, const ProtobufCMessage *message);
 int pb_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type, const void *bytes,
               size_t size, void *out, struct berth_error *err);
 
+/* The same check of strings, without decoding, for bytes that are known to be well-formed. */
+int pb_check_strings(const ProtobufCMessageDescriptor *type, ProtobufCBinaryData bytes,
+                     struct berth_error *err);
+
 #endif
