@@ -17,13 +17,15 @@ enum {
 static const char RESERVED[] =
     "bootstrap.servers metadata.broker.list acks request.required.acks enable.idempotence "
     "enable.gapless.guarantee transactional.id delivery.report.only.error enable.auto.commit "
-    "auto.commit.enable enable.auto.offset.store enable.partition.eof log.queue";
+    "auto.commit.enable enable.auto.offset.store enable.partition.eof log.queue "
+    "message.timeout.ms delivery.timeout.ms";
 
 /* The user's settings come after these, and may change those that are not reserved. */
 static const struct bus_pair PRODUCER_SETTINGS[] = {
     {"acks", "all"},
     {"enable.idempotence", "true"},
     {"enable.gapless.guarantee", "true"}, /* after a batch has failed, no later one is kept */
+    {"message.timeout.ms", "0"},          /* never, as that guarantee does not cover timeouts */
     {"partitioner", "murmur2"},           /* as Java's clients place a key */
     {"socket.nagle.disable", "true"},
     {NULL, NULL},
@@ -47,9 +49,10 @@ static void on_log(const rd_kafka_t *handle, int level, const char *facility, co
     };
     /* One file of settings serves both kinds of client. */
     const bool is_for_other_kind = strstr(line, "will be ignored by this") != NULL;
+    const bool is_about_our_choice = strstr(line, "gapless.guarantee is experimental") != NULL;
     const bool reaches_on_error = text_equal(facility, "FAIL");
 
-    if (is_for_other_kind || reaches_on_error)
+    if (is_for_other_kind || is_about_our_choice || reaches_on_error)
         return;
     if (level <= WARNING)
         log_warn("kafka", "%s: %s", rd_kafka_name(handle), line);

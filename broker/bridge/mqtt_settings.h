@@ -1,4 +1,4 @@
-/* The address and settings of an MQTT bridge, checked. docs/bridge.md describes them. */
+/* The address and settings of an MQTT bridge, checked. docs/buses.md describes them. */
 #ifndef BERTH_BRIDGE_MQTT_SETTINGS_H
 #define BERTH_BRIDGE_MQTT_SETTINGS_H
 

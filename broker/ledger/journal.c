@@ -14,11 +14,16 @@
 
 /* A page ends with the entry that takes its decoded size past this. */
 #define PAGE_MEMORY ((size_t)32 << 20)
+/* Whoever gets sealed entries may decode them, which takes several times as much. */
+#define SEALED_PAGE_MEMORY (PAGE_MEMORY / 4)
 
 enum {
     DEFAULT_LIMIT = 100,
     SCAN_LIMIT = 1000, /* entries looked at for one page, those of other pools included */
-    BATCH = 16,        /* entries fetched at once */
+    /* Entries fetched at once: few, as each may be huge, but more after a batch of small ones. */
+    BATCH = 16,
+    LARGE_BATCH = 64,
+    SMALL_ENTRY = 8 << 10, /* bytes, as stored */
 };
 
 struct reading {
@@ -28,6 +33,7 @@ struct reading {
     VECTOR(pb_entry *) entries;
     uint64_t cursor;
     size_t scanned;
+    bool last_batch_was_small;
     size_t held_at_start;
 };
 
@@ -72,6 +78,15 @@ static const redisReply *field_of(const redisReply *fields, const char *name)
             return fields->element[i + 1];
     }
     return &nil;
+}
+
+static size_t stored_size(const redisReply *fields)
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < fields->elements; i++)
+        size += fields->element[i]->len;
+    return size;
 }
 
 static int unpack_record(const struct reading *reading, const redisReply *record, pb_entry **out,
@@ -125,9 +140,9 @@ static int add_entry(struct reading *reading, uint64_t sequence, const redisRepl
 static size_t room_left(const struct reading *reading)
 {
     const size_t limit = reading->request->limit != 0 ? reading->request->limit : DEFAULT_LIMIT;
+    const size_t memory = reading->seals ? SEALED_PAGE_MEMORY : PAGE_MEMORY;
 
-    if (reading->scanned >= SCAN_LIMIT ||
-        reading->arena->held > reading->held_at_start + PAGE_MEMORY)
+    if (reading->scanned >= SCAN_LIMIT || reading->arena->held > reading->held_at_start + memory)
         return 0;
     return limit - reading->entries.count;
 }
@@ -135,7 +150,8 @@ static size_t room_left(const struct reading *reading)
 static int read_batch(struct ledger *ledger, struct reading *reading, uint64_t end,
                       struct berth_error *err)
 {
-    const int count = room_left(reading) < BATCH ? (int)room_left(reading) : BATCH;
+    const size_t most = reading->last_batch_was_small ? LARGE_BATCH : BATCH;
+    const int count = (int)(room_left(reading) < most ? room_left(reading) : most);
     const redisReply *batch;
 
     TRY(redis_command(ledger, &batch, err,
@@ -143,6 +159,7 @@ static int read_batch(struct ledger *ledger, struct reading *reading, uint64_t e
                       reading->cursor + 1, end, count));
     if (batch->elements == 0)
         add_gap(reading, end);
+    reading->last_batch_was_small = true;
     for (size_t i = 0; i < batch->elements && room_left(reading) > 0; i++) {
         const redisReply *item = batch->element[i];
         const uint64_t sequence = strtoull(item->element[0]->str, NULL, 10);
@@ -152,6 +169,8 @@ static int read_batch(struct ledger *ledger, struct reading *reading, uint64_t e
         if (room_left(reading) > 0)
             TRY(add_entry(reading, sequence, item->element[1], err));
         reading->scanned++;
+        if (stored_size(item->element[1]) > SMALL_ENTRY)
+            reading->last_batch_was_small = false;
     }
     return BERTH_OK;
 }

@@ -14,7 +14,7 @@ from processes import PATIENCE_S
 class Nats:
     title = "NATS"
     program = "tests/bench/bare/bare-nats"
-    count = 100_000
+    count = 50_000
     warm_up_runs = 0
 
     def __init__(self, site):
@@ -42,7 +42,7 @@ class Mqtt:
 
     title = "MQTT"
     program = "tests/bench/bare/bare-mqtt"
-    count = 60_000
+    count = 30_000
     warm_up_runs = 0
 
     def __init__(self, site):
@@ -70,7 +70,7 @@ class Mqtt:
 class Kafka:
     title = "Kafka"
     program = "tests/bench/bare/bare-kafka"
-    count = 300_000
+    count = 150_000
     warm_up_runs = 2  # for Java's compiler
     partitions = 3
 

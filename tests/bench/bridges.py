@@ -1,5 +1,6 @@
 """Compares each bridge with its bus's bare client library, and prints a Markdown table.
 
+Usage: bridges.py BERTH [BUS]...
 It exits with 1 if a message is lost or out of order, or if a target is missed.
 """
 
@@ -112,7 +113,7 @@ def measure(journal, bus):
     bare, bridge = [], []
     for turn in range(RUNS):
         bare.append(measure_run(journal, bus, bare_rate, f"client-{turn}"))
-        bridge.append(measure_run(journal, bus, bridge_rate, f"{bus.title[:4]}-{turn}"))
+        bridge.append(measure_run(journal, bus, bridge_rate, f"bridge-{turn}"))
     part = statistics.median(bridge) / statistics.median(bare)
     size = statistics.mean(entry.ByteSize() for entry in journal.samples)
     cells = [bus.title, f"{bus.count:,} of {size:.0f} bytes", spread(bridge), spread(bare)]

@@ -44,6 +44,7 @@ void bare_connect(const char *host, int port)
 
     snprintf(address, sizeof address, "%s:%d", host, port);
     set(conf, "bootstrap.servers", address);
+    set(conf, "log_level", "3"); /* errors */
     set(conf, "acks", "all");
     set(conf, "enable.idempotence", "true");
     set(conf, "enable.gapless.guarantee", "true");
