@@ -1,5 +1,6 @@
 #include "broker_flags.h"
 
+#include "base/quantity.h"
 #include "base/text.h"
 
 const struct flag flag_listen_snapshots = {
@@ -27,6 +28,20 @@ const struct flag flag_http_hosts = {
     .value = "NAMES",
     .help = "what Host may name, with commas, besides addresses, localhost and the broker's own "
             "name; * allows any",
+};
+
+const struct flag flag_keep_for = {
+    .name = "keep-for",
+    .value = "DURATION",
+    .fallback = "14d",
+    .help = "trim entries of the journal that are older; 0 for never",
+};
+
+const struct flag flag_keep_size = {
+    .name = "keep-size",
+    .value = "BYTES",
+    .fallback = "1Gi",
+    .help = "trim the oldest entries while history takes more of Redis; 0 for never",
 };
 
 const struct flag flag_mcad_routes = {
@@ -143,11 +158,27 @@ static int read_mcad_routes(const struct invocation *call, struct broker_setting
                      flag_mcad_routes.name, word, flag_mcad_routes.value);
 }
 
+static int read_retention(const struct invocation *call, struct retention *out,
+                          struct berth_error *err)
+{
+    const char *size = flag_text(call, &flag_keep_size);
+    struct quantity bytes;
+
+    if (!text_equal(flag_text(call, &flag_keep_for), "0"))
+        TRY(flag_duration_ms(call, &flag_keep_for, &out->age_ms, err));
+    if (!quantity_parse(size, &bytes) || !quantity_to_units(bytes, &out->bytes) || out->bytes < 0)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "--%s: \"%s\" is not a number of bytes, such as 500Mi or 2Gi",
+                         flag_keep_size.name, size);
+    return BERTH_OK;
+}
+
 int flags_broker(const struct invocation *call, struct broker_settings *settings,
                  struct berth_error *err)
 {
     settings->advertised_host = flag_text(call, &flag_advertise);
     TRY(flag_duration_ms(call, &flag_skew, &settings->skew_ms, err));
+    TRY(read_retention(call, &settings->retention, err));
     TRY(flags_tls(call, &settings->tls, err));
     settings->http.tls = settings->tls;
     TRY(flag_listener(call, &flag_listen, &settings->rpc, err));

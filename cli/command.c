@@ -74,7 +74,7 @@ int flag_duration_ms(const struct invocation *call, const struct flag *flag, int
     static const struct {
         const char *suffix;
         double ms;
-    } units[] = {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}};
+    } units[] = {{"ms", 1}, {"s", 1e3}, {"m", 60e3}, {"h", 3600e3}, {"d", 86400e3}};
     const double longest_ms = 1e12;
 
     const char *text = flag_text(call, flag);
@@ -92,8 +92,8 @@ int flag_duration_ms(const struct invocation *call, const struct flag *flag, int
         }
     }
     return error_set(err, BERTH_INVALID_ARGUMENT,
-                     "--%s: \"%s\" is not a duration such as 250ms, 2.5s, 10m or 1h", flag->name,
-                     text);
+                     "--%s: \"%s\" is not a duration such as 250ms, 2.5s, 10m, 1h or 7d",
+                     flag->name, text);
 }
 
 int flag_time_ms(const struct invocation *call, const struct flag *flag, int64_t *out,

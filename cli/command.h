@@ -49,7 +49,7 @@ const char *flag_text(const struct invocation *call, const struct flag *flag); /
 bool flag_is_on(const struct invocation *call, const struct flag *flag);
 int flag_integer(const struct invocation *call, const struct flag *flag, int64_t least,
                  int64_t most, int64_t *out, struct berth_error *err);
-/* "250ms", "2.5s", "10m", "1h" */
+/* "250ms", "2.5s", "10m", "1h", "7d" */
 int flag_duration_ms(const struct invocation *call, const struct flag *flag, int64_t *out,
                      struct berth_error *err);
 /* RFC 3339 */

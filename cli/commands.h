@@ -12,6 +12,8 @@ extern const struct command command_check;
 extern const struct command command_explain;
 extern const struct command command_queues;
 extern const struct command command_simulate;
+extern const struct command command_journal_export;
+extern const struct command command_journal_import;
 extern const struct command command_policy_show;
 extern const struct command command_up;
 extern const struct command command_broker;

@@ -71,16 +71,18 @@ static void add_sharing_rows(struct arena *arena, struct table *table,
     }
 }
 
+enum colour verdict_colour(Berth__V1__Verdict verdict)
+{
+    if (verdict == PB_ENUM(VERDICT, ADMIT))
+        return COLOUR_GREEN;
+    return verdict == PB_ENUM(VERDICT, PREEMPT) ? COLOUR_CYAN : COLOUR_YELLOW;
+}
+
 static void add_decision_rows(struct arena *arena, struct table *table, const pb_decision *decision)
 {
     table_cell(table, COLOUR_NONE, "%s", decision->workload);
     table_cell(table, COLOUR_NONE, "%s", decision->queue[0] != '\0' ? decision->queue : "-");
-    if (decision->verdict == PB_ENUM(VERDICT, ADMIT))
-        table_cell(table, COLOUR_GREEN, "ADMIT");
-    else if (decision->verdict == PB_ENUM(VERDICT, PREEMPT))
-        table_cell(table, COLOUR_CYAN, "PREEMPT");
-    else
-        table_cell(table, COLOUR_YELLOW, "WAIT");
+    table_cell(table, verdict_colour(decision->verdict), "%s", verdict_name(decision->verdict));
     table_cell(table, COLOUR_NONE, "%s", decision->reason);
     if (decision->plugin[0] != '\0')
         table_cell(table, COLOUR_NONE, "%s [%s]", decision->message, decision->plugin);

@@ -8,4 +8,7 @@
 /* One of many, flushed. A table has a heading line, then the entry's decisions. */
 int output_entry(enum output_format format, const pb_entry *entry, struct berth_error *err);
 
+void output_entry_csv_heading(void);
+void output_entry_csv(const pb_entry *entry);
+
 #endif

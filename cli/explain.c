@@ -2,12 +2,15 @@
 
 #include <inttypes.h>
 
+#include "base/timestamp.h"
 #include "commands.h"
 #include "explanation.h"
+#include "history_flags.h"
 #include "inputs.h"
 #include "ledger/pools.h"
 #include "output.h"
-#include "service_flags.h"
+#include "progress.h"
+#include "timeline.h"
 
 enum {
     CALL_TIMEOUT_MS = 60000
@@ -20,6 +23,18 @@ static const struct flag flag_pool = {
     .help = "with no files: the served pool to ask about",
 };
 
+static const struct flag flag_entry = {
+    .name = "entry",
+    .value = "SEQUENCE",
+    .help = "with no files: explain as of this entry, instead of the pool's latest",
+};
+
+static const struct flag flag_at = {
+    .name = "at",
+    .value = "TIME",
+    .help = "likewise, as of a time: RFC 3339, or how long ago, such as 90m",
+};
+
 static int explain_files(const struct invocation *call, struct inputs *inputs,
                          struct berth_error *err)
 {
@@ -27,6 +42,9 @@ static int explain_files(const struct invocation *call, struct inputs *inputs,
     pb_explanation *explanation;
     enum output_format format;
 
+    if (flag_text(call, &flag_entry) != NULL || flag_text(call, &flag_at) != NULL)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "--entry and --at are for a server's history, and files have none");
     on_files.operands++;
     on_files.operand_count--;
     TRY(output_format_of(call, &format, err));
@@ -40,29 +58,96 @@ static int explain_files(const struct invocation *call, struct inputs *inputs,
     return BERTH_OK;
 }
 
-static int explain_served(const struct invocation *call, struct rpc_client *client,
-                          struct berth_error *err)
+static int read_question(const struct invocation *call, pb_explain_request *request,
+                         struct berth_error *err)
+{
+    const char *pool = flag_text(call, &flag_pool);
+    int64_t sequence = 0;
+
+    TRY(flag_integer(call, &flag_entry, 1, INT64_MAX, &sequence, err));
+    TRY(flag_moment_ms(call, &flag_at, &request->at_ms, err));
+    TRY(pool_name_check(pool, err));
+    request->workload = call->operands[0];
+    request->sequence = (uint64_t)sequence;
+    /* An entry knows its pool. */
+    if (sequence == 0 || pool != flag_pool.fallback)
+        request->pool = pb_string(pool);
+    if (flag_text(call, &flag_profile) != NULL || flag_text(call, &flag_config) != NULL ||
+        flag_text(call, &flag_now) != NULL)
+        say("a served pool is explained by its own policy and clock");
+    return BERTH_OK;
+}
+
+static int ask(const struct history *history, struct arena *arena,
+               const pb_explain_request *request, pb_explain_response **response,
+               struct berth_error *err)
+{
+    return rpc_call(history->broker, arena, &request->base, (struct rpc_options){CALL_TIMEOUT_MS},
+                    response, err);
+}
+
+/* For a workload that has finished, or was deleted. If history does not know it either, this fails
+ * with BERTH_NOT_FOUND and leaves err alone. */
+static int ask_as_last_seen(const struct history *history, struct arena *arena,
+                            pb_explain_request *request, pb_explain_response **response,
+                            struct berth_error *err)
+{
+    struct timeline timeline;
+
+    TRY(timeline_read(history, arena, request->pool, request->workload, &timeline, err));
+    if (timeline.count == 0)
+        return BERTH_NOT_FOUND;
+    request->sequence = timeline.items[timeline.count - 1]->sequence;
+    say("the pool's latest snapshot does not have %s, so this is as of its last event",
+        request->workload);
+    return ask(history, arena, request, response, err);
+}
+
+static int print_served(const struct invocation *call, const struct history *history,
+                        const pb_explain_response *response, enum output_format format,
+                        struct berth_error *err)
+{
+    const pb_explanation *explanation = response->explanation;
+    struct timeline timeline;
+
+    say("pool %s, generation %" PRIu64 ", as decided in entry %" PRIu64 " at %s", response->pool,
+        response->generation, response->sequence, timestamp_format(response->committed_ms).text);
+    if (format != OUTPUT_TABLE)
+        return output_message(format, &explanation->base, err);
+
+    explanation_print(call->arena, explanation);
+    TRY(output_flush(err));
+    TRY(timeline_read(history, call->arena, response->pool, explanation->workload, &timeline, err));
+    timeline_print(call->arena, &timeline, explanation->workload, response->sequence);
+    return BERTH_OK;
+}
+
+static int ask_and_print(const struct invocation *call, const struct history *history,
+                         struct berth_error *err)
 {
     pb_explain_request *request = PB_NEW(call->arena, explain_request);
     pb_explain_response *response;
     enum output_format format;
 
-    request->pool = pb_string(flag_text(call, &flag_pool));
-    request->workload = call->operands[0];
     TRY(output_format_of(call, &format, err));
-    TRY(pool_name_check(request->pool, err));
-    if (flag_text(call, &flag_profile) != NULL || flag_text(call, &flag_config) != NULL ||
-        flag_text(call, &flag_now) != NULL)
-        say("a served pool is explained by its own policy and clock");
+    TRY(read_question(call, request, err));
 
-    TRY(rpc_call(client, call->arena, &request->base, (struct rpc_options){CALL_TIMEOUT_MS},
-                 &response, err));
-    say("pool %s, generation %" PRIu64 ", as decided in entry %" PRIu64, request->pool,
-        response->generation, response->sequence);
-    if (format != OUTPUT_TABLE)
-        return output_message(format, &response->explanation->base, err);
-    explanation_print(call->arena, response->explanation);
-    return BERTH_OK;
+    int status = ask(history, call->arena, request, &response, err);
+    if (status == BERTH_NOT_FOUND && request->sequence == 0 && request->at_ms == 0)
+        status = ask_as_last_seen(history, call->arena, request, &response, err);
+    TRY(status);
+    return print_served(call, history, response, format, err);
+}
+
+static int explain_served(const struct invocation *call, struct rpc_client *client,
+                          struct berth_error *err)
+{
+    struct progress progress;
+    const struct history history = {.broker = client, .listener = progress_start(&progress)};
+    const int status = ask_and_print(call, &history, err);
+
+    progress_end(&progress);
+    return status;
 }
 
 static int run(const struct invocation *call, struct berth_error *err)
@@ -86,10 +171,12 @@ const struct command command_explain = {
     .description = "Tells one workload's story in numbers: its place in line, each flavor and the\n"
                    "limit that stops it, who holds that quota, and which victims were considered.\n"
                    "NAME is the workload's, or that of its job.\n"
-                   "With files it needs no server. Without, it asks about a pool's latest answer.",
+                   "With files it needs no server. Without, it asks about a pool's latest answer,\n"
+                   "or an earlier one, and adds the workload's timeline.",
     .example = "berth explain serving/launch examples/story/{queues,3-reclaim}.yaml\n"
-               "berth explain serving/launch --pool lab",
-    .flags =
-        (const struct flag *const[]){INPUT_FLAGS, CLIENT_FLAGS, &flag_pool, &flag_output, NULL},
+               "berth explain serving/launch --pool lab\n"
+               "berth explain research/sweep --pool lab --at 9h",
+    .flags = (const struct flag *const[]){INPUT_FLAGS, CLIENT_FLAGS, &flag_pool, &flag_entry,
+                                          &flag_at, &flag_output, NULL},
     .run = run,
 };

@@ -3,6 +3,7 @@
 #define BERTH_CLI_OUTPUT_H
 
 #include "command.h"
+#include "table.h"
 #include "wire/message.h"
 
 enum output_format {
@@ -33,6 +34,8 @@ int output_decisions(enum output_format format, const pb_decision_set *decisions
 
 /* Only the table's rows and heading; nothing if there are no decisions. */
 void output_decision_table(const pb_decision_set *decisions);
+
+enum colour verdict_colour(Berth__V1__Verdict verdict);
 
 /* Fails if anything written to stdout was lost. */
 int output_flush(struct berth_error *err);

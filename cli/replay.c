@@ -1,26 +1,70 @@
 #include <inttypes.h>
-#include <stdlib.h>
 
+#include "base/text.h"
 #include "commands.h"
 #include "entries.h"
+#include "history_flags.h"
 #include "replay/verify.h"
-#include "service_flags.h"
 #include "table.h"
-
-static const struct flag flag_direct = {
-    .name = "redis",
-    .value = "URL",
-    .help = "read from Redis itself, instead of from a broker",
-};
 
 static const struct flag flag_verify = {
     .name = "verify",
     .help = "decide every entry again, and report those that are not the same",
 };
 
-static int print_entry(void *format, const pb_entry *entry, struct berth_error *err)
+static const struct flag flag_format = {
+    .name = "output",
+    .letter = 'o',
+    .value = "FORMAT",
+    .fallback = "table",
+    .choices = "table csv json yaml proto",
+    .help = "table, csv, json, yaml or proto",
+};
+
+struct replay {
+    struct selection selection;
+    bool is_csv;
+    enum output_format format; /* unless it is CSV */
+    size_t printed;
+};
+
+static int print_entry(void *context, const pb_entry *whole, struct berth_error *err)
 {
-    return output_entry(*(enum output_format *)format, entry, err);
+    struct replay *replay = context;
+    struct arena arena = {0};
+    const pb_entry *entry = selection_narrow(&arena, &replay->selection, whole);
+    int status = BERTH_OK;
+
+    if (entry != NULL) {
+        replay->printed++;
+        if (replay->is_csv)
+            output_entry_csv(entry);
+        status = replay->is_csv ? output_flush(err) : output_entry(replay->format, entry, err);
+    }
+    arena_free(&arena);
+    return status;
+}
+
+static void tell_of_reach(const struct history *history, const struct selection *selection)
+{
+    if (history->trimmed_through > 0 && selection->first <= history->trimmed_through)
+        say("history begins with entry %" PRIu64 ": those before it have been trimmed",
+            history->trimmed_through + 1);
+}
+
+static int print(const struct invocation *call, struct history *history, void *context,
+                 struct berth_error *err)
+{
+    struct replay *replay = context;
+
+    (void)call;
+    if (replay->is_csv)
+        output_entry_csv_heading();
+    TRY(history_walk(history, &replay->selection, print_entry, replay, err));
+    tell_of_reach(history, &replay->selection);
+    if (replay->printed == 0)
+        say(history->end == 0 ? "the journal is empty" : "no entry is selected");
+    return BERTH_OK;
 }
 
 static int print_finding(void *context, const pb_entry *entry, enum finding finding,
@@ -46,11 +90,22 @@ static int print_finding(void *context, const pb_entry *entry, enum finding find
     return output_flush(err);
 }
 
-static int verify(const struct history *history, const char *pool, enum output_format format,
+static bool selects_all(const struct selection *selection)
+{
+    return selection->pool[0] == '\0' && selection->first + selection->last == 0 &&
+           selection->since_ms + selection->until_ms == 0 && !selection_picks_decisions(selection);
+}
+
+static int verify(const struct invocation *call, struct history *history, void *context,
                   struct berth_error *err)
 {
-    struct verification verification = {.report = print_finding, .context = &format};
-    TRY(history_verify(history, pool, &verification, err));
+    struct replay *replay = context;
+    const struct selection *selection = &replay->selection;
+    struct verification verification = {.report = print_finding, .context = &replay->format};
+
+    (void)call;
+    TRY(history_verify(history, selection, &verification, err));
+    tell_of_reach(history, selection);
 
     const size_t *totals = verification.totals;
     if (totals[FINDING_DAMAGED] + totals[FINDING_OTHER_ENGINE] > 0)
@@ -59,67 +114,51 @@ static int verify(const struct history *history, const char *pool, enum output_f
                          "another engine version, %zu the same",
                          totals[FINDING_DAMAGED], totals[FINDING_OTHER_ENGINE],
                          totals[FINDING_SAME]);
-    if (totals[FINDING_SAME] == 0 && pool[0] != '\0')
-        return error_set(err, BERTH_NOT_FOUND, "the journal has no entry of the pool \"%s\"", pool);
-    if (format == OUTPUT_TABLE)
+    if (totals[FINDING_SAME] == 0 && selection->pool[0] != '\0')
+        return error_set(err, BERTH_NOT_FOUND, "no entry of the pool \"%s\" is selected",
+                         selection->pool);
+    if (totals[FINDING_SAME] == 0 && !selects_all(selection))
+        return error_set(err, BERTH_NOT_FOUND, "no entry is selected");
+    if (replay->format == OUTPUT_TABLE)
         print_line(COLOUR_GREEN, "%zu %s verified: replay gives the same bytes.",
                    totals[FINDING_SAME], totals[FINDING_SAME] == 1 ? "entry" : "entries");
     return BERTH_OK;
 }
 
-static int replay(const struct invocation *call, const struct history *history,
-                  struct berth_error *err)
-{
-    enum output_format format;
-    const char *pool;
-
-    TRY(output_format_of(call, &format, err));
-    TRY(flag_pool_or_all(call, &pool, err));
-    if (flag_is_on(call, &flag_verify))
-        return verify(history, pool, format, err);
-    return history_walk(history, pool, print_entry, &format, err);
-}
-
-static int replay_from_broker(const struct invocation *call, struct rpc_client *client,
-                              struct berth_error *err)
-{
-    return replay(call, &(struct history){.broker = client}, err);
-}
-
-/* BERTH_REDIS is often set for the sake of brokers and workers, so it gives way to a server that
- * is named. A flag's value is its default, or its variable's, by identity. */
-static bool reads_from_broker(const struct invocation *call)
-{
-    const char *redis = flag_text(call, &flag_direct);
-    const bool server_is_named = flag_text(call, &flag_server) != flag_server.fallback;
-
-    return redis == NULL || (server_is_named && redis == getenv("BERTH_REDIS"));
-}
-
 static int run(const struct invocation *call, struct berth_error *err)
 {
-    if (reads_from_broker(call))
-        return with_client(call, replay_from_broker, err);
+    const char *format = flag_text(call, &flag_format);
+    const char *path = call->operand_count > 0 ? call->operands[0] : NULL;
+    struct replay replay = {.is_csv = text_equal(format, "csv")};
 
-    struct redis_url url;
-    TRY(redis_url_parse(call->arena, flag_text(call, &flag_direct), &url, err));
+    if (call->operand_count > 1)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "name one export at most");
+    if (!replay.is_csv && !output_format_named(format, &replay.format))
+        return error_set(err, BERTH_INVALID_ARGUMENT, "--output: \"%s\" is not %s", format,
+                         flag_format.help);
+    TRY(flags_select_entries(call, &replay.selection, err));
+    TRY(flags_select_decisions(call, &replay.selection, err));
 
-    struct ledger ledger = {.url = &url};
-    const int status = replay(call, &(struct history){.ledger = &ledger}, err);
-    ledger_close(&ledger);
-    return status;
+    if (!flag_is_on(call, &flag_verify))
+        return with_history(call, path, print, &replay, err);
+    if (replay.is_csv)
+        return error_set(err, BERTH_INVALID_ARGUMENT, "--verify has no output as csv");
+    return with_history(call, path, verify, &replay, err);
 }
 
 const struct command command_replay = {
     .name = "replay",
+    .operands = "[FILE|-]",
     .summary = "print the journal, or check that it replays to the same bytes",
-    .description = "Prints every entry of the journal. With --verify it instead decides each one\n"
-                   "again, on the snapshot, policy and holds that it records, and exits with 1 if\n"
-                   "an entry or an input is missing or altered, or if an entry of another engine\n"
-                   "version comes out differently. It never writes to the ledger.",
-    .example = "berth replay --pool lab\n"
-               "berth replay --verify --redis redis://127.0.0.1:6379",
-    .flags = (const struct flag *const[]){CLIENT_FLAGS, &flag_direct, &flag_pool_filter,
-                                          &flag_verify, &flag_output, NULL},
+    .description = "Prints the journal of a server, of Redis, or of a file from `berth journal\n"
+                   "export`. With --verify it instead decides each entry again, on the snapshot,\n"
+                   "policy and holds that it records, and exits with 1 if an entry or an input is\n"
+                   "missing or altered, or if an entry of another engine version comes out\n"
+                   "differently. It never writes to the ledger.",
+    .example = "berth replay --pool lab --since 12h --verdict evict\n"
+               "berth replay --verify --redis redis://127.0.0.1:6379\n"
+               "berth replay --queue research -o csv week.berth",
+    .flags = (const struct flag *const[]){HISTORY_SOURCE_FLAGS, ENTRY_FILTER_FLAGS,
+                                          DECISION_FILTER_FLAGS, &flag_verify, &flag_format, NULL},
     .run = run,
 };

@@ -109,6 +109,12 @@ int flag_client(const struct invocation *call, const struct rpc_credentials *cre
     return status;
 }
 
+void hint_at_token(const struct rpc_credentials *credentials, int status, struct berth_error *err)
+{
+    if (status == BERTH_UNAUTHENTICATED && credentials->token == NULL)
+        error_format(err, status, "%s; give --token-file, or set BERTH_TOKEN", err->message);
+}
+
 int with_client(const struct invocation *call,
                 int (*body)(const struct invocation *call, struct rpc_client *client,
                             struct berth_error *err),
@@ -121,8 +127,7 @@ int with_client(const struct invocation *call,
     TRY(flag_client(call, &credentials, &client, err));
 
     const int status = body(call, client, err);
-    if (status == BERTH_UNAUTHENTICATED && credentials.token == NULL)
-        error_format(err, status, "%s; give --token-file, or set BERTH_TOKEN", err->message);
+    hint_at_token(&credentials, status, err);
     rpc_client_destroy(client);
     return status;
 }

@@ -29,6 +29,9 @@ extern const struct flag flag_pool_filter;
 int flag_client(const struct invocation *call, const struct rpc_credentials *credentials,
                 struct rpc_client **out, struct berth_error *err);
 
+/* Adds how to give a token, if a call has failed for want of one. */
+void hint_at_token(const struct rpc_credentials *credentials, int status, struct berth_error *err);
+
 /* Runs body with a client made from CLIENT_FLAGS. */
 int with_client(const struct invocation *call,
                 int (*body)(const struct invocation *call, struct rpc_client *client,

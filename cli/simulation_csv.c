@@ -1,31 +1,10 @@
 #include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 
+#include "csv.h"
 #include "simulation_output.h"
 
-/* A spreadsheet would run a cell that starts like a formula; after an apostrophe it is text. */
-static void put_text(const char *text)
-{
-    const bool is_like_formula = *text != '\0' && strchr("=+-@\t\r", *text) != NULL;
-    const char *quote = strpbrk(text, ",;\"\t\r\n") != NULL ? "\"" : "";
-
-    printf("%s%s", quote, is_like_formula ? "'" : "");
-    for (; *text != '\0'; text++) {
-        if (*text == '"')
-            putchar('"');
-        putchar(*text);
-    }
-    fputs(quote, stdout);
-}
-
 /* These start with the comma before their cell. */
-
-static void next_text(const char *text)
-{
-    putchar(',');
-    put_text(text);
-}
 
 static void next_number(bool is_known, double number)
 {
@@ -44,9 +23,9 @@ static void put_measures(const pb_simulation_run *run, const char *group,
 {
     const bool is_total = measures == run->total;
 
-    put_text(run->profile);
-    next_text(group);
-    next_text(measures->name);
+    csv_text(run->profile);
+    csv_next_text(group);
+    csv_next_text(measures->name);
     printf(",%u,%u,%u", measures->jobs, measures->finished, measures->never_started);
     next_seconds(true, measures->median_wait_ms);
     next_seconds(true, measures->p99_wait_ms);
@@ -74,9 +53,9 @@ static void put_jobs(const pb_simulation_run *run)
     for (size_t i = 0; i < run->n_jobs; i++) {
         const pb_job_outcome *job = run->jobs[i];
 
-        put_text(run->profile);
-        next_text(job->job);
-        next_text(job->queue);
+        csv_text(run->profile);
+        csv_next_text(job->job);
+        csv_next_text(job->queue);
         next_number(true, job->size);
         next_seconds(true, job->arrived_ms);
         next_seconds(PB_HAS(job, started_ms), job->started_ms);
@@ -84,7 +63,7 @@ static void put_jobs(const pb_simulation_run *run)
         next_seconds(true, job->wait_ms);
         printf(",%u", job->evictions);
         next_number(true, job->lost_hours);
-        next_text(job->reason);
+        csv_next_text(job->reason);
         putchar('\n');
     }
 }

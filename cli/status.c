@@ -8,7 +8,9 @@
 #include "table.h"
 
 enum {
-    CALL_TIMEOUT_MS = 10000
+    CALL_TIMEOUT_MS = 10000,
+    MIB = 1 << 20,
+    DAY_MS = 24 * 3600 * 1000,
 };
 
 static void add_members(struct table *table, pb_member *const *members, size_t count)
@@ -58,6 +60,28 @@ static void print_awaited(struct arena *arena, const pb_get_status_response *sta
                timestamp_format(status->awaited_after_ms).text, text_string(&pools));
 }
 
+static void print_history(struct arena *arena, const pb_history_status *history, uint64_t end)
+{
+    const uint64_t kept = end - history->trimmed_through;
+    struct text line = {.arena = arena};
+
+    text_printf(&line, "Ready. The journal has %" PRIu64 " %s", kept,
+                kept == 1 ? "entry" : "entries");
+    if (history->trimmed_through > 0)
+        text_printf(&line, " after %" PRIu64 " that were trimmed", history->trimmed_through);
+    if (kept > 0)
+        text_printf(&line, ", back to %s", timestamp_format(history->oldest_ms).text);
+    print_line(COLOUR_DIM, "%s.", text_string(&line));
+
+    line = (struct text){.arena = arena};
+    text_printf(&line, "History takes %.1f MiB", (double)history->bytes / MIB);
+    if (history->keep_bytes > 0)
+        text_printf(&line, " of at most %.1f", (double)history->keep_bytes / MIB);
+    if (history->keep_ms > 0)
+        text_printf(&line, ", and is kept for %.3g days", (double)history->keep_ms / DAY_MS);
+    print_line(COLOUR_DIM, "%s.", text_string(&line));
+}
+
 static void print_status(struct arena *arena, const pb_get_status_response *status)
 {
     static const char *const member_headings[] = {"MEMBER",  "HOST",    "PID", "VERSION",
@@ -82,8 +106,7 @@ static void print_status(struct arena *arena, const pb_get_status_response *stat
         print_awaited(arena, status);
     if (status->n_workers == 0)
         print_line(COLOUR_RED, "No worker is running, so nothing is decided.");
-    print_line(COLOUR_DIM, "Ready. The journal has %" PRIu64 " %s.", status->end->sequence,
-               status->end->sequence == 1 ? "entry" : "entries");
+    print_history(arena, status->history, status->end->sequence);
 }
 
 static int show(const struct invocation *call, struct rpc_client *client, struct berth_error *err)

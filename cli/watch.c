@@ -70,7 +70,8 @@ static int print_next_page(struct watch *watch, struct arena *arena, struct bert
     pb_read_decisions_request *request = PB_NEW(arena, read_decisions_request);
     pb_read_decisions_response *page;
 
-    request->cursor = pb_cursor_in(arena, watch->incarnation.text, watch->cursor);
+    if (watch->cursor != 0 || watch->has_been_served) /* else from the oldest that is kept */
+        request->cursor = pb_cursor_in(arena, watch->incarnation.text, watch->cursor);
     request->pool = pb_string(watch->pool);
     request->wait_ms = watch->has_been_served ? POLL_MS : 0;
 

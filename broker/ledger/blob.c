@@ -1,6 +1,6 @@
 #include "ledger/blob.h"
 
-#include <mbedtls/md.h>
+#include <gnutls/crypto.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/random.h>
@@ -11,6 +11,7 @@
 
 enum {
     LEVEL = 1,
+    CHANGE_LEVEL = 3,
     /* It builds no tables for literals, which would take most of a small blob's time. */
     QUICK_LEVEL = -1,
     SMALL_BLOB = 16 << 10,
@@ -29,13 +30,18 @@ static void write_hex(const uint8_t *bytes, size_t count, char *text)
 
 struct digest digest_of(ProtobufCBinaryData bytes)
 {
-    const mbedtls_md_info_t *sha256 = mbedtls_md_info_from_type(MBEDTLS_MD_SHA256);
     uint8_t sum[32];
     struct digest digest;
 
-    BERTH_ASSERT(mbedtls_md(sha256, bytes.data, bytes.len, sum) == 0);
+    /* Unlike Mbed TLS, GnuTLS uses the processor's instructions for it. */
+    BERTH_ASSERT(gnutls_hash_fast(GNUTLS_DIG_SHA256, bytes.data, bytes.len, sum) == 0);
     write_hex(sum, sizeof sum, digest.text);
     return digest;
+}
+
+bool digest_matches(const char *digest, ProtobufCBinaryData bytes)
+{
+    return strcmp(digest_of(bytes).text, digest) == 0;
 }
 
 bool digest_is_valid(const char *text)
@@ -100,8 +106,9 @@ static ZSTD_DCtx *decompressor(void)
     return context;
 }
 
-int blob_compress(struct arena *arena, ProtobufCBinaryData bytes, ProtobufCBinaryData *out,
-                  struct berth_error *err)
+/* context is NULL if there was no memory for one. */
+static int compress(ZSTD_CCtx *context, struct arena *arena, ProtobufCBinaryData bytes,
+                    ProtobufCBinaryData *out, struct berth_error *err)
 {
     if (bytes.len > EXPANDED_LIMIT)
         return error_set(err, BERTH_RESOURCE_EXHAUSTED,
@@ -110,18 +117,57 @@ int blob_compress(struct arena *arena, ProtobufCBinaryData bytes, ProtobufCBinar
 
     const size_t room = ZSTD_compressBound(bytes.len);
     out->data = arena_try_alloc(arena, room);
-    ZSTD_CCtx *context = out->data != NULL ? compressor() : NULL;
-    if (context == NULL)
+    if (context == NULL || out->data == NULL)
         return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory to compress %zu bytes",
                          bytes.len);
 
-    ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel,
-                           bytes.len < SMALL_BLOB ? QUICK_LEVEL : LEVEL);
     out->len = ZSTD_compress2(context, out->data, room, bytes.data, bytes.len);
     if (ZSTD_isError(out->len))
         return error_set(err, BERTH_RESOURCE_EXHAUSTED, "cannot compress: %s",
                          ZSTD_getErrorName(out->len));
     return BERTH_OK;
+}
+
+int blob_compress(struct arena *arena, ProtobufCBinaryData bytes, ProtobufCBinaryData *out,
+                  struct berth_error *err)
+{
+    ZSTD_CCtx *context = compressor();
+
+    if (context != NULL)
+        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel,
+                               bytes.len < SMALL_BLOB ? QUICK_LEVEL : LEVEL);
+    return compress(context, arena, bytes, out, err);
+}
+
+static int bits_to_count(size_t count)
+{
+    int bits = 0;
+
+    for (; count > 0; count >>= 1)
+        bits++;
+    return bits;
+}
+
+/* A record's earlier self is a whole snapshot away, so the window and the table must reach that
+ * far. The table takes about as much memory as the base, and is not kept. */
+int blob_compress_change(struct arena *arena, ProtobufCBinaryData base, ProtobufCBinaryData bytes,
+                         ProtobufCBinaryData *out, struct berth_error *err)
+{
+    if (base.len < SMALL_BLOB)
+        return blob_compress(arena, bytes, out, err);
+
+    ZSTD_CCtx *context = ZSTD_createCCtx();
+    if (context != NULL) {
+        ZSTD_CCtx_setParameter(context, ZSTD_c_checksumFlag, 1);
+        ZSTD_CCtx_setParameter(context, ZSTD_c_compressionLevel, CHANGE_LEVEL);
+        ZSTD_CCtx_setParameter(context, ZSTD_c_windowLog, bits_to_count(base.len + bytes.len));
+        ZSTD_CCtx_setParameter(context, ZSTD_c_hashLog, bits_to_count(base.len) - 2);
+        ZSTD_CCtx_refPrefix(context, base.data, base.len);
+    }
+
+    const int status = compress(context, arena, bytes, out, err);
+    ZSTD_freeCCtx(context);
+    return status;
 }
 
 int blob_pack(struct arena *arena, const ProtobufCMessage *message, ProtobufCBinaryData *out,
@@ -130,25 +176,31 @@ int blob_pack(struct arena *arena, const ProtobufCMessage *message, ProtobufCBin
     return blob_compress(arena, pb_pack(arena, message), out, err);
 }
 
-int blob_expand(struct arena *arena, ProtobufCBinaryData blob, ProtobufCBinaryData *out,
-                struct berth_error *err)
+int blob_expand_change(struct arena *arena, ProtobufCBinaryData base, ProtobufCBinaryData blob,
+                       ProtobufCBinaryData *out, struct berth_error *err)
 {
     /* zstd's values for "unknown" and "error" are over the limit too. */
     const unsigned long long size = ZSTD_getFrameContentSize(blob.data, blob.len);
     if (size > EXPANDED_LIMIT)
         return error_set(err, BERTH_DATA_LOSS, "it is not a zstd frame that berth wrote");
 
-    ZSTD_DCtx *context = decompressor();
+    out->data = arena_try_alloc(arena, size + 1);
+    ZSTD_DCtx *context = out->data != NULL ? decompressor() : NULL;
     if (context == NULL)
-        return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory to decompress %zu bytes",
-                         blob.len);
+        return error_set(err, BERTH_RESOURCE_EXHAUSTED, "no memory to expand %llu bytes", size);
 
-    out->data = arena_alloc(arena, size, 1);
+    ZSTD_DCtx_refPrefix(context, base.data, base.len);
     out->len = ZSTD_decompressDCtx(context, out->data, size, blob.data, blob.len);
     if (ZSTD_isError(out->len))
         return error_set(err, BERTH_DATA_LOSS, "it cannot be decompressed: %s",
                          ZSTD_getErrorName(out->len));
     return BERTH_OK;
+}
+
+int blob_expand(struct arena *arena, ProtobufCBinaryData blob, ProtobufCBinaryData *out,
+                struct berth_error *err)
+{
+    return blob_expand_change(arena, (ProtobufCBinaryData){0}, blob, out, err);
 }
 
 int blob_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,

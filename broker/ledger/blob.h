@@ -12,6 +12,7 @@ struct digest {
 };
 
 struct digest digest_of(ProtobufCBinaryData bytes);
+bool digest_matches(const char *digest, ProtobufCBinaryData bytes);
 bool digest_is_valid(const char *text);
 
 /* 128 random bits, in hexadecimal. */
@@ -27,9 +28,16 @@ int blob_compress(struct arena *arena, ProtobufCBinaryData bytes, ProtobufCBinar
 int blob_pack(struct arena *arena, const ProtobufCMessage *message, ProtobufCBinaryData *out,
               struct berth_error *err);
 
-/* The reverse. Both fail with BERTH_DATA_LOSS if the blob is damaged. */
+/* A frame that has only how bytes differ from base, and needs the same base to be expanded. With an
+ * empty base it is as from blob_compress(). */
+int blob_compress_change(struct arena *arena, ProtobufCBinaryData base, ProtobufCBinaryData bytes,
+                         ProtobufCBinaryData *out, struct berth_error *err);
+
+/* The reverse. All fail with BERTH_DATA_LOSS if the blob is damaged. */
 int blob_expand(struct arena *arena, ProtobufCBinaryData blob, ProtobufCBinaryData *out,
                 struct berth_error *err);
+int blob_expand_change(struct arena *arena, ProtobufCBinaryData base, ProtobufCBinaryData blob,
+                       ProtobufCBinaryData *out, struct berth_error *err);
 int blob_unpack(struct arena *arena, const ProtobufCMessageDescriptor *type,
                 ProtobufCBinaryData blob, void *out, struct berth_error *err);
 

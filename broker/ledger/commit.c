@@ -1,6 +1,6 @@
 #include "ledger/commit.h"
 
-#include "ledger/redis.h"
+#include "ledger/records.h"
 
 static int add_blob(struct script_call *call, const ProtobufCMessage *message, bool is_wanted,
                     struct berth_error *err)
@@ -54,6 +54,7 @@ int ledger_commit(struct ledger *ledger, struct arena *arena, const struct commi
     script_key(&call, arena_printf(arena, KEY_REPORTS, entry->pool));
     script_key(&call, KEY_POOLS);
     script_key(&call, KEY_LEASES);
+    TRY(script_entry(&call, commit->is_news ? entry : NULL, commit->view, err));
     script_text(&call, entry->pool);
     script_text(&call, commit_id.text);
     script_text(&call, commit->incarnation);
@@ -64,8 +65,6 @@ int ledger_commit(struct ledger *ledger, struct arena *arena, const struct commi
     script_number(&call, entry->shadow ? 0 : commit->validity_ms);
     script_number(&call, (int64_t)commit->reports_taken);
     script_number(&call, (int64_t)commit->open_holds);
-    TRY(add_blob(&call, &entry->base, commit->is_news, err));
-    TRY(add_blob(&call, &commit->view->base, commit->is_news, err));
     TRY(add_blob(&call, &commit->answer->base, commit->is_news, err));
     TRY(add_blob(&call, &commit->holds->base, commit->is_news, err));
     add_share(&call, &commit->share);

@@ -4,8 +4,10 @@
 
 #include "base/amount.h"
 #include "base/text.h"
+#include "engine/engine.h"
 #include "ledger/inputs.h"
-#include "ledger/redis.h"
+#include "ledger/pieces.h"
+#include "ledger/records.h"
 #include "model/declaration.h"
 
 int ledger_load_declaration(struct ledger *ledger, struct arena *arena, const struct survey *survey,
@@ -52,38 +54,34 @@ static void add_limits(struct script_call *call, const struct model *model,
     }
 }
 
-static int record_of(struct arena *arena, const char *digest, ProtobufCBinaryData *out,
-                     struct berth_error *err)
+static pb_entry *entry_for(struct arena *arena, const char *digest)
 {
     pb_entry *entry = PB_NEW(arena, entry);
 
     entry->format_version = LEDGER_FORMAT;
+    entry->engine_version = ENGINE_VERSION;
     entry->quota_change = PB_NEW(arena, quota_change);
     entry->quota_change->declaration_digest = pb_string(digest);
-    return blob_pack(arena, &entry->base, out, err);
+    return entry;
 }
 
 static int run_script(struct ledger *ledger, struct arena *arena, const pb_snapshot *declaration,
                       bool is_repair, const redisReply **reply, struct berth_error *err)
 {
     struct script_call call = {.script = SCRIPT_DECLARE, .arena = arena};
-    ProtobufCBinaryData record = {0};
-    struct digest digest = {""};
+    struct staged_input staged = {"", ""};
     struct model *model = NULL;
 
     if (declaration != NULL) {
-        const ProtobufCBinaryData bytes = pb_pack(arena, &declaration->base);
-
-        digest = digest_of(bytes);
         TRY(declaration_model(arena, declaration, &model, err));
-        TRY(ledger_put_input(ledger, arena, digest.text, bytes, err));
+        TRY(ledger_stage_input(ledger, arena, pb_pack(arena, &declaration->base), "", &staged,
+                               err));
     }
-    if (!is_repair)
-        TRY(record_of(arena, digest.text, &record, err));
 
     script_key(&call, KEY_POOLS);
-    script_text(&call, digest.text);
-    script_bytes(&call, record);
+    TRY(script_entry(&call, is_repair ? NULL : entry_for(arena, staged.digest), NULL, err));
+    script_text(&call, staged.digest);
+    script_text(&call, staged.layout);
     for (size_t i = 0; model != NULL && i < model->queues.count; i++)
         add_limits(&call, model, model->queues.items[i]);
     return script_run(ledger, &call, reply, err);

@@ -1,7 +1,7 @@
 #include "ledger/forest.h"
 
 #include "ledger/blob.h"
-#include "ledger/redis.h"
+#include "ledger/records.h"
 
 int ledger_read_forest(struct ledger *ledger, struct arena *arena, struct stored_forest *out,
                        struct berth_error *err)
@@ -34,15 +34,12 @@ static const char *call_key(struct arena *arena, const char *key)
                         digest_of((ProtobufCBinaryData){strlen(name), (uint8_t *)name}).text);
 }
 
-static int add_change(struct script_call *call, const struct forest_commit *commit,
-                      struct berth_error *err)
+static int add_state(struct script_call *call, const struct forest_commit *commit,
+                     struct berth_error *err)
 {
-    ProtobufCBinaryData record;
     ProtobufCBinaryData state;
 
-    TRY(blob_pack(call->arena, &commit->entry->base, &record, err));
     TRY(blob_compress(call->arena, commit->state, &state, err));
-    script_bytes(call, record);
     script_bytes(call, state);
     script_text(call, commit->entry->answer_digest);
     return BERTH_OK;
@@ -58,15 +55,14 @@ int ledger_commit_forest(struct ledger *ledger, struct arena *arena,
     response.call_case = 0;
     script_key(&call, KEY_FOREST);
     script_key(&call, call_key(arena, commit->identity.key));
+    TRY(script_entry(&call, commit->entry, NULL, err));
     script_text(&call, commit->identity.fingerprint);
     script_bytes(&call, pb_pack(arena, &response.base));
     script_number(&call, commit->identity.remember_ms);
     script_number(&call, (int64_t)commit->read->sequence);
     script_text(&call, commit->read->digest);
     if (commit->entry != NULL)
-        TRY(add_change(&call, commit, err));
-    else
-        script_text(&call, "");
+        TRY(add_state(&call, commit, err));
 
     /* If only the reply was lost, the script knows the call and answers as it did before. */
     const redisReply *reply;

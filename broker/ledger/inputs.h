@@ -1,14 +1,9 @@
-/* Snapshots and policies, stored by digest. They go in small pieces and outside any script, so
- * that a large one never holds Redis up. */
+/* Reading the snapshots, policies and declarations that are stored by digest. */
 #ifndef BERTH_LEDGER_INPUTS_H
 #define BERTH_LEDGER_INPUTS_H
 
 #include "ledger/blob.h"
 #include "ledger/ledger.h"
-
-/* digest is that of content. Storing it again mends any damage. */
-int ledger_put_input(struct ledger *ledger, struct arena *arena, const char *digest,
-                     ProtobufCBinaryData content, struct berth_error *err);
 
 /* Fails with BERTH_NOT_FOUND, or with BERTH_DATA_LOSS if what is stored has another digest. */
 int ledger_get_input(struct ledger *ledger, struct arena *arena, const char *digest,

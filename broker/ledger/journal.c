@@ -3,14 +3,12 @@
 #include "ledger/journal.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "base/text.h"
-#include "ledger/blob.h"
-#include "ledger/redis.h"
+#include "ledger/records.h"
 #include "ledger/replication.h"
-#include "ledger/sealed_entry.h"
 #include "ledger/survey.h"
+#include "wire/selection.h"
 
 /* A page ends with the entry that takes its decoded size past this. */
 #define PAGE_MEMORY ((size_t)32 << 20)
@@ -24,6 +22,7 @@ enum {
     BATCH = 16,
     LARGE_BATCH = 64,
     SMALL_ENTRY = 8 << 10, /* bytes, as stored */
+    READ_ATTEMPTS = 10,
 };
 
 struct reading {
@@ -35,6 +34,7 @@ struct reading {
     size_t scanned;
     bool last_batch_was_small;
     size_t held_at_start;
+    uint64_t first_missing; /* 0 if none is */
 };
 
 int ledger_journal_end(struct ledger *ledger, uint64_t *sequence, struct berth_error *err)
@@ -68,72 +68,33 @@ static void add_gap(struct reading *reading, uint64_t last_missing)
                                                      first, last_missing));
 }
 
-/* A field that is not there reads as nil. */
-static const redisReply *field_of(const redisReply *fields, const char *name)
+/* Leaves nothing in the arena of an entry that is not wanted. */
+static int add_entry(struct reading *reading, const redisReply *item, struct berth_error *err)
 {
-    static const redisReply nil = {.type = REDIS_REPLY_NIL, .str = ""};
-
-    for (size_t i = 0; i + 1 < fields->elements; i += 2) {
-        if (text_equal(fields->element[i]->str, name))
-            return fields->element[i + 1];
-    }
-    return &nil;
-}
-
-static size_t stored_size(const redisReply *fields)
-{
-    size_t size = 0;
-
-    for (size_t i = 0; i < fields->elements; i++)
-        size += fields->element[i]->len;
-    return size;
-}
-
-static int unpack_record(const struct reading *reading, const redisReply *record, pb_entry **out,
-                         struct berth_error *err)
-{
-    if (!reading->seals)
-        return blob_unpack(reading->arena, PB_DESCRIPTOR(entry), reply_bytes(record), out, err);
-
-    /* The blob's checksum vouches for the encoding, but not for the text that was put in it. */
-    TRY(blob_unpack(reading->arena, sealed_entry_type(), reply_bytes(record), out, err));
-    if (sealed_entry_check(*out, NULL) != BERTH_OK)
-        return error_set(err, BERTH_DATA_LOSS, "it is not a %s", PB_DESCRIPTOR(entry)->name);
-    return BERTH_OK;
-}
-
-static int add_entry(struct reading *reading, uint64_t sequence, const redisReply *fields,
-                     struct berth_error *err)
-{
-    const char *wanted = reading->request->pool;
-    const char *pool = field_of(fields, "pool")->str;
-
-    reading->cursor = sequence;
-    if (wanted[0] != '\0' && !text_equal(pool, wanted))
-        return BERTH_OK;
-
+    const pb_read_decisions_request *request = reading->request;
+    const struct arena_mark mark = arena_mark(reading->arena);
     struct berth_error cause;
     pb_entry *entry;
-    int status = unpack_record(reading, field_of(fields, "record"), &entry, &cause);
-    if (status == BERTH_OK && !text_equal(entry->pool, pool))
-        status = error_set(&cause, BERTH_DATA_LOSS, "it is filed under another pool");
-    if (status == BERTH_OK && reading->request->include_views && entry->decisions != NULL)
-        status = blob_unpack(reading->arena, PB_DESCRIPTOR(ledger_view),
-                             reply_bytes(field_of(fields, "view")), &entry->view, &cause);
+
+    reading->cursor = record_sequence(item);
+    if (request->pool[0] != '\0' && !text_equal(record_field(item, "pool")->str, request->pool))
+        return BERTH_OK;
+
+    const int status = record_read(reading->arena, item, request, reading->seals, &entry, &cause);
     if (status == BERTH_DATA_LOSS) {
-        add_damaged(reading, sequence, arena_strdup(reading->arena, cause.message));
+        add_damaged(reading, reading->cursor, arena_strdup(reading->arena, cause.message));
         return BERTH_OK;
     }
     if (status != BERTH_OK)
-        return error_set(err, status, "entry %" PRIu64 ": %s", sequence, cause.message);
+        return error_set(err, status, "entry %" PRIu64 ": %s", reading->cursor, cause.message);
 
-    entry->sequence = sequence;
-    entry->incarnation = reply_text(reading->arena, field_of(fields, "incarnation"));
-    entry->committed_ms = reply_number(field_of(fields, "committed_ms"));
-    entry->valid_until_ms = reply_number(field_of(fields, "valid_until_ms"));
-    if (!reading->request->include_views)
-        entry->forest_before = NULL;
-    VECTOR_PUSH(reading->arena, &reading->entries, entry);
+    if (entry != NULL && request->workload[0] != '\0')
+        entry = selection_narrow(reading->arena, &(struct selection){.workload = request->workload},
+                                 entry);
+    if (entry != NULL)
+        VECTOR_PUSH(reading->arena, &reading->entries, entry);
+    else
+        arena_rewind(reading->arena, mark);
     return BERTH_OK;
 }
 
@@ -147,6 +108,18 @@ static size_t room_left(const struct reading *reading)
     return limit - reading->entries.count;
 }
 
+/* The checkpoint has only some of the sequences, and lacks none. */
+static void pass_over(struct reading *reading, uint64_t last_missing)
+{
+    if (reading->request->checkpoint) {
+        reading->cursor = last_missing;
+        return;
+    }
+    if (reading->first_missing == 0)
+        reading->first_missing = reading->cursor + 1;
+    add_gap(reading, last_missing);
+}
+
 static int read_batch(struct ledger *ledger, struct reading *reading, uint64_t end,
                       struct berth_error *err)
 {
@@ -155,21 +128,22 @@ static int read_batch(struct ledger *ledger, struct reading *reading, uint64_t e
     const redisReply *batch;
 
     TRY(redis_command(ledger, &batch, err,
-                      "XRANGE " KEY_JOURNAL " %" PRIu64 " %" PRIu64 " COUNT %d",
+                      reading->request->checkpoint
+                          ? "XRANGE " KEY_CHECKPOINT " %" PRIu64 " %" PRIu64 " COUNT %d"
+                          : "XRANGE " KEY_JOURNAL " %" PRIu64 " %" PRIu64 " COUNT %d",
                       reading->cursor + 1, end, count));
     if (batch->elements == 0)
-        add_gap(reading, end);
+        pass_over(reading, end);
     reading->last_batch_was_small = true;
     for (size_t i = 0; i < batch->elements && room_left(reading) > 0; i++) {
-        const redisReply *item = batch->element[i];
-        const uint64_t sequence = strtoull(item->element[0]->str, NULL, 10);
+        const uint64_t sequence = record_sequence(batch->element[i]);
 
         if (sequence > reading->cursor + 1)
-            add_gap(reading, sequence - 1);
+            pass_over(reading, sequence - 1);
         if (room_left(reading) > 0)
-            TRY(add_entry(reading, sequence, item->element[1], err));
+            TRY(add_entry(reading, batch->element[i], err));
         reading->scanned++;
-        if (stored_size(item->element[1]) > SMALL_ENTRY)
+        if (record_size(batch->element[i]) > SMALL_ENTRY)
             reading->last_batch_was_small = false;
     }
     return BERTH_OK;
@@ -216,59 +190,91 @@ static int carry_over(struct ledger *ledger, struct reading *reading,
     return BERTH_OK;
 }
 
-static int read_page(struct ledger *ledger, struct arena *arena,
-                     const pb_read_decisions_request *request, bool seals,
+static int check_cursor(const struct reading *reading, const struct survey *survey,
+                        struct berth_error *err)
+{
+    if (reading->cursor > survey->journal_end)
+        return error_set(err, BERTH_OUT_OF_RANGE,
+                         "the cursor is at %" PRIu64 " and the journal ends at %" PRIu64
+                         ": it is another journal's, or Redis has lost entries",
+                         reading->cursor, survey->journal_end);
+    if (reading->cursor < survey->trimmed_through && !reading->request->checkpoint)
+        return error_set(err, BERTH_OUT_OF_RANGE,
+                         "the cursor is too old: it is at %" PRIu64 ", and entries up to %" PRIu64
+                         " have been trimmed",
+                         reading->cursor, survey->trimmed_through);
+    return BERTH_OK;
+}
+
+/* Fails with BERTH_ABORTED if entries were trimmed from under it. */
+static int read_page(struct ledger *ledger, struct reading *reading,
                      pb_read_decisions_response *page, struct berth_error *err)
 {
+    struct arena *arena = reading->arena;
+    const pb_read_decisions_request *request = reading->request;
     const pb_cursor *given = request->cursor != NULL ? request->cursor : pb_cursor_at(arena, 0);
-    struct reading reading = {
-        .arena = arena,
-        .request = request,
-        .seals = seals,
-        .cursor = given->sequence,
-        .held_at_start = arena->held,
-    };
     struct survey survey;
 
     TRY(survey_for(ledger, arena, given, &survey, err));
 
     const uint64_t connection = ledger->connection;
-    const uint64_t end = survey.journal_end;
+    const bool starts_at_oldest = request->cursor == NULL && !request->checkpoint;
+    reading->cursor = starts_at_oldest ? survey.trimmed_through : given->sequence;
     if (is_of_another_incarnation(given, &survey))
-        TRY(carry_over(ledger, &reading, page, err));
+        TRY(carry_over(ledger, reading, page, err));
+    TRY(check_cursor(reading, &survey, err));
 
-    const uint64_t start = reading.cursor;
-    if (start > end)
-        return error_set(err, BERTH_OUT_OF_RANGE,
-                         "the cursor is at %" PRIu64 " and the journal ends at %" PRIu64
-                         ": it is another journal's, or Redis has lost entries",
-                         start, end);
-    while (reading.cursor < end && room_left(&reading) > 0)
-        TRY(read_batch(ledger, &reading, end, err));
+    const uint64_t start = reading->cursor;
+    const uint64_t stop = request->checkpoint ? survey.trimmed_through : survey.journal_end;
+    while (reading->cursor < stop && room_left(reading) > 0)
+        TRY(read_batch(ledger, reading, stop, err));
+
+    page->entries = reading->entries.items;
+    page->n_entries = reading->entries.count;
+    page->cursor = pb_cursor_in(arena, survey.incarnation, reading->cursor);
+    page->end = pb_cursor_in(arena, survey.incarnation, survey.journal_end);
+    page->trimmed_through = survey.trimmed_through;
+
+    if (reading->first_missing != 0) {
+        TRY(ledger_survey(ledger, arena, &survey, err));
+        if (survey.trimmed_through >= reading->first_missing)
+            return error_set(err, BERTH_ABORTED, "the journal is trimmed faster than it is read");
+    }
     if (ledger->connection != connection) /* the page may be of two incarnations */
         return error_set(err, BERTH_UNAVAILABLE, "Redis at %s was away during the call",
                          ledger->url->shown);
-
-    page->entries = reading.entries.items;
-    page->n_entries = reading.entries.count;
-    page->cursor = pb_cursor_in(arena, survey.incarnation, reading.cursor);
-    page->end = pb_cursor_in(arena, survey.incarnation, end);
     return ledger_withhold_unreplicated(ledger, start, page, err);
+}
+
+static int read_journal(struct ledger *ledger, struct arena *arena,
+                        const pb_read_decisions_request *request, bool seals,
+                        pb_read_decisions_response *page, struct berth_error *err)
+{
+    for (int attempt = 0; attempt < READ_ATTEMPTS; attempt++) {
+        struct reading reading = {arena, request, seals, .held_at_start = arena->held};
+        const int status = read_page(ledger, &reading, page, err);
+
+        if (status != BERTH_ABORTED)
+            return status;
+    }
+    return error_set(err, BERTH_UNAVAILABLE, "the journal is being trimmed: try again");
 }
 
 int ledger_read_journal(struct ledger *ledger, struct arena *arena,
                         const pb_read_decisions_request *request, pb_read_decisions_response *page,
                         struct berth_error *err)
 {
-    return read_page(ledger, arena, request, false, page, err);
+    return read_journal(ledger, arena, request, false, page, err);
 }
 
 int ledger_read_journal_sealed(struct ledger *ledger, struct arena *arena,
                                const pb_read_decisions_request *request,
                                pb_read_decisions_response *page, struct berth_error *err)
 {
-    /* Only an entry that has decisions has a view, and a sealed one seems to have none. */
-    return read_page(ledger, arena, request, !request->include_views, page, err);
+    /* A sealed entry seems to have no decisions, and so no view and nothing on any workload. */
+    const bool seals = !request->include_views && request->workload[0] == '\0';
+
+    return read_journal(ledger, arena, request, seals, page, err);
 }
 
 int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms,

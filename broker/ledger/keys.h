@@ -14,6 +14,12 @@
 #define KEY_FORMAT KEY("format")
 #define KEY_JOURNAL KEY("journal")
 #define KEY_SEQUENCE KEY("sequence")
+#define KEY_CHECKPOINT KEY("checkpoint")
+#define KEY_LINES KEY("lines")
+#define KEY_HISTORY KEY("history")
+#define KEY_PIECES KEY("pieces")
+#define KEY_IMPORT KEY("import")
+#define KEY_IMPORTED_POOLS KEY("import:pools")
 #define KEY_REPLICATED KEY("replicated")
 #define KEY_MEMBERS KEY("members")
 #define KEY_LEASES KEY("leases")
@@ -31,6 +37,8 @@
 /* Formats that take a pool's name. */
 #define KEY_POOL KEY("pool:%s")
 #define KEY_REPORTS KEY("reports:%s")
+#define KEY_ENTRIES KEY("entries:%s")
+#define KEY_UNDECIDED KEY("undecided:%s")
 
 /* Formats that take a digest. */
 #define KEY_INPUT KEY("input:%s")

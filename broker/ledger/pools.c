@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "ledger/batch.h"
 #include "ledger/blob.h"
+#include "ledger/records.h"
 #include "ledger/replication.h"
 #include "ledger/shares.h"
 #include "ledger/survey.h"
@@ -179,6 +180,7 @@ int ledger_publish(struct ledger *ledger, struct arena *arena, const struct publ
     script_key(&call, KEY_POOLS);
     script_key(&call, KEY_SEQUENCE);
     script_key(&call, arena_printf(arena, KEY_CALL, digest_of_text(arena, call_name)));
+    script_key(&call, arena_printf(arena, KEY_UNDECIDED, order->pool));
     script_text(&call, order->pool);
     script_number(&call, (int64_t)publication->generation);
     script_text(&call, publication->snapshot_digest);
@@ -190,6 +192,8 @@ int ledger_publish(struct ledger *ledger, struct arena *arena, const struct publ
     script_number(&call, publication->skew_ms);
     script_text(&call, order->idempotency_key[0] != '\0' ? fingerprint_of(arena, order) : "");
     script_number(&call, IDEMPOTENCY_MS);
+    script_text(&call, order->snapshot_layout);
+    script_text(&call, order->policy_layout);
 
     const redisReply *reply;
     TRY(script_run(ledger, &call, &reply, err));
@@ -206,19 +210,17 @@ int ledger_forget_pool(struct ledger *ledger, struct arena *arena, const char *p
 {
     struct script_call call = {.script = SCRIPT_FORGET, .arena = arena};
     pb_entry *entry = PB_NEW(arena, entry);
-    ProtobufCBinaryData record;
 
     entry->format_version = LEDGER_FORMAT;
     entry->pool = pb_string(pool);
     entry->pool_forgotten = true;
-    TRY(blob_pack(arena, &entry->base, &record, err));
 
     script_key(&call, arena_printf(arena, KEY_POOL, pool));
     script_key(&call, arena_printf(arena, KEY_REPORTS, pool));
     script_key(&call, KEY_POOLS);
     script_key(&call, KEY_LEASES);
+    TRY(script_entry(&call, entry, NULL, err));
     script_text(&call, pool);
-    script_bytes(&call, record);
 
     const redisReply *charges;
     TRY(script_run(ledger, &call, &charges, err));

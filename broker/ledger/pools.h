@@ -59,6 +59,10 @@ struct publish_order {
     struct publication publication; /* a generation of 0 asks for the next */
     bool policy_inherited;          /* fail with BERTH_ABORTED if it is no longer the pool's */
     const char *idempotency_key;    /* may be empty */
+
+    /* Of the staged inputs; the policy's is empty if that is stored already. */
+    const char *snapshot_layout;
+    const char *policy_layout;
 };
 
 int pool_name_check(const char *name, struct berth_error *err);
@@ -78,8 +82,8 @@ int ledger_read_pool(struct ledger *ledger, struct arena *arena, const char *poo
 int ledger_survey_pool(struct ledger *ledger, struct arena *arena, const char *pool, unsigned parts,
                        struct survey *survey, struct pool_state *out, struct berth_error *err);
 
-/* Makes a snapshot, whose inputs are stored, the pool's newest; or refuses, as PublishSnapshot
- * does. */
+/* Makes a snapshot, whose inputs are staged, the pool's newest; or refuses, as PublishSnapshot
+ * does. BERTH_ABORTED: stage them again. */
 int ledger_publish(struct ledger *ledger, struct arena *arena, const struct publish_order *order,
                    pb_publish_snapshot_response *receipt, struct berth_error *err);
 

@@ -5,8 +5,14 @@
 static const char prelude_lua[] = {
 #include "prelude.lua.inc"
 };
+static const char inputs_lua[] = {
+#include "inputs.lua.inc"
+};
 static const char journal_lua[] = {
 #include "journal.lua.inc"
+};
+static const char checkpoint_lua[] = {
+#include "checkpoint.lua.inc"
 };
 static const char changes_lua[] = {
 #include "changes.lua.inc"
@@ -32,6 +38,9 @@ static const char forget_lua[] = {
 static const char heartbeat_lua[] = {
 #include "heartbeat.lua.inc"
 };
+static const char import_lua[] = {
+#include "import.lua.inc"
+};
 static const char leases_lua[] = {
 #include "leases.lua.inc"
 };
@@ -41,30 +50,45 @@ static const char publish_lua[] = {
 static const char refresh_lua[] = {
 #include "refresh.lua.inc"
 };
+static const char trim_lua[] = {
+#include "trim.lua.inc"
+};
 static const char upload_lua[] = {
 #include "upload.lua.inc"
 };
 
-/* Each may use those before it. */
+/* As bits. Each may use those before it. */
 enum library {
-    PRELUDE,
-    JOURNAL,
-    CHANGES,
-    BOOKS,
+    PRELUDE = 1 << 0,
+    INPUTS = 1 << 1,
+    JOURNAL = 1 << 2,
+    CHECKPOINT = 1 << 3,
+    CHANGES = 1 << 4,
+    BOOKS = 1 << 5,
+
+    FOR_ENTRIES = PRELUDE | INPUTS | JOURNAL,
 };
 
-static const char *const libraries[] = {prelude_lua, journal_lua, changes_lua, books_lua};
+static const char *const libraries[] = {prelude_lua,    inputs_lua,  journal_lua,
+                                        checkpoint_lua, changes_lua, books_lua};
 
 /* Redis defines a library's functions anew with each call, so a script gets only what it needs. */
 static const struct {
     const char *text;
-    enum library last;
+    unsigned libraries;
 } scripts[SCRIPT_COUNT] = {
-    [SCRIPT_ATTEMPTS] = {attempts_lua, PRELUDE}, [SCRIPT_COMMIT] = {commit_lua, BOOKS},
-    [SCRIPT_DECLARE] = {declare_lua, BOOKS},     [SCRIPT_FOREST] = {forest_lua, JOURNAL},
-    [SCRIPT_FORGET] = {forget_lua, BOOKS},       [SCRIPT_HEARTBEAT] = {heartbeat_lua, PRELUDE},
-    [SCRIPT_LEASES] = {leases_lua, CHANGES},     [SCRIPT_PUBLISH] = {publish_lua, JOURNAL},
-    [SCRIPT_REFRESH] = {refresh_lua, CHANGES},   [SCRIPT_UPLOAD] = {upload_lua, PRELUDE},
+    [SCRIPT_ATTEMPTS] = {attempts_lua, PRELUDE},
+    [SCRIPT_COMMIT] = {commit_lua, FOR_ENTRIES | CHANGES | BOOKS},
+    [SCRIPT_DECLARE] = {declare_lua, FOR_ENTRIES | CHANGES | BOOKS},
+    [SCRIPT_FOREST] = {forest_lua, FOR_ENTRIES},
+    [SCRIPT_FORGET] = {forget_lua, FOR_ENTRIES | CHANGES | BOOKS},
+    [SCRIPT_HEARTBEAT] = {heartbeat_lua, PRELUDE},
+    [SCRIPT_IMPORT] = {import_lua, FOR_ENTRIES | CHECKPOINT},
+    [SCRIPT_LEASES] = {leases_lua, FOR_ENTRIES | CHANGES},
+    [SCRIPT_PUBLISH] = {publish_lua, FOR_ENTRIES},
+    [SCRIPT_REFRESH] = {refresh_lua, FOR_ENTRIES | CHANGES},
+    [SCRIPT_TRIM] = {trim_lua, FOR_ENTRIES | CHECKPOINT},
+    [SCRIPT_UPLOAD] = {upload_lua, PRELUDE},
 };
 
 const char *script_source(struct arena *arena, enum script script)
@@ -74,8 +98,10 @@ const char *script_source(struct arena *arena, enum script script)
     struct text source = {.arena = arena};
 
     text_add_bytes(&source, text, first_line);
-    for (size_t i = 0; i <= scripts[script].last; i++)
-        text_add(&source, libraries[i]);
+    for (size_t i = 0; i < COUNT_OF(libraries); i++) {
+        if (scripts[script].libraries & 1U << i)
+            text_add(&source, libraries[i]);
+    }
     text_add(&source, text + first_line);
     return text_string(&source);
 }

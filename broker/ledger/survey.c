@@ -5,7 +5,8 @@
 
 void survey_ask(struct batch *batch)
 {
-    /* The end first: if the incarnation is still the old one after that, so was the end. */
+    batch_add(batch, "HMGET " KEY_HISTORY " trimmed_through bytes");
+    /* The end before the incarnation: if that is still the old one afterwards, so was the end. */
     batch_add(batch, "GET " KEY_SEQUENCE);
     batch_add(batch, "HMGET " KEY_INCARNATION " id closed_ms");
     batch_add(batch, "HMGET " KEY_QUOTA " version digest changed:releases validity_ms");
@@ -15,7 +16,12 @@ void survey_ask(struct batch *batch)
 
 struct survey survey_take(struct batch *batch, struct arena *arena)
 {
-    struct survey survey = {.journal_end = (uint64_t)reply_number(batch_take(batch))};
+    redisReply *const *history = batch_take(batch)->element;
+    struct survey survey = {
+        .trimmed_through = (uint64_t)reply_number(history[0]),
+        .history_bytes = (uint64_t)amount_max(reply_number(history[1]), 0),
+        .journal_end = (uint64_t)reply_number(batch_take(batch)),
+    };
 
     redisReply *const *incarnation = batch_take(batch)->element;
     survey.incarnation = reply_text(arena, incarnation[0]);

@@ -11,6 +11,8 @@ struct survey {
     char *incarnation;
     int64_t now_ms;
     uint64_t journal_end;
+    uint64_t trimmed_through; /* at most that */
+    uint64_t history_bytes;
 
     uint64_t quota_version;         /* 0 if nothing has ever been declared */
     const char *declaration_digest; /* empty if nothing is */

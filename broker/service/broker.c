@@ -16,6 +16,7 @@
 #include "service/dispatcher.h"
 #include "service/gateway.h"
 #include "service/sampler.h"
+#include "service/trimmer.h"
 
 enum {
     OPEN_CALL_LIMIT = DISPATCHER_PARKING_LIMIT + 64,
@@ -33,6 +34,7 @@ struct broker {
     struct feed *decisions;
     struct dispatcher *dispatcher;
     struct rpc_server *server;
+    struct trimmer *trimmer;
     struct gateway gateway;
     struct exporter exporter;
     struct sampler *sampler;
@@ -129,7 +131,13 @@ static int announce_entries(struct broker *broker, struct berth_error *err)
     pb_decision_notice *notice = PB_NEW(arena, decision_notice);
 
     request->cursor = pb_cursor_at(arena, broker->announced);
-    TRY(ledger_read_journal(&broker->ledger, arena, request, page, err));
+
+    const int status = ledger_read_journal(&broker->ledger, arena, request, page, err);
+    if (status == BERTH_OUT_OF_RANGE) { /* trimmed already, or imported: no news */
+        broker->following = false;
+        return BERTH_OK;
+    }
+    TRY(status);
     for (size_t i = 0; i < page->n_entries; i++) {
         notice->entry = page->entries[i];
         if (protobuf_c_message_get_packed_size(&notice->base) > NOTICE_PAYLOAD_LIMIT)
@@ -190,6 +198,7 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
     struct broker broker = {
         .service = {.redis = &settings->redis,
                     .skew_ms = settings->skew_ms,
+                    .retention = settings->retention,
                     .access = settings->access},
         .ledger = {.url = &settings->redis},
     };
@@ -201,12 +210,15 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
     broker.service.broker_id = broker.self->id;
     exporter_init(&broker.exporter, "broker");
 
-    const int status = open_sockets(&broker, &bound, err);
+    int status = open_sockets(&broker, &bound, err);
+    if (status == BERTH_OK)
+        status = trimmer_create(&broker.trimmer, &broker.service, err);
     if (status == BERTH_OK) {
         listening(endpoint_format(&bound.rpc).text);
         follow_journal(&broker);
     }
 
+    trimmer_destroy(broker.trimmer);
     dispatcher_stop(broker.dispatcher);
     gateway_close(&broker.gateway);
     rpc_server_destroy(broker.server);

@@ -3,7 +3,7 @@
 #define BERTH_SERVICE_BROKER_H
 
 #include "bus/tls.h"
-#include "ledger/redis_url.h"
+#include "ledger/retention.h"
 #include "service/gateway.h"
 
 struct broker_settings {
@@ -15,6 +15,7 @@ struct broker_settings {
     enum mcad_exposure mcad;
     const char *advertised_host; /* NULL: each socket's own host, or else the machine's name */
     int64_t skew_ms;
+    struct retention retention;
     struct tls_identity tls; /* for the sockets that have TLS */
     struct access *access;   /* NULL if there are no tokens */
 };

@@ -1,5 +1,6 @@
-/* The methods that read what was decided: ReadDecisions and GetInput. */
+/* The methods on what was decided: ReadDecisions, GetInput and ImportJournal. */
 #include "base/amount.h"
+#include "ledger/import.h"
 #include "ledger/inputs.h"
 #include "ledger/journal.h"
 #include "ledger/pools.h"
@@ -37,8 +38,10 @@ int method_read_decisions(struct service_call *call, const void *request_message
     else
         TRY(ledger_read_journal_sealed(call->ledger, call->arena, request, response, err));
 
-    if (response->incarnation_change == NULL &&
-        response->cursor->sequence == (request->cursor != NULL ? request->cursor->sequence : 0))
+    const uint64_t start =
+        request->cursor != NULL ? request->cursor->sequence : response->trimmed_through;
+    if (response->incarnation_change == NULL && !request->checkpoint &&
+        response->cursor->sequence == start)
         call->wait_ms = amount_min(request->wait_ms, LONGEST_WAIT_MS);
     if (request->include_latest && response->n_entries > 0)
         TRY(add_latest_answer(call, request->pool, response, err));
@@ -55,4 +58,11 @@ int method_get_input(struct service_call *call, const void *request_message, voi
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "a digest is 64 lower-case hexadecimal digits");
     return ledger_get_input(call->ledger, call->arena, request->digest, &response->content, err);
+}
+
+int method_import_journal(struct service_call *call, const void *request_message,
+                          void *response_message, struct berth_error *err)
+{
+    (void)response_message;
+    return ledger_import(call->ledger, call->arena, request_message, err);
 }

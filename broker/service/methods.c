@@ -19,6 +19,7 @@ static const struct handler {
     {PB_DESCRIPTOR(get_input_request), ACCESS_READ, method_get_input},
     {PB_DESCRIPTOR(get_quota_request), ACCESS_READ, method_get_quota},
     {PB_DESCRIPTOR(get_status_request), ACCESS_READ, method_get_status},
+    {PB_DESCRIPTOR(import_journal_request), ACCESS_ADMIN, method_import_journal},
     {PB_DESCRIPTOR(keep_cursor_request), ACCESS_PUBLISH, method_keep_cursor},
     {PB_DESCRIPTOR(keep_part_request), ACCESS_PUBLISH, method_keep_part},
     {PB_DESCRIPTOR(publish_snapshot_request), ACCESS_PUBLISH, method_publish_snapshot},

@@ -3,7 +3,7 @@
 #define BERTH_SERVICE_METHODS_H
 
 #include "bus/feed.h"
-#include "ledger/ledger.h"
+#include "ledger/retention.h"
 #include "metrics/registry.h"
 #include "service/access.h"
 #include "wire/service.h"
@@ -13,6 +13,7 @@ struct service {
     const struct redis_url *redis;
     struct feed *snapshots;
     int64_t skew_ms;
+    struct retention retention;
     const char *broker_id;
     struct access *access; /* NULL if there are no tokens */
     struct metrics *metrics;
@@ -63,6 +64,7 @@ method_handler method_forget_pool;
 method_handler method_get_input;
 method_handler method_get_quota;
 method_handler method_get_status;
+method_handler method_import_journal;
 method_handler method_keep_cursor;
 method_handler method_keep_part;
 method_handler method_publish_snapshot;

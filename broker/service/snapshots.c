@@ -7,14 +7,15 @@
 #include "engine/engine.h"
 #include "ledger/declaration.h"
 #include "ledger/inputs.h"
+#include "ledger/pieces.h"
 #include "ledger/pools.h"
-#include "ledger/replication.h"
 #include "model/declaration.h"
 #include "service/call_metrics.h"
 #include "service/methods.h"
 #include "service/request_snapshot.h"
 
-/* How often to start over when another call changes the policy that this one inherits. */
+/* How often to start over when another call changes the policy that this one inherits, or a
+ * piece that it counts on is trimmed or lost. */
 enum {
     PUBLISH_ATTEMPTS = 3
 };
@@ -87,22 +88,25 @@ static int read_view(struct service_call *call, const struct survey *survey,
     return BERTH_OK;
 }
 
-static int store(struct service_call *call, ProtobufCBinaryData input, const char **digest,
-                 struct berth_error *err)
-{
-    *digest = arena_strdup(call->arena, digest_of(input).text);
-    return ledger_put_input(call->ledger, call->arena, *digest, input, err);
-}
-
 /* policy is NULL if it is stored already. */
-static int store_inputs(struct service_call *call, ProtobufCBinaryData snapshot,
-                        const pb_policy *policy, struct publication *publication,
-                        struct berth_error *err)
+static int stage_inputs(struct service_call *call, ProtobufCBinaryData snapshot,
+                        const pb_policy *policy, const struct publication *last,
+                        struct publish_order *order, struct berth_error *err)
 {
-    TRY(store(call, snapshot, &publication->snapshot_digest, err));
-    if (policy == NULL)
-        return BERTH_OK;
-    return store(call, pb_pack(call->arena, &policy->base), &publication->policy_digest, err);
+    struct staged_input staged;
+
+    TRY(ledger_stage_input(call->ledger, call->arena, snapshot, last->snapshot_digest, &staged,
+                           err));
+    order->publication.snapshot_digest = staged.digest;
+    order->snapshot_layout = staged.layout;
+
+    staged = (struct staged_input){last->policy_digest, ""};
+    if (policy != NULL)
+        TRY(ledger_stage_input(call->ledger, call->arena, pb_pack(call->arena, &policy->base), "",
+                               &staged, err));
+    order->publication.policy_digest = staged.digest;
+    order->policy_layout = staged.layout;
+    return BERTH_OK;
 }
 
 static int try_to_publish(struct service_call *call, const pb_publish_snapshot_request *request,
@@ -128,14 +132,11 @@ static int try_to_publish(struct service_call *call, const pb_publish_snapshot_r
                            err));
     TRY(check_clock(&order.publication, survey.now_ms, err));
 
-    const uint64_t connection = call->ledger->connection;
     const bool has_policy = order.policy_inherited && state.newest.generation != 0;
     pb_policy *policy = order.policy_inherited ? PB_NEW(call->arena, policy) : request->policy;
-    if (has_policy) {
-        order.publication.policy_digest = state.newest.policy_digest;
+    if (has_policy)
         TRY(ledger_load_lasting_input(call->ledger, call->arena, state.newest.policy_digest,
                                       PB_DESCRIPTOR(policy), &policy, err));
-    }
 
     struct engine_input input = {
         .snapshot = request->snapshot,
@@ -145,14 +146,8 @@ static int try_to_publish(struct service_call *call, const pb_publish_snapshot_r
     TRY(read_view(call, &survey, request->snapshot, &input.view, err));
     TRY(engine_validate(call->arena, &input, err));
 
-    TRY(store_inputs(call, snapshot, has_policy ? NULL : policy, &order.publication, err));
-    TRY(ledger_publish(call->ledger, call->arena, &order, response, err));
-    if (call->ledger->connection == connection)
-        return BERTH_OK;
-
-    /* After a failover in between, the server that names the inputs may not have them. */
-    TRY(store_inputs(call, snapshot, policy, &order.publication, err));
-    return ledger_await_replicas(call->ledger, err);
+    TRY(stage_inputs(call, snapshot, has_policy ? NULL : policy, &state.newest, &order, err));
+    return ledger_publish(call->ledger, call->arena, &order, response, err);
 }
 
 int method_publish_snapshot(struct service_call *call, const void *request_message,

@@ -53,6 +53,12 @@ static int describe_all(struct service_call *call, pb_get_status_response *respo
     TRY(ledger_refresh(call->ledger, call->arena, "", NULL, err));
     TRY(ledger_survey(call->ledger, call->arena, &survey, err));
 
+    pb_history_status *history = PB_NEW(call->arena, history_status);
+    TRY(ledger_describe_history(call->ledger, &survey, history, err));
+    history->keep_ms = call->service->retention.age_ms;
+    history->keep_bytes = (uint64_t)call->service->retention.bytes;
+
+    response->history = history;
     response->brokers = census.brokers.items;
     response->n_brokers = census.brokers.count;
     response->workers = census.workers.items;

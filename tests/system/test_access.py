@@ -30,6 +30,7 @@ NEEDED = {
     "RepairQuota": "admin",
     "Allocate": "admin",
     "Release": "admin",
+    "ImportJournal": "admin",
 }
 
 
@@ -61,6 +62,7 @@ def good_request(site, method):
         "Explain": {"pool": "lab", "workload": "a"},
         "KeepCursor": {"name": "place"},
         "KeepPart": {"id": "message", "number": 1, "count": 2},
+        "ImportJournal": {"id": "none", "abandon": True},
         "ForgetPool": {"pool": "passing"},
         "ApplyQuota": {"withdraw": ["kueue"]},
         "Allocate": {"id": "x", "demand": pb.ForestAmounts(cpu=1)},

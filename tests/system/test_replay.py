@@ -148,7 +148,10 @@ def test_a_missing_journal_is_found(history):
     ids=["missing", "piece missing", "altered"],
 )
 def test_a_missing_or_altered_input_is_found(history, kind, content, cause):
-    name = key(f"{kind}:{history.entries[2].snapshot_digest}")  # it has only one piece
+    name = key(f"input:{history.entries[2].snapshot_digest}")
+    if kind == "piece":
+        [piece] = history.redis.hget(name, "layout").decode().split()[1:]
+        name = key(f"piece:{piece}")
     assert history.redis.delete(name) == 1
     if content:
         history.redis.set(name, content)

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "ledger/blob.h"
+#include "model/declaration.h"
 #include "replay/verify_forest.h"
 #include "replica/news.h"
 
@@ -15,19 +16,22 @@
 struct trail {
     uint64_t sequence;
     uint64_t generation;
+    struct token incarnation;
     bool waits_known;
     struct waits waits;
     struct arena waits_arena;
 };
 
 struct verifier {
-    const struct history *history;
+    struct history *history;
+    const struct selection *selection;
     struct verification *verification;
     struct arena arena;
     struct names pools;
     VECTOR(struct trail *) trails; /* by the pool's number */
     uint64_t last_unreadable;      /* of whichever pool: nobody can tell */
     struct forest_trail forest;
+    struct token forest_incarnation;
 };
 
 static struct trail *trail_of(struct verifier *verifier, const char *pool)
@@ -44,6 +48,28 @@ static struct trail *trail_of(struct verifier *verifier, const char *pool)
     return verifier->trails.items[number];
 }
 
+static void forget(struct trail *trail)
+{
+    arena_free(&trail->waits_arena);
+    *trail = (struct trail){.waits_known = true};
+}
+
+static bool is_in_checkpoint(const struct verifier *verifier, const pb_entry *entry)
+{
+    return entry->sequence <= verifier->history->trimmed_through;
+}
+
+/* An import brings history and no state, so in its incarnation every line of entries begins anew.
+ * Updates *last, the incarnation of the line's last entry. */
+static bool begins_anew(struct token *last, const pb_entry *entry)
+{
+    const bool is_new =
+        entry->previous_sequence == 0 && !text_equal(last->text, entry->incarnation);
+
+    snprintf(last->text, sizeof last->text, "%s", entry->incarnation);
+    return is_new;
+}
+
 /* Each check fails with BERTH_DATA_LOSS for damage, and BERTH_ABORTED for another answer. */
 
 static int check_place(const struct verifier *verifier, const struct trail *trail,
@@ -54,6 +80,8 @@ static int check_place(const struct verifier *verifier, const struct trail *trai
 
     if (entry->decisions == NULL)
         return error_set(err, BERTH_DATA_LOSS, "it has no decisions");
+    if (is_in_checkpoint(verifier, entry))
+        return BERTH_OK;
     if (entry->previous_sequence != trail->sequence && !follows_unreadable)
         return error_set(err, BERTH_DATA_LOSS,
                          "it claims to follow entry %" PRIu64 " of its pool, and follows %" PRIu64,
@@ -63,26 +91,12 @@ static int check_place(const struct verifier *verifier, const struct trail *trai
     return BERTH_OK;
 }
 
-static int load_input(const struct verifier *verifier, struct arena *arena, const char *digest,
-                      const ProtobufCMessageDescriptor *type, void *out, struct berth_error *err)
-{
-    const int status = history_load_input(verifier->history, arena, digest, type, out, err);
-
-    if (status == BERTH_NOT_FOUND || status == BERTH_DATA_LOSS || status == BERTH_INVALID_ARGUMENT)
-        return error_set(err, BERTH_DATA_LOSS, "its %s: %s", type->short_name, err->message);
-    return status;
-}
-
 static int decide_again(const struct verifier *verifier, struct arena *arena, const pb_entry *entry,
                         pb_decision_set **answer, struct berth_error *err)
 {
-    pb_snapshot *snapshot;
-    pb_policy *policy;
-    TRY(load_input(verifier, arena, entry->snapshot_digest, PB_DESCRIPTOR(snapshot), &snapshot,
-                   err));
-    TRY(load_input(verifier, arena, entry->policy_digest, PB_DESCRIPTOR(policy), &policy, err));
+    struct engine_input input;
+    TRY(history_load_inputs(verifier->history, arena, entry, &input, err));
 
-    const struct engine_input input = {snapshot, policy, entry->view, entry->now_ms};
     struct engine_output output;
     const int status = engine_decide(arena, &input, &output, err);
     if (status == BERTH_INVALID_ARGUMENT || status == BERTH_FAILED_PRECONDITION)
@@ -109,11 +123,7 @@ static const char *describe(struct arena *arena, const pb_decision_set *set, siz
         return "nothing more";
 
     const pb_decision *decision = set->decisions[at];
-    const ProtobufCEnumValue *verdict =
-        protobuf_c_enum_descriptor_get_value(PB_DESCRIPTOR(verdict), (int)decision->verdict);
-    return arena_printf(arena, "%s %s (%s: %.300s)",
-                        verdict != NULL ? verdict->name + strlen("VERDICT_")
-                                        : "no known verdict for",
+    return arena_printf(arena, "%s %s (%s: %.300s)", verdict_name(decision->verdict),
                         decision->workload, decision->reason, decision->message);
 }
 
@@ -167,15 +177,63 @@ static int check_entry(const struct verifier *verifier, struct arena *arena, str
 }
 
 static int follow_pool(struct verifier *verifier, struct arena *arena, const pb_entry *entry,
-                       struct berth_error *err)
+                       bool is_selected, struct berth_error *err)
 {
     struct trail *trail = trail_of(verifier, entry->pool);
-    const int status = check_entry(verifier, arena, trail, entry, err);
+    struct token incarnation = trail->incarnation;
 
+    if (begins_anew(&incarnation, entry))
+        forget(trail);
+
+    const int status = is_selected ? check_entry(verifier, arena, trail, entry, err) : BERTH_OK;
     trail->sequence = entry->sequence;
     trail->generation = entry->generation;
-    trail->waits_known = status == BERTH_OK;
+    trail->incarnation = incarnation;
+    trail->waits_known = is_selected && status == BERTH_OK;
     return status;
+}
+
+/* It decides nothing, and each view has its own copy of what it declares. */
+static int check_declaration(const struct verifier *verifier, struct arena *arena,
+                             const pb_entry *entry, struct berth_error *err)
+{
+    const char *digest = entry->quota_change->declaration_digest;
+    pb_snapshot *declaration;
+    struct model *model;
+
+    if (digest[0] == '\0')
+        return BERTH_OK;
+    TRY(history_load_input(verifier->history, arena, entry, digest, PB_DESCRIPTOR(snapshot),
+                           &declaration, err));
+
+    const int status = declaration_model(arena, declaration, &model, err);
+    if (status == BERTH_INVALID_ARGUMENT)
+        return error_set(err, BERTH_ABORTED, "its declaration is refused: %s", err->message);
+    return status;
+}
+
+/* An entry that is not selected is followed only as far as later ones need. */
+static int follow(struct verifier *verifier, struct arena *arena, const pb_entry *entry,
+                  bool is_selected, struct berth_error *err)
+{
+    if (entry->damage[0] != '\0') {
+        verifier->last_unreadable = entry->sequence;
+        return error_set(err, BERTH_DATA_LOSS, "%s", entry->damage);
+    }
+    if (entry->quota_change != NULL)
+        return is_selected ? check_declaration(verifier, arena, entry, err) : BERTH_OK;
+    if (entry->pool_forgotten) {
+        forget(trail_of(verifier, entry->pool));
+        return BERTH_OK;
+    }
+    if (entry->forest == NULL)
+        return follow_pool(verifier, arena, entry, is_selected, err);
+
+    if (begins_anew(&verifier->forest_incarnation, entry)) {
+        arena_free(&verifier->forest.arena);
+        verifier->forest = (struct forest_trail){0};
+    }
+    return forest_trail_follow(&verifier->forest, arena, entry, err);
 }
 
 static int report(struct verifier *verifier, const pb_entry *entry, enum finding finding,
@@ -183,6 +241,8 @@ static int report(struct verifier *verifier, const pb_entry *entry, enum finding
 {
     struct verification *verification = verifier->verification;
 
+    if (finding == FINDING_SAME && is_in_checkpoint(verifier, entry))
+        return BERTH_OK;
     verification->totals[finding]++;
     return verification->report(verification->context, entry, finding, detail, err);
 }
@@ -190,30 +250,16 @@ static int report(struct verifier *verifier, const pb_entry *entry, enum finding
 static int visit(void *context, const pb_entry *entry, struct berth_error *err)
 {
     struct verifier *verifier = context;
-
-    if (entry->damage[0] != '\0') {
-        verifier->last_unreadable = entry->sequence;
-        return report(verifier, entry, FINDING_DAMAGED, entry->damage, err);
-    }
-
-    if (entry->quota_change != NULL) /* it decides nothing, and each view has its own copy */
-        return report(verifier, entry, FINDING_SAME, "", err);
-
-    if (entry->pool_forgotten) {
-        struct trail *trail = trail_of(verifier, entry->pool);
-
-        arena_free(&trail->waits_arena);
-        *trail = (struct trail){.waits_known = true};
-        return report(verifier, entry, FINDING_SAME, "", err);
-    }
-
     struct arena arena = {0};
     struct berth_error cause;
-    const int status = entry->forest != NULL
-                           ? forest_trail_follow(&verifier->forest, &arena, entry, &cause)
-                           : follow_pool(verifier, &arena, entry, &cause);
 
+    const bool is_selected = selection_has_entry(verifier->selection, entry) &&
+                             selection_narrow(&arena, verifier->selection, entry) != NULL;
+    const int status = follow(verifier, &arena, entry, is_selected, &cause);
     arena_free(&arena);
+
+    if (!is_selected)
+        return BERTH_OK;
     if (status == BERTH_OK)
         return report(verifier, entry, FINDING_SAME, "", err);
     if (status == BERTH_ABORTED && entry->engine_version != ENGINE_VERSION) {
@@ -226,17 +272,34 @@ static int visit(void *context, const pb_entry *entry, struct berth_error *err)
     return error_set(err, status, "entry %" PRIu64 ": %s", entry->sequence, cause.message);
 }
 
-int history_verify(const struct history *history, const char *pool,
+static int forget_all(void *context, struct berth_error *err)
+{
+    struct verifier *verifier = context;
+
+    (void)err;
+    VECTOR_EACH (trail, &verifier->trails)
+        forget(*trail);
+    arena_free(&verifier->forest.arena);
+    verifier->forest = (struct forest_trail){0};
+    return BERTH_OK;
+}
+
+int history_verify(struct history *history, const struct selection *selection,
                    struct verification *verification, struct berth_error *err)
 {
-    struct verifier verifier = {.history = history, .verification = verification};
+    struct verifier verifier = {history, selection, verification};
+    const struct history_follower follower = {
+        .pool = selection->pool,
+        .last = selection->last,
+        .begin = forget_all,
+        .visit = visit,
+        .context = &verifier,
+    };
 
     verifier.pools.arena = &verifier.arena;
-    const int status = history_walk(history, pool, visit, &verifier, err);
+    const int status = history_follow(history, &follower, err);
 
-    VECTOR_EACH (trail, &verifier.trails)
-        arena_free(&(*trail)->waits_arena);
-    arena_free(&verifier.forest.arena);
+    forget_all(&verifier, NULL);
     arena_free(&verifier.arena);
     return status;
 }

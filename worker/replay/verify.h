@@ -22,8 +22,10 @@ struct verification {
     size_t totals[FINDING_COUNT];
 };
 
-/* pool may be empty, for all. Findings are no failure: it fails only if it cannot go on. */
-int history_verify(const struct history *history, const char *pool,
+/* Verifies the entries that have a selected decision, or are selected as a whole; and the
+ * checkpoint's likewise, though those count only if they are not the same. Findings are no failure:
+ * it fails only if it cannot go on. */
+int history_verify(struct history *history, const struct selection *selection,
                    struct verification *verification, struct berth_error *err);
 
 #endif

@@ -5,5 +5,6 @@ core_sources += files(
   'json_read.c',
   'json_write.c',
   'message.c',
+  'selection.c',
   'workload_index.c',
 )

@@ -15,6 +15,14 @@ uint32_t pb_field_number(const ProtobufCMessage *message, const char *field)
     return protobuf_c_message_descriptor_get_field_by_name(message->descriptor, field)->id;
 }
 
+const char *verdict_name(Berth__V1__Verdict verdict)
+{
+    const ProtobufCEnumValue *value =
+        protobuf_c_enum_descriptor_get_value(PB_DESCRIPTOR(verdict), (int)verdict);
+
+    return value != NULL ? value->name + strlen("VERDICT_") : "UNKNOWN";
+}
+
 ProtobufCBinaryData pb_pack(struct arena *arena, const ProtobufCMessage *message)
 {
     uint8_t *bytes = arena_alloc(arena, protobuf_c_message_get_packed_size(message), 1);

@@ -94,6 +94,9 @@ static inline char *pb_string(const char *string)
     return (char *)string;
 }
 
+/* ADMIT, PREEMPT or WAIT; or what to show for a verdict that a later berth may have. */
+const char *verdict_name(Berth__V1__Verdict verdict);
+
 ProtobufCBinaryData pb_pack(struct arena *arena, const ProtobufCMessage *message);
 
 /* A copy that shares nothing with the message. */

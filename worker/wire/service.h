@@ -18,6 +18,10 @@ typedef Berth__V1__DecisionNotice pb_decision_notice;
 typedef Berth__V1__Entry pb_entry;
 typedef Berth__V1__ExplainRequest pb_explain_request;
 typedef Berth__V1__ExplainResponse pb_explain_response;
+typedef Berth__V1__ExportHead pb_export_head;
+typedef Berth__V1__ExportRecord pb_export_record;
+typedef Berth__V1__ExportTail pb_export_tail;
+typedef Berth__V1__ExportedInput pb_exported_input;
 typedef Berth__V1__Finding pb_finding;
 typedef Berth__V1__ForgetPoolRequest pb_forget_pool_request;
 typedef Berth__V1__ForgetPoolResponse pb_forget_pool_response;
@@ -27,8 +31,11 @@ typedef Berth__V1__GetQuotaRequest pb_get_quota_request;
 typedef Berth__V1__GetQuotaResponse pb_get_quota_response;
 typedef Berth__V1__GetStatusRequest pb_get_status_request;
 typedef Berth__V1__GetStatusResponse pb_get_status_response;
+typedef Berth__V1__HistoryStatus pb_history_status;
 typedef Berth__V1__HoldRecord pb_hold_record;
 typedef Berth__V1__HoldTable pb_hold_table;
+typedef Berth__V1__ImportJournalRequest pb_import_journal_request;
+typedef Berth__V1__ImportJournalResponse pb_import_journal_response;
 typedef Berth__V1__IncarnationChange pb_incarnation_change;
 typedef Berth__V1__KeepCursorRequest pb_keep_cursor_request;
 typedef Berth__V1__KeepCursorResponse pb_keep_cursor_response;
@@ -53,7 +60,6 @@ typedef Berth__V1__ScheduleResponse pb_schedule_response;
 typedef Berth__V1__SharedCell pb_shared_cell;
 typedef Berth__V1__SharedQueue pb_shared_queue;
 typedef Berth__V1__SnapshotNotice pb_snapshot_notice;
-typedef Berth__V1__StoredInput pb_stored_input;
 
 /* No two methods of the service take the same type of request. */
 static inline const ProtobufCMethodDescriptor *pb_method_taking(const ProtobufCMessage *request)

@@ -6,10 +6,11 @@
 -- says that deciding again has brought no news, and makes no entry.
 
 local pool_key, reports_key, pools_key, leases_key = unpack(KEYS)
+local entry = entry_in_arguments()
 local pool, commit_id, read_incarnation, epoch, token, generation, previous_sequence, validity_ms,
-  reports_taken, open_holds, record, view, answer, holds = unpack(ARGV, 1, 14)
+  reports_taken, open_holds, answer, holds = unpack(ARGV, 5, 16)
 local quota_version, seen_change, topic, fresh_until_ms, recheck_ms, standing, local_charges,
-  shared_charges, raised, claims = unpack(ARGV, 15, 24)
+  shared_charges, raised, claims = unpack(ARGV, 17, 26)
 
 local refusal = check_types({'hash', 'list', 'hash', 'hash'}) or check_book_types()
 if refusal then
@@ -38,6 +39,9 @@ end
 -- A newer snapshot is no obstacle, or a fast producer would starve its worker.
 if is_less(generation, decided_generation or '0') then
   return refuse('ABORTED', 'a newer generation has been decided')
+end
+if entry.record ~= '' and check_input(string.match(entry.inputs, '%x+'), '') then
+  return refuse('ABORTED', 'the snapshot is no longer stored')
 end
 
 local function conflict(cause)
@@ -68,8 +72,11 @@ end
 
 local function write_decisions()
   local valid_until_ms = validity_ms == '0' and '0' or decimal(now_ms + validity_ms)
-  local sequence = append_entry(incarnation_id, pool, now_ms, valid_until_ms, record, 'view', view)
+  local sequence = append_entry(incarnation_id, pool, now_ms, valid_until_ms)
 
+  release_generations(pool, function(undecided)
+    return not is_less(generation, undecided)
+  end)
   redis.call('HSET', pool_key, 'sequence', sequence, 'decided_generation', generation,
     'valid_until_ms', valid_until_ms, 'open_holds', open_holds, 'answer', answer, 'holds', holds)
   if reports_taken ~= '0' then
@@ -116,7 +123,7 @@ local function write_share()
   return (has_released or (has_revived and old_share.charges ~= '')) and 'releases'
 end
 
-local sequence = record ~= '' and write_decisions() or last_sequence
+local sequence = entry.record ~= '' and write_decisions() or last_sequence
 local news = write_share()
 local seen = tonumber(seen_change)
 if news then

@@ -5,12 +5,12 @@
 -- With an empty record it is a repair: the declaration must be the one in force. The arguments after
 -- the named ones are the fields and values of the limits.
 
-local NAMED_ARGUMENTS = 2
+local NAMED_ARGUMENTS = 6
 
 local pools_key = KEYS[1]
-local digest, record = unpack(ARGV, 1, NAMED_ARGUMENTS)
+local digest, layout = unpack(ARGV, 5, NAMED_ARGUMENTS)
 
-local is_repair = record == ''
+local is_repair = entry_in_arguments().record == ''
 local refusal = check_types({'hash'}) or check_type(key('quota'), 'hash') or
   check_type(key('shares'), 'hash')
 if refusal then
@@ -18,8 +18,11 @@ if refusal then
 end
 
 local is_same = digest == (redis.call('HGET', key('quota'), 'digest') or '')
-if redis.call('EXISTS', key('input:' .. digest)) == 0 and digest ~= '' then
+if digest ~= '' and check_input(digest, layout) then
   return refuse('ABORTED', 'Redis has failed over in mid-call: apply it again')
+end
+if is_same and digest ~= '' then
+  mend_input(digest, layout)
 end
 if is_repair and not is_same then
   return refuse('ABORTED', 'the declared quota was changed at the same moment')
@@ -36,7 +39,7 @@ end
 
 local incarnation_id = incarnation()
 if not is_repair then
-  append_entry(incarnation_id, '', clock_ms(), '0', record)
+  append_entry(incarnation_id, '', clock_ms(), '0', {[digest] = layout})
   redis.call('HINCRBY', key('quota'), 'version', 1)
   if digest == '' then
     redis.call('HDEL', key('quota'), 'digest')

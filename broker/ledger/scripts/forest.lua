@@ -5,8 +5,8 @@
 -- With an empty record nothing has changed, and the script only looks for such an earlier commit.
 
 local forest_key, call_key = unpack(KEYS)
-local fingerprint, response, remember_ms, read_sequence, read_digest, record, state, digest =
-  unpack(ARGV)
+local fingerprint, response, remember_ms, read_sequence, read_digest, state, digest =
+  unpack(ARGV, 5)
 
 local refusal = check_types({'hash', 'hash'})
 if refusal then
@@ -19,7 +19,7 @@ if first[1] == fingerprint then
 elseif first[1] then
   return refuse('ALREADY_EXISTS', 'the idempotency key was used for another request')
 end
-if record == '' then
+if entry_in_arguments().record == '' then
   return response
 end
 
@@ -30,7 +30,7 @@ if (last[1] or '0') ~= read_sequence or (last[2] or '') ~= read_digest then
 end
 
 local changes = decimal((last[3] or 0) + 1)
-local sequence = append_entry(incarnation(), '', clock_ms(), '0', record)
+local sequence = append_entry(incarnation(), '', clock_ms(), '0')
 
 redis.call('HSET', forest_key, 'sequence', sequence, 'digest', digest, 'changes', changes,
   'state', state)

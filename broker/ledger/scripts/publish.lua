@@ -2,11 +2,16 @@
 -- Makes a stored snapshot its pool's newest. Returns {generation, cursor, policy digest,
 -- incarnation}.
 
-local pool_key, pools_key, sequence_key, call_key = unpack(KEYS)
-local pool, generation, snapshot, policy, policy_inherited, taken_at_ms, now_ms, shadow, skew_ms,
-  fingerprint, remember_ms = unpack(ARGV)
+-- With no worker, a pool's undecided generations would pile up. Those this old are dropped when a
+-- newer one comes.
+local UNDECIDED_MS = 10 * 60 * 1000
 
-local refusal = check_types({'hash', 'hash', 'string', 'hash'})
+local pool_key, pools_key, sequence_key, call_key, undecided_key = unpack(KEYS)
+local pool, generation, snapshot, policy, policy_inherited, taken_at_ms, now_ms, shadow, skew_ms,
+  fingerprint, remember_ms, snapshot_layout, policy_layout = unpack(ARGV)
+
+local refusal = check_types({'hash', 'hash', 'string', 'hash', 'list'}) or
+  check_input(snapshot, snapshot_layout) or check_input(policy, policy_layout)
 if refusal then
   return refusal
 end
@@ -36,6 +41,7 @@ if last_generation then
   end
   if generation == last_generation and snapshot == last_snapshot and policy == last_policy
     and shadow == last_shadow then
+    mend_input(snapshot, snapshot_layout)
     return {generation, last_cursor, policy, incarnation_id}
   end
   if generation ~= '0' and not is_less(last_generation, generation) then
@@ -52,10 +58,19 @@ if generation == '0' then
   generation = redis.call('HGET', pool_key, 'generation')
 end
 
+local received_ms = clock_ms()
+retain_input(snapshot, snapshot_layout)
+retain_input(policy, policy_layout)
+release_generations(pool, function(_, its_received_ms)
+  return its_received_ms < received_ms - UNDECIDED_MS
+end)
+redis.call('RPUSH', undecided_key,
+  table.concat({generation, decimal(received_ms), snapshot, policy}, ' '))
+
 local cursor = redis.call('GET', sequence_key) or '0'
 redis.call('HSET', pool_key, 'generation', generation, 'snapshot', snapshot, 'policy', policy,
   'taken_at_ms', taken_at_ms, 'now_ms', now_ms, 'shadow', shadow, 'skew_ms', skew_ms,
-  'received_ms', decimal(clock_ms()), 'cursor', cursor)
+  'received_ms', decimal(received_ms), 'cursor', cursor)
 redis.call('HSET', pools_key, pool, generation)
 if fingerprint ~= '' then
   redis.call('HSET', call_key, 'fingerprint', fingerprint, 'generation', generation,

@@ -54,15 +54,60 @@ local function incarnation()
   return begin_incarnation(id, run_id, promotion)
 end
 
--- Returns the entry's sequence. It can fail, on a stream whose ids have run ahead, so it comes
--- before the script's other writes. record is an Entry blob; pool may be empty; the rest are further
--- fields and their values.
-local function append_entry(incarnation_id, pool, now_ms, valid_until_ms, record, ...)
-  local sequence = decimal(journal_end() + 1)
+-- An entry is a table of these, and its sequence. A script that makes one gets the first four as its
+-- first arguments, from script_entry().
+local ENTRY_FIELDS =
+  {'kind', 'inputs', 'record', 'view', 'pool', 'incarnation', 'committed_ms', 'valid_until_ms'}
 
-  redis.call('XADD', key('journal'), sequence .. '-0', 'pool', pool, 'incarnation', incarnation_id,
-    'committed_ms', decimal(now_ms), 'valid_until_ms', valid_until_ms, 'record', record, ...)
-  redis.call('SET', key('sequence'), sequence)
-  return sequence
+local function entry_in_arguments()
+  return {kind = ARGV[1], inputs = ARGV[2], record = ARGV[3], view = ARGV[4]}
+end
+
+local function entry_bytes(entry)
+  return #entry.inputs + #entry.record + #entry.view + #entry.pool + OVERHEAD_BYTES
+end
+
+local function add_to_stream(stream, entry)
+  local words = {}
+
+  for _, field in ipairs(ENTRY_FIELDS) do
+    table.insert(words, field)
+    table.insert(words, entry[field])
+  end
+  redis.call('XADD', stream, entry.sequence .. '-0', unpack(words))
+end
+
+-- A pool's decisions by time. Members of one score sort as text, hence the zeros. area is empty, or
+-- 'import:'.
+local function index_of(area, entry)
+  return key(area .. 'entries:' .. entry.pool), string.format('%016.0f', entry.sequence)
+end
+
+-- layouts, by digest, are those of inputs that have just been staged.
+local function store_entry(area, stream, entry, layouts)
+  add_to_stream(key(area .. stream), entry)
+  count_bytes(entry_bytes(entry))
+  for digest in string.gmatch(entry.inputs, '%x+') do
+    retain_input(digest, layouts and layouts[digest])
+  end
+  if entry.kind == 'decisions' then
+    local index, member = index_of(area, entry)
+    redis.call('ZADD', index, entry.committed_ms, member)
+  end
+end
+
+-- Adds the entry of the arguments, and returns its sequence. It can fail, on a stream whose ids have
+-- run ahead, so it comes before the script's other writes. pool may be empty.
+local function append_entry(incarnation_id, pool, now_ms, valid_until_ms, layouts)
+  local entry = entry_in_arguments()
+
+  entry.sequence = decimal(journal_end() + 1)
+  entry.pool = pool
+  entry.incarnation = incarnation_id
+  entry.committed_ms = decimal(now_ms)
+  entry.valid_until_ms = valid_until_ms
+  store_entry('', 'journal', entry, layouts)
+  redis.call('SET', key('sequence'), entry.sequence)
+  return entry.sequence
 end
 
