@@ -1,13 +1,12 @@
 # The service: everything that needs a socket or Redis, the workers' side included.
 service_sources = files(
   '../worker/replay/collage.c',
-  '../worker/replay/history.c',
-  '../worker/replay/overlay.c',
   '../worker/replay/export.c',
   '../worker/replay/export_file.c',
   '../worker/replay/export_inputs.c',
   '../worker/replay/history.c',
   '../worker/replay/import.c',
+  '../worker/replay/overlay.c',
   '../worker/replay/simulate/binder.c',
   '../worker/replay/simulate/cells.c',
   '../worker/replay/simulate/csv.c',

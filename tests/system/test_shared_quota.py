@@ -261,7 +261,7 @@ def test_a_stale_pool_stays_charged_and_gets_nothing_until_it_is_forgotten(site,
     assert f"It held 8 {GPU}" in site.berth("pool forget", "gone").stdout
     await_admission(service, "west", "c")
     assert [pool.name for pool in service.status().pools] == ["west"]
-    assert not site.redis.keys(key("*:gone"))
+    assert site.redis.keys(key("*:gone")) == [key("entries:gone").encode()], "but for its history"
     assert "no pool" in site.berth("pool forget", "gone", expect=1).stderr
 
     entry = service.decide(old, "gone")
