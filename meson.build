@@ -20,6 +20,7 @@ add_project_arguments(
 # NAME becomes NAME.inc, for `static const char text[] = { #include "NAME.inc" };`.
 embed = generator(find_program('scripts/embed'),
   arguments: ['@INPUT@'], output: '@PLAINNAME@.inc', capture: true)
+embed_table = find_program('scripts/embed-table')
 
 # Debian's NNG comes without a pkg-config file.
 nng = cc.find_library('nng', has_headers: 'nng/nng.h')

@@ -103,6 +103,7 @@ service_sources = files(
   'service/broker.c',
   'service/call_metrics.c',
   'service/connect_route.c',
+  'service/describe.c',
   'service/dispatcher.c',
   'service/explain.c',
   'service/forest.c',
@@ -114,6 +115,8 @@ service_sources = files(
   'service/methods.c',
   'service/monitoring.c',
   'service/outcomes.c',
+  'service/page_files.c',
+  'service/page_routes.c',
   'service/probe_routes.c',
   'service/quota.c',
   'service/quota_report.c',
@@ -147,6 +150,8 @@ ledger_scripts = embed.process(
   'ledger/scripts/trim.lua',
   'ledger/scripts/upload.lua',
 )
+
+subdir('service/page')
 
 # Debian's Mbed TLS comes without a pkg-config file.
 service_libraries = [
@@ -183,7 +188,7 @@ foreach bus, library_name : bus_libraries
   endif
 endforeach
 
-service_archive = static_library('service', service_sources, ledger_scripts, c_args: bus_flags,
-  dependencies: [core, service_libraries])
+service_archive = static_library('service', service_sources, ledger_scripts, page_files,
+  c_args: bus_flags, dependencies: [core, service_libraries])
 service = declare_dependency(link_with: service_archive,
   include_directories: include_directories('.'), dependencies: service_libraries)

@@ -50,7 +50,7 @@ cli_sources = files(
   'worker.c',
 )
 
-cli_sources += embed.process('report/page.html', 'report/page.js', get_option('chart_js'))
+cli_sources += embed.process('report/page.html', 'report/page.js')
 
 # All but main(), so that reference/ can read the tables too.
 cli_archive = static_library('cli', cli_sources, dependencies: [core, service])

@@ -31,7 +31,7 @@ const struct flag flag_listen = {
 const struct flag flag_http = {
     .name = "http",
     .value = "HOST:PORT",
-    .help = "also serve HTTP there: the calls by the Connect protocol, probes and metrics",
+    .help = "serve HTTP there: the web page, the calls by the Connect protocol, probes and metrics",
 };
 
 const struct flag flag_insecure = {

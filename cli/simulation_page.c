@@ -2,15 +2,12 @@
  * it. So users' text reaches the page only as data. */
 #include <stdlib.h>
 
+#include "service/page_files.h"
 #include "simulation_output.h"
 #include "wire/json.h"
 
 static const char page[] = {
 #include "page.html.inc"
-};
-
-static const char chart_library[] = {
-#include "chart.min.js.inc"
 };
 
 static const char script[] = {
@@ -41,7 +38,7 @@ int simulation_page(const pb_simulation *simulation, struct berth_error *err)
     if (fclose(stream) != 0)
         status = error_set(err, BERTH_RESOURCE_EXHAUSTED, "out of memory");
     if (status == BERTH_OK) {
-        printf("%s<script>\n%s</script>\n", page, chart_library);
+        printf("%s<script>\n%s</script>\n", page, page_file("chart.min.js"));
         fputs("<script id=\"result\" type=\"application/json\">", stdout);
         put_in_script(json);
         printf("</script>\n<script>\n%s</script>\n", script);

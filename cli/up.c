@@ -7,6 +7,8 @@
 #include "commands.h"
 #include "process/supervisor.h"
 
+#define USUAL_HTTP "127.0.0.1:7480"
+
 enum {
     MOST_WORKERS = 64
 };
@@ -62,9 +64,26 @@ static int pass_flags_on(const struct invocation *call, struct supervisor_settin
     return BERTH_OK;
 }
 
-static void print_ready(const char *rpc_url)
+/* The page's usual port goes with the usual --listen, so that a second `berth up` needs no second
+ * flag. It has TLS if that has, or it would be a way round mutual TLS. */
+static int choose_http(const struct invocation *call, struct broker_settings *broker,
+                       struct berth_error *err)
 {
-    printf("ready at %s\n", rpc_url);
+    struct endpoint usual;
+
+    if (flag_text(call, &flag_http) != NULL)
+        return BERTH_OK;
+    TRY(endpoint_parse(ENDPOINT_DEFAULT, &usual, err));
+    TRY(endpoint_parse_http(USUAL_HTTP, &broker->http.address, err));
+    if (broker->rpc.port != usual.port)
+        broker->http.address.port = 0;
+    broker->http.address.has_tls = broker->rpc.has_tls;
+    return BERTH_OK;
+}
+
+static void print_ready(const char *rpc_url, const char *http_url)
+{
+    printf("ready at %s\npage at %s/\n", rpc_url, http_url);
     fflush(stdout);
 }
 
@@ -75,6 +94,7 @@ static int run(const struct invocation *call, struct berth_error *err)
 
     /* The children read these for themselves, but a mistake should be found before any starts. */
     TRY(flags_broker(call, &broker, err));
+    TRY(choose_http(call, &broker, err));
     TRY(flags_tune_worker(call, &(struct replica_settings){0}, err));
     TRY(flag_access_check(call, err));
     TRY(flag_integer(call, &flag_workers, 1, MOST_WORKERS, &workers, err));
@@ -95,10 +115,11 @@ const struct command command_up = {
     .summary = "run a private Redis, a broker and workers, until stopped",
     .description = "Runs the whole service on this machine, as child processes: redis-server (or\n"
                    "valkey-server) on a Unix socket with persistence on, a broker, and workers.\n"
-                   "It prints \"ready at URL\" once they are, and restarts any that ends. Ctrl-C\n"
-                   "stops them all; none outlives it, even if it is killed. With --tokens,\n"
-                   "SIGHUP has them read that file again. With --http, each worker serves its\n"
-                   "metrics on a free port of the same host.",
+                   "It prints \"ready at URL\" once they are, and then \"page at URL\". It restarts\n"
+                   "any that ends. Ctrl-C stops them all; none outlives it, even if it is killed.\n"
+                   "With --tokens, SIGHUP has them read that file again. Without --http the web\n"
+                   "page is on " USUAL_HTTP ", or on a free port if --listen has another than\n"
+                   "its default. Each worker serves its metrics on a free port of the same host.",
     .example = "berth up --data ~/berth-data --workers 2",
     .flags = (const struct flag *const[]){&flag_listen, &flag_http, &flag_data, &flag_workers,
                                           SECURITY_FILE_FLAGS, BROKER_TUNING_FLAGS,

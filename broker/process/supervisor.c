@@ -74,8 +74,7 @@ static const char *const *berth_argv(const struct supervisor *supervisor, const 
     VECTOR_PUSH(arena, &argv, "--redis=unix://" REDIS_SOCKET);
     VECTOR_EACH (flag, flags)
         VECTOR_PUSH(arena, &argv, *flag);
-    if (http->host[0] != '\0')
-        VECTOR_PUSH(arena, &argv, arena_printf(arena, "--http=%s", endpoint_format(http).text));
+    VECTOR_PUSH(arena, &argv, arena_printf(arena, "--http=%s", endpoint_format(http).text));
     VECTOR_PUSH(arena, &argv, NULL);
     return argv.items;
 }
@@ -188,10 +187,8 @@ static int start_children(struct supervisor *supervisor, struct berth_error *err
     struct endpoint bound;
     TRY(endpoint_parse(broker->rpc_url, &bound, err));
     supervisor->listen.port = bound.port;
-    if (broker->http_url[0] != '\0') {
-        TRY(endpoint_parse_http(broker->http_url, &bound, err));
-        supervisor->http.port = bound.port;
-    }
+    TRY(endpoint_parse_http(broker->http_url, &bound, err));
+    supervisor->http.port = bound.port;
     children[BROKER].argv = broker_argv(supervisor);
     return BERTH_OK;
 }
@@ -221,14 +218,14 @@ static void pass_hangup_on(void *context)
     }
 }
 
-static int supervise(struct supervisor *supervisor, void (*ready)(const char *rpc_url),
+static int supervise(struct supervisor *supervisor, supervisor_ready *ready,
                      struct berth_error *err)
 {
     const int status = start_children(supervisor, err);
 
     ledger_close(&supervisor->ledger);
     if (status == BERTH_OK) {
-        ready(endpoint_format(&supervisor->listen).text);
+        ready(endpoint_format(&supervisor->listen).text, endpoint_format(&supervisor->http).text);
         while (!signals_await_stop(RUNNING_POLL_MS)) {
             for (size_t i = 0; i < supervisor->child_count; i++)
                 restart_if_ended(&supervisor->children[i], &supervisor->restart_at_ms[i]);
@@ -242,7 +239,7 @@ static int supervise(struct supervisor *supervisor, void (*ready)(const char *rp
 }
 
 int supervisor_run(struct arena *arena, const struct supervisor_settings *settings,
-                   void (*ready)(const char *rpc_url), struct berth_error *err)
+                   supervisor_ready *ready, struct berth_error *err)
 {
     char program[PATH_MAX] = "";
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0)

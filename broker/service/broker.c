@@ -68,7 +68,7 @@ static int open_gateway(struct broker *broker, const struct broker_settings *set
     static const struct route *const routes[] = {
         &route_health,        &route_readiness,    &route_metrics,
         &route_targets,       &route_connect,      &route_mcad_trees,
-        &route_mcad_allocate, &route_mcad_release, NULL,
+        &route_mcad_allocate, &route_mcad_release, &route_page, &route_page_files, NULL,
     };
     struct gateway *gateway = &broker->gateway;
 

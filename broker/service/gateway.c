@@ -6,9 +6,10 @@
 static bool has_path(const struct route *route, const char *target)
 {
     const size_t length = strlen(route->path);
+    const bool is_folder = length > 1 && route->path[length - 1] == '/';
 
     return text_starts_with(target, route->path) &&
-           (route->path[length - 1] == '/' || target[length] == '\0' || target[length] == '?');
+           (is_folder || target[length] == '\0' || target[length] == '?');
 }
 
 static const struct route *find_route(const struct gateway *gateway, const char *target)

@@ -42,7 +42,7 @@ typedef int route_step(const struct passage *passage, struct http_response *out,
 
 struct route {
     const char *method;
-    const char *path;  /* one that ends in a slash takes all targets that start with it */
+    const char *path;  /* one like /folder/ takes all targets that start with it */
     route_step *admit; /* before the body is read; NULL if anybody may ask */
     route_step *serve;
     size_t body_limit;
@@ -54,6 +54,8 @@ extern const struct route route_last_readiness;
 extern const struct route route_metrics;
 extern const struct route route_targets;
 extern const struct route route_connect;
+extern const struct route route_page;
+extern const struct route route_page_files;
 extern const struct route route_mcad_allocate;
 extern const struct route route_mcad_release;
 extern const struct route route_mcad_trees;

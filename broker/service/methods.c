@@ -14,6 +14,7 @@ static const struct handler {
 } handlers[] = {
     {PB_DESCRIPTOR(allocate_request), ACCESS_ADMIN, method_allocate},
     {PB_DESCRIPTOR(apply_quota_request), ACCESS_ADMIN, method_apply_quota},
+    {PB_DESCRIPTOR(describe_pool_request), ACCESS_READ, method_describe_pool},
     {PB_DESCRIPTOR(explain_request), ACCESS_READ, method_explain},
     {PB_DESCRIPTOR(forget_pool_request), ACCESS_ADMIN, method_forget_pool},
     {PB_DESCRIPTOR(get_input_request), ACCESS_READ, method_get_input},

@@ -59,6 +59,7 @@ typedef int method_handler(struct service_call *call, const void *request_messag
 
 method_handler method_allocate;
 method_handler method_apply_quota;
+method_handler method_describe_pool;
 method_handler method_explain;
 method_handler method_forget_pool;
 method_handler method_get_input;

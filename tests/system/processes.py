@@ -85,7 +85,7 @@ class Process:
     def await_url(self):
         until(lambda: self.output().endswith("\n") or self.popen.poll() is not None, "it listens")
         assert "tcp://" in self.output(), self.log()
-        return self.output().split()[-1]
+        return self.output().splitlines()[0].split()[-1]
 
     def signal(self, number):
         self.popen.send_signal(number)

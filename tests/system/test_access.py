@@ -19,6 +19,7 @@ NEEDED = {
     "ReadDecisions": "read",
     "GetInput": "read",
     "Explain": "read",
+    "DescribePool": "read",
     "GetStatus": "read",
     "GetQuota": "read",
     "PublishSnapshot": "publish",

@@ -7,7 +7,7 @@
 #define BERTH_ENGINE_EXPLAIN_H
 
 #include "engine/engine.h"
-#include "wire/explain.h"
+#include "wire/describe.h"
 
 int engine_explain(struct arena *arena, const struct engine_input *input, const char *workload,
                    pb_explanation **out, struct berth_error *err);
@@ -19,5 +19,8 @@ int engine_decide_alone(struct arena *arena, const struct engine_input *input, c
 
 int engine_describe_queues(struct arena *arena, const struct engine_input *input,
                            pb_queue_report **out, struct berth_error *err);
+
+int engine_describe_pool(struct arena *arena, const struct engine_input *input, bool with_nodes,
+                         pb_pool_report **out, struct berth_error *err);
 
 #endif

@@ -48,6 +48,7 @@ core_sources += files(
   'explain/holders.c',
   'explain/jobs.c',
   'explain/losses.c',
+  'explain/pool.c',
   'explain/queues.c',
   'explain/subject.c',
   'frame.c',

@@ -6,6 +6,7 @@
 #include "berth/v1/quota.pb-c.h"
 #include "berth/v1/service.pb-c.h"
 #include "berth/v1/storage.pb-c.h"
+#include "wire/describe.h"
 #include "wire/forest.h"
 
 typedef Berth__V1__Answer pb_answer;

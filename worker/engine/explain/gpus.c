@@ -43,7 +43,7 @@ static pb_shared_gpu *describe_shared(struct arena *arena, const struct node *no
     return shared;
 }
 
-static pb_node_gpus *describe_node(struct arena *arena, const struct node *node)
+pb_node_gpus *describe_node_gpus(struct arena *arena, const struct node *node)
 {
     pb_node_gpus *gpus = PB_NEW(arena, node_gpus);
 
@@ -67,7 +67,7 @@ pb_node_gpus **describe_gpus(struct session *session, size_t *count)
 
     VECTOR_EACH (node, &session->cluster->nodes) {
         if (node->gpu_resource != NONE)
-            VECTOR_PUSH(session->arena, &nodes, describe_node(session->arena, node));
+            VECTOR_PUSH(session->arena, &nodes, describe_node_gpus(session->arena, node));
     }
     *count = nodes.count;
     return nodes.items;

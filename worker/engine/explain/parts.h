@@ -5,6 +5,7 @@
 
 #include "engine/admission/plan.h"
 #include "engine/explain.h"
+#include "model/cluster.h"
 
 /* Among the workloads that the policy decides. */
 int find_subject(const struct session *session, const char *name, struct workload **out,
@@ -35,6 +36,16 @@ void explain_job(struct session *session, const struct workload *workload,
 /* Adds what the answer gives the workload and takes from it, and the summary. */
 void explain_outcome(struct arena *arena, const pb_decision_set *answer,
                      pb_explanation *explanation);
+
+/* Without the GPUs. No action has run. */
+pb_queue_report *describe_queues(struct session *session);
+
+/* A group of pods may be both. */
+bool workload_is_running(const struct session *session, const struct workload *workload);
+bool workload_is_pending(const struct workload *workload);
+
+/* The node has GPUs. */
+pb_node_gpus *describe_node_gpus(struct arena *arena, const struct node *node);
 
 /* Every node that has GPUs. No action has run. */
 pb_node_gpus **describe_gpus(struct session *session, size_t *count);

@@ -110,17 +110,34 @@ static pb_queue_state *state_of(struct arena *arena, const struct queue *node)
     return state;
 }
 
+static const pb_wrapper *wrapper_of(const struct workload *workload)
+{
+    return workload->spec->group != NULL ? workload->spec->group->wrapper : NULL;
+}
+
+bool workload_is_running(const struct session *session, const struct workload *workload)
+{
+    const struct job *job = workload->job;
+
+    if (wrapper_of(workload) != NULL)
+        return wrapper_of(workload)->dispatched;
+    return workload->state == WORKLOAD_RUNNING ||
+           (job != NULL && job->allocated[session->model->pods_resource] > 0);
+}
+
+bool workload_is_pending(const struct workload *workload)
+{
+    if (wrapper_of(workload) != NULL)
+        return !wrapper_of(workload)->dispatched;
+    return workload->state == WORKLOAD_PENDING || workload->pending_pods > 0;
+}
+
 static void count_workload(const struct session *session, const struct workload *workload,
                            pb_queue_state **states)
 {
-    const struct job *job = workload->job;
-    const bool runs = workload->state == WORKLOAD_RUNNING ||
-                      (job != NULL && job->allocated[session->model->pods_resource] > 0);
-
     for (const struct queue *node = workload->queue; node != NULL; node = node->parent) {
-        states[node->index]->running += runs;
-        states[node->index]->pending +=
-            workload->state == WORKLOAD_PENDING || workload->pending_pods > 0;
+        states[node->index]->running += workload_is_running(session, workload);
+        states[node->index]->pending += workload_is_pending(workload);
     }
 }
 
@@ -152,21 +169,28 @@ static void describe_trees(struct session *session, pb_queue_report *report)
         if (is_shown && dialect_decides(session->frame->dialect, workload))
             count_workload(session, workload, states);
     }
-    if (dialect_has_terms(session->frame->dialect))
-        report->gpus = describe_gpus(session, &report->n_gpus);
 }
 
-static int describe(struct session *session, void *context, struct berth_error *err)
+pb_queue_report *describe_queues(struct session *session)
 {
     const struct procedure *procedure = session->frame->dialect->procedure;
     pb_queue_report *report = PB_NEW(session->arena, queue_report);
 
-    (void)err;
     if (procedure != NULL && procedure->describe != NULL)
         procedure->describe(session, report);
     else
         describe_trees(session, report);
     report->warnings = answer_warnings(session, &report->n_warnings);
+    return report;
+}
+
+static int describe(struct session *session, void *context, struct berth_error *err)
+{
+    pb_queue_report *report = describe_queues(session);
+
+    (void)err;
+    if (dialect_has_terms(session->frame->dialect))
+        report->gpus = describe_gpus(session, &report->n_gpus);
     *(pb_queue_report **)context = report;
     return BERTH_OK;
 }

@@ -1,0 +1,73 @@
+// Which pool is shown, and as of when: now, an entry's `sequence`, or the time `at`.
+import { addressWith, go } from "./address.js";
+import { h } from "./dom.js";
+import { ago, number, time } from "./format.js";
+import { picker } from "./widgets.js";
+
+/** @typedef {import("./main.js").Scene} Scene */
+
+/** @type {(scene: Scene) => boolean} */
+export function isLive({ params }) {
+  return !params.sequence && !params.at;
+}
+
+/**
+ * The fields by which DescribePool and Explain are told of it.
+ * @type {(scene: Scene) => object}
+ */
+export function momentOf({ params }) {
+  return { pool: params.pool, sequence: params.sequence, atMs: params.at };
+}
+
+/**
+ * It changes whenever asking again about the moment could bring another answer.
+ * @type {(scene: Scene) => string}
+ */
+export function momentVersion(scene) {
+  const { status, params } = scene;
+  const latest = status.pools?.find((pool) => pool.name === params.pool)?.sequence;
+
+  return JSON.stringify([momentOf(scene), status.end?.incarnation, isLive(scene) && latest]);
+}
+
+/** @type {(scene: Scene, first?: string[][]) => HTMLElement} */
+export function poolPicker({ status, params }, first = []) {
+  const names = new Set([...(status.pools ?? []).map((pool) => pool.name), params.pool]);
+  const choices = [...first, ...[...names].filter(Boolean)];
+  const choose = (pool) => go({ pool, sequence: "", node: "", workload: "", resource: "" });
+
+  return picker("Pool", choices, params.pool ?? "", choose);
+}
+
+/**
+ * As a datetime-local control has it.
+ * @type {(ms: number) => string}
+ */
+function localText(ms) {
+  const date = new Date(ms);
+
+  return new Date(ms - date.getTimezoneOffset() * 60e3).toJSON()?.slice(0, 19) ?? "";
+}
+
+/** @type {(scene: Scene, committedMs?: string) => HTMLElement} */
+export function timePicker(scene, committedMs) {
+  const ms = isLive(scene) ? undefined : (scene.params.at ?? committedMs);
+  const input = h("input", {
+    type: "datetime-local",
+    step: 1,
+    value: ms ? localText(number(ms)) : "",
+    onchange: (event) => go({ at: Date.parse(event.target.value), sequence: "" }),
+  });
+
+  return h("label.field", "As of", input);
+}
+
+/** @type {(scene: Scene, entry?: {sequence: string, committedMs: string}) => HTMLElement} */
+export function momentNote(scene, entry) {
+  const back = h("a", { href: addressWith({ sequence: "", at: "" }) }, "Back to now");
+  const when = isLive(scene) ? ago : time;
+  const words = entry?.sequence && `Entry ${entry.sequence}, ${when(entry.committedMs)}`;
+
+  if (isLive(scene)) return h("span.moment.live", words);
+  return h("span.moment.past", words, words && " · ", back);
+}
