@@ -4,7 +4,7 @@ shared = get_option('datadir') / 'berth'
 manual = get_option('datadir') / 'doc/berth'
 
 install_data('../scripts/demo', install_dir: shared / 'scripts')
-foreach folder : ['clusters', 'kai', 'mcad', 'simulate', 'story', 'volcano']
+foreach folder : ['clusters', 'kai', 'live', 'mcad', 'simulate', 'story', 'volcano']
   install_subdir('../examples' / folder, install_dir: shared / 'examples')
 endforeach
 foreach client : ['kubernetes', 'python', 'typescript']
