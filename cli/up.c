@@ -113,13 +113,14 @@ static int run(const struct invocation *call, struct berth_error *err)
 const struct command command_up = {
     .name = "up",
     .summary = "run a private Redis, a broker and workers, until stopped",
-    .description = "Runs the whole service on this machine, as child processes: redis-server (or\n"
-                   "valkey-server) on a Unix socket with persistence on, a broker, and workers.\n"
-                   "It prints \"ready at URL\" once they are, and then \"page at URL\". It restarts\n"
-                   "any that ends. Ctrl-C stops them all; none outlives it, even if it is killed.\n"
-                   "With --tokens, SIGHUP has them read that file again. Without --http the web\n"
-                   "page is on " USUAL_HTTP ", or on a free port if --listen has another than\n"
-                   "its default. Each worker serves its metrics on a free port of the same host.",
+    .description =
+        "Runs the whole service on this machine, as child processes: redis-server (or\n"
+        "valkey-server) on a Unix socket with persistence on, a broker, and workers.\n"
+        "It prints \"ready at URL\" once they are, and then \"page at URL\". It restarts\n"
+        "any that ends. Ctrl-C stops them all; none outlives it, even if it is killed.\n"
+        "With --tokens, SIGHUP has them read that file again. Without --http the web\n"
+        "page is on " USUAL_HTTP ", or on a free port if --listen has another than\n"
+        "its default. Each worker serves its metrics on a free port of the same host.",
     .example = "berth up --data ~/berth-data --workers 2",
     .flags = (const struct flag *const[]){&flag_listen, &flag_http, &flag_data, &flag_workers,
                                           SECURITY_FILE_FLAGS, BROKER_TUNING_FLAGS,

@@ -66,9 +66,17 @@ static int open_gateway(struct broker *broker, const struct broker_settings *set
                         struct berth_error *err)
 {
     static const struct route *const routes[] = {
-        &route_health,        &route_readiness,    &route_metrics,
-        &route_targets,       &route_connect,      &route_mcad_trees,
-        &route_mcad_allocate, &route_mcad_release, &route_page, &route_page_files, NULL,
+        &route_health,
+        &route_readiness,
+        &route_metrics,
+        &route_targets,
+        &route_connect,
+        &route_mcad_trees,
+        &route_mcad_allocate,
+        &route_mcad_release,
+        &route_page,
+        &route_page_files,
+        NULL,
     };
     struct gateway *gateway = &broker->gateway;
 

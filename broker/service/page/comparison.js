@@ -18,12 +18,16 @@ const EVENTS_SHOWN = 3;
  * @type {(events: Event[]) => string}
  */
 function outcomeOf(events) {
-  return JSON.stringify([...new Set(events.map(({ kind, victims }) => [kind, victims?.toSorted()].join()))]);
+  return JSON.stringify([
+    ...new Set(events.map(({ kind, victims }) => [kind, victims?.toSorted()].join())),
+  ]);
 }
 
 /** @type {(sides: Side[]) => Comparison} */
 export function compare(sides) {
-  const groups = sides.map((side) => Map.groupBy(eventsOfSet(side.decisions), (event) => event.workload));
+  const groups = sides.map((side) =>
+    Map.groupBy(eventsOfSet(side.decisions), (event) => event.workload),
+  );
   const isWhole = sides.every((side) => !side.failure);
   const rows = [...new Set(groups.flatMap((group) => [...group.keys()]))].map((workload) => {
     const events = groups.map((group) => group.get(workload) ?? []);
@@ -44,7 +48,10 @@ function outcome(side, events) {
 
 /** @type {(sides: Side[]) => Content} */
 function failures(sides) {
-  const byMessage = Map.groupBy(sides.filter((side) => side.failure), (side) => side.failure.message);
+  const byMessage = Map.groupBy(
+    sides.filter((side) => side.failure),
+    (side) => side.failure.message,
+  );
 
   return [...byMessage].map(([message, own]) =>
     notice("bad", own.length < sides.length && h("strong", `${own[0].profile}: `), message),
@@ -54,7 +61,10 @@ function failures(sides) {
 /** @type {(sides: Side[]) => Content} */
 function warnings(sides) {
   const own = ({ profile, decisions }) =>
-    (decisions?.warnings ?? []).map(({ code, message }) => ({ code: `${profile}: ${code}`, message: sentence(message) }));
+    (decisions?.warnings ?? []).map(({ code, message }) => ({
+      code: `${profile}: ${code}`,
+      message: sentence(message),
+    }));
 
   return warningsOf(sides.flatMap(own));
 }
@@ -67,7 +77,11 @@ export function drawComparison(scene, { sides, rows }) {
   const shown = scene.params.kind === "differ" ? differing : rows;
   const columns = [
     ["Workload", (row) => h(row.differs ? "bdi.name.differs" : "bdi.name", row.workload), "lead"],
-    ...sides.map((side, at) => [side.profile, (row) => outcome(side, row.events[at]), "side-by-side"]),
+    ...sides.map((side, at) => [
+      side.profile,
+      (row) => outcome(side, row.events[at]),
+      "side-by-side",
+    ]),
   ];
   const choices = [
     ["", `All ${count(rows.length)}`],
@@ -83,7 +97,9 @@ export function drawComparison(scene, { sides, rows }) {
     card(
       "Decisions",
       switcher("Show", "kind", choices, scene.params.kind ?? ""),
-      shown.length > 0 ? paged(scene, "rows", shown, ROWS, (some) => table(columns, some)) : nothing,
+      shown.length > 0
+        ? paged(scene, "rows", shown, ROWS, (some) => table(columns, some))
+        : nothing,
     ),
     warnings(sides),
   ];

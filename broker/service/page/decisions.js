@@ -80,13 +80,21 @@ function nothingFound({ params: { pool, q, kind } }) {
   if (!q && !kind) {
     return emptyState("No decisions yet", "They appear here as workers answer snapshots.");
   }
-  return emptyState("Nothing matches", ["A wait is listed only when it changes, so also ", ask, "."]);
+  return emptyState("Nothing matches", [
+    "A wait is listed only when it changes, so also ",
+    ask,
+    ".",
+  ]);
 }
 
 /** @type {(scene: Scene, events: import("./events.js").Event[]) => HTMLElement} */
 function eventTable({ params, data }, events) {
   const columns = [
-    ["Time", (event) => h("time", { title: `Entry ${event.sequence}` }, event.ms && time(event.ms)), "time"],
+    [
+      "Time",
+      (event) => h("time", { title: `Entry ${event.sequence}` }, event.ms && time(event.ms)),
+      "time",
+    ],
     ["Verdict", eventBadge, "verdict"],
     ["Workload", (event) => event.workload && workloadLink(event.workload, event), "lead"],
     ...(params.pool ? [] : [["Pool", (event) => event.pool, "label"]]),
@@ -98,7 +106,11 @@ function eventTable({ params, data }, events) {
     onpointerleave: () => (data.isPointedAt = false),
   };
 
-  return h("div.feed", pointing, table(columns, events, (event) => event.key));
+  return h(
+    "div.feed",
+    pointing,
+    table(columns, events, (event) => event.key),
+  );
 }
 
 /** @type {(scene: Scene) => Content} */

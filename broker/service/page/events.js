@@ -36,7 +36,16 @@ export function eventOfDecision(decision) {
   const victims = decision.targets && [...new Set(decision.targets.map((each) => each.workload))];
   const nodes = placements && [...new Set(placements.map((each) => each.node))];
 
-  return { kind: kind in KINDS ? kind : "note", workload, queue, reason, message, blockedBy, victims, nodes };
+  return {
+    kind: kind in KINDS ? kind : "note",
+    workload,
+    queue,
+    reason,
+    message,
+    blockedBy,
+    victims,
+    nodes,
+  };
 }
 
 /** @type {(targets?: any[], preemptor?: string) => Event[]} */
@@ -56,7 +65,10 @@ function evictionsOf(targets = [], preemptor = undefined) {
 
 /** @type {(set?: any) => Event[]} */
 export function eventsOfSet({ decisions = [], evictions } = {}) {
-  const own = (decision) => [eventOfDecision(decision), ...evictionsOf(decision.targets, decision.workload)];
+  const own = (decision) => [
+    eventOfDecision(decision),
+    ...evictionsOf(decision.targets, decision.workload),
+  ];
 
   return [...decisions.flatMap(own), ...evictionsOf(evictions)];
 }
@@ -92,7 +104,17 @@ export function eventsOfEntry(entry) {
 export function eventText(event) {
   const { kind, workload, pool, queue, reason, message, preemptor, victims, nodes } = event;
 
-  return (event.text ??= [kind, workload, pool, queue, reason, message, preemptor, victims, nodes].join(" "));
+  return (event.text ??= [
+    kind,
+    workload,
+    pool,
+    queue,
+    reason,
+    message,
+    preemptor,
+    victims,
+    nodes,
+  ].join(" "));
 }
 
 /** @type {(event: Event) => HTMLElement} */
@@ -114,7 +136,12 @@ export function eventParties(event) {
     victims && h("span.parties", "Evicts ", someOf(victims, link)),
     preemptor && h("span.parties", "For ", isElsewhere ? claimant() : link(preemptor)),
     blockedBy && h("span.parties", "Behind ", link(blockedBy)),
-    nodes?.length > 0 && h("span.parties", "On ", someOf(nodes, (node) => h("bdi", node))),
+    nodes?.length > 0 &&
+      h(
+        "span.parties",
+        "On ",
+        someOf(nodes, (node) => h("bdi", node)),
+      ),
   ];
 }
 

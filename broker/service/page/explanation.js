@@ -206,7 +206,9 @@ function fates(scene, { fates: rows }, where) {
 
 /** @type {(scene: Scene, explanation: any) => Content} */
 function standings(scene, { standings: queues = [] }) {
-  const rows = queues.flatMap(({ queue, resources = [] }) => resources.map((own) => ({ queue, ...own })));
+  const rows = queues.flatMap(({ queue, resources = [] }) =>
+    resources.map((own) => ({ queue, ...own })),
+  );
   const columns = [
     ["Queue", (row) => row.queue, "lead"],
     ["Resource", (row) => row.resource],

@@ -132,12 +132,24 @@ function gpuDetails(scene, gpus) {
 /** @type {(scene: Scene, node: any) => HTMLElement} */
 function nodeCard(scene, node) {
   const { workloads = [], resources = [] } = node;
-  const where = { pool: scene.params.pool, sequence: !isLive(scene) && scene.data.described.sequence };
+  const where = {
+    pool: scene.params.pool,
+    sequence: !isLive(scene) && scene.data.described.sequence,
+  };
   const gauge = ({ resource }) => {
     const own = loadOf(node, resource);
-    return h("div.gauge", h("span", resource), h("small", loadWords(resource, own)), meter(own.part));
+    return h(
+      "div.gauge",
+      h("span", resource),
+      h("small", loadWords(resource, own)),
+      meter(own.part),
+    );
   };
-  const list = (some) => h("ul", some.map((name) => h("li", workloadLink(name, where))));
+  const list = (some) =>
+    h(
+      "ul",
+      some.map((name) => h("li", workloadLink(name, where))),
+    );
   const details = h(
     "div.details",
     node.closed && badge("bad", "Cordoned or not ready"),
@@ -147,21 +159,40 @@ function nodeCard(scene, node) {
     paged(scene, "workloads", workloads, ROWS, list),
   );
 
-  return card(h("bdi", node.name), button("Close", () => amend({ node: "" })), details);
+  return card(
+    h("bdi", node.name),
+    button("Close", () => amend({ node: "" })),
+    details,
+  );
 }
 
 /** @type {(all: any[], resource: string) => HTMLElement} */
 function tiles(all, resource) {
   const loads = all.map((node) => loadOf(node, resource)).filter((each) => each.whole > 0);
-  const total = { used: sum(loads.map((each) => each.used)), whole: sum(loads.map((each) => each.whole)) };
+  const total = {
+    used: sum(loads.map((each) => each.used)),
+    whole: sum(loads.map((each) => each.whole)),
+  };
   const nodesWhere = (test) => count(loads.filter(test).length);
 
   return h(
     "div.tiles",
     tile("In use", percent(total.used / total.whole || 0), loadWords(resource, total)),
-    tile("Full", nodesWhere(({ part }) => part >= 1), "nodes"),
-    tile("Partly used", nodesWhere(({ part }) => part > 0 && part < 1), "nodes"),
-    tile("Idle", nodesWhere(({ part }) => part === 0), "nodes"),
+    tile(
+      "Full",
+      nodesWhere(({ part }) => part >= 1),
+      "nodes",
+    ),
+    tile(
+      "Partly used",
+      nodesWhere(({ part }) => part > 0 && part < 1),
+      "nodes",
+    ),
+    tile(
+      "Idle",
+      nodesWhere(({ part }) => part === 0),
+      "nodes",
+    ),
     tile("Closed", count(all.filter((node) => node.closed).length), "cordoned or not ready"),
   );
 }
@@ -174,7 +205,8 @@ function controls(scene) {
   return [
     momentNote(scene, described),
     poolPicker(scene),
-    resources.length > 1 && picker("Resource", resources, resource, (own) => amend({ resource: own })),
+    resources.length > 1 &&
+      picker("Resource", resources, resource, (own) => amend({ resource: own })),
     timePicker(scene, described?.committedMs),
     searchBox(scene, "Find a node or workload"),
   ];
@@ -185,9 +217,11 @@ function draw(scene) {
   const { all, resources } = scene.data;
   const resource = mainResource(resources, scene.params.resource) ?? "pods";
   const chosen = all.find((node) => node.name === scene.params.node);
-  const advice = "It is decided on quota alone. Publish its Nodes and Pods too, and they show here.";
+  const advice =
+    "It is decided on quota alone. Publish its Nodes and Pods too, and they show here.";
 
-  if (all.length === 0) return h("div.card", emptyState("This pool's snapshot has no nodes", advice));
+  if (all.length === 0)
+    return h("div.card", emptyState("This pool's snapshot has no nodes", advice));
   return [
     tiles(all, resource),
     h("div.with-aside", mapCard(scene, resource), chosen && h("aside", nodeCard(scene, chosen))),

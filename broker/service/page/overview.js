@@ -78,13 +78,19 @@ function poolTable(scene) {
     ["Profile", (pool) => reportOf(pool)?.profile],
     ["Quota in use", (pool) => use(reportOf(pool)), "use"],
     ["Running", (pool) => reportOf(pool) && count(reportOf(pool).running), "figure"],
-    ["Waiting", (pool) => reportOf(pool) && link("why", pool, count(reportOf(pool).pending)), "figure"],
+    [
+      "Waiting",
+      (pool) => reportOf(pool) && link("why", pool, count(reportOf(pool).pending)),
+      "figure",
+    ],
     ["Holds", (pool) => count(pool.holds), "figure"],
     ["Last snapshot", (pool) => ago(pool.takenAtMs), "brief"],
     ["Worker", (pool) => pool.owner && h("code", pool.owner)],
   ];
 
-  return paged(scene, "pools", status.pools, ROWS, (some) => table(columns, some, (pool) => pool.name));
+  return paged(scene, "pools", status.pools, ROWS, (some) =>
+    table(columns, some, (pool) => pool.name),
+  );
 }
 
 /** @type {(scene: Scene) => Content} */
@@ -109,7 +115,11 @@ function replicaTable(scene) {
 
 /** @type {(status: any) => HTMLElement} */
 function historyTile({ history = {}, end }) {
-  const entries = counted(number(end?.sequence) - number(history.trimmedThrough), "entry", "entries");
+  const entries = counted(
+    number(end?.sequence) - number(history.trimmedThrough),
+    "entry",
+    "entries",
+  );
   const since = history.oldestMs ? `since ${time(history.oldestMs)}, ` : "";
 
   return tile("History", entries, since + bytes(history.bytes));

@@ -119,7 +119,8 @@ function textBox(scene) {
       setManifests(event.target.value);
       scene.redraw();
     },
-    onkeydown: (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && decide(scene),
+    onkeydown: (event) =>
+      event.key === "Enter" && (event.ctrlKey || event.metaKey) && decide(scene),
   });
 }
 
@@ -167,13 +168,19 @@ function controls(scene) {
 
 /** @type {(scene: Scene) => Content} */
 function draw(scene) {
-  const advice = "Paste manifests and press Decide, or load the example. This gets you a cluster's:";
-  const command = "kubectl get -A -o yaml nodes,pods,\\\nclusterqueues,localqueues,\\\nresourceflavors,workloads";
+  const advice =
+    "Paste manifests and press Decide, or load the example. This gets you a cluster's:";
+  const command =
+    "kubectl get -A -o yaml nodes,pods,\\\nclusterqueues,localqueues,\\\nresourceflavors,workloads";
   const result = bench.comparison
     ? drawComparison(scene, bench.comparison)
     : h("div.card", emptyState("See how two profiles decide", advice, command));
 
-  return h("div.playground", editor(scene), h("div.stack", { "aria-busy": String(Boolean(bench.run)) }, result));
+  return h(
+    "div.playground",
+    editor(scene),
+    h("div.stack", { "aria-busy": String(Boolean(bench.run)) }, result),
+  );
 }
 
 /** @type {import("./main.js").View} */

@@ -13,7 +13,16 @@ import { time } from "./format.js";
  */
 
 // The first six are Okabe and Ito's, which stay apart for most colour-blind readers.
-const COLOURS = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#7b4fc9", "#888888"];
+const COLOURS = [
+  "#0072b2",
+  "#e69f00",
+  "#009e73",
+  "#cc79a7",
+  "#56b4e9",
+  "#d55e00",
+  "#7b4fc9",
+  "#888888",
+];
 
 export const COLOUR_COUNT = COLOURS.length;
 
@@ -28,7 +37,13 @@ function datasetOf(plot, { label, values, colour }, ink) {
   const common = { label, data, pointRadius: 0, borderWidth: 1.5 };
 
   if (colour === undefined) {
-    return { ...common, stack: "line", borderColor: ink, backgroundColor: "#0000", borderDash: [5, 4] };
+    return {
+      ...common,
+      stack: "line",
+      borderColor: ink,
+      backgroundColor: "#0000",
+      borderDash: [5, 4],
+    };
   }
   return {
     ...common,
@@ -41,7 +56,10 @@ function datasetOf(plot, { label, values, colour }, ink) {
 
 /** @type {(plot: Plot, ink: string, rule: string) => object} */
 function optionsOf({ times, format, choose }, ink, rule) {
-  const axis = (ticks) => ({ grid: { color: rule, drawBorder: false }, ticks: { color: ink, ...ticks } });
+  const axis = (ticks) => ({
+    grid: { color: rule, drawBorder: false },
+    ticks: { color: ink, ...ticks },
+  });
   const callbacks = {
     title: ([item]) => time(item.parsed.x),
     label: (item) => ` ${item.dataset.label}: ${format(item.parsed.y)}`,
@@ -77,7 +95,9 @@ function paint(canvas, plot) {
   }
   Chart.defaults.font.family = fontFamily;
 
-  const chart = Chart.getChart(canvas) ?? new Chart(canvas, { type: "line", options: optionsOf(plot, ink, rule) });
+  const chart =
+    Chart.getChart(canvas) ??
+    new Chart(canvas, { type: "line", options: optionsOf(plot, ink, rule) });
   // Chart.js remembers by the object which datasets the reader has hidden.
   const known = new Map(chart.data.datasets.map((dataset) => [dataset.label, dataset]));
   chart.data.datasets = plot.series.map((series) => {

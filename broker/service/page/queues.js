@@ -112,9 +112,14 @@ function treeColumns(pool, rows) {
 /** @type {(scene: Scene, title: string, queues: any[], pool?: string) => HTMLElement} */
 function treeCard(scene, title, queues, pool) {
   const resource = mainResource(resourcesOf(queues), scene.params.resource);
-  const rows = rowsOf(searched(scene, queues, (queue) => queue.name), resource);
+  const rows = rowsOf(
+    searched(scene, queues, (queue) => queue.name),
+    resource,
+  );
   const columns = treeColumns(pool, rows);
-  const parts = PARTS.filter(([kind]) => kind !== "lent" || columns.some(([each]) => each === "Lent"));
+  const parts = PARTS.filter(
+    ([kind]) => kind !== "lent" || columns.some(([each]) => each === "Lent"),
+  );
 
   return card(
     title,
@@ -160,7 +165,8 @@ function controls(scene) {
   return [
     momentNote(scene, described),
     poolPicker(scene),
-    resources.length > 1 && picker("Resource", resources, resource, (own) => amend({ resource: own })),
+    resources.length > 1 &&
+      picker("Resource", resources, resource, (own) => amend({ resource: own })),
     timePicker(scene, described?.committedMs),
     searchBox(scene, "Find a queue"),
   ];

@@ -65,7 +65,10 @@ async function takeSample({ params, signal }, atMs) {
  */
 async function load(scene) {
   const request = { pool: scene.params.pool, omitNodes: true };
-  const [described] = await Promise.all([call("DescribePool", request, scene.signal), loadPlotter()]);
+  const [described] = await Promise.all([
+    call("DescribePool", request, scene.signal),
+    loadPlotter(),
+  ]);
   const times = sampleTimes(scene);
   const known = new Map(times.map((ms) => [ms, scene.data?.known.get(ms)]));
   let drawnMs = performance.now();
@@ -91,9 +94,13 @@ function samplesOf({ data }) {
  * @type {(samples: Sample[], resource: string, valueOf: (queue: any) => number) => any[]}
  */
 function seriesByQueue(samples, resource, valueOf) {
-  const leaves = samples.map(({ queues }) => new Map(leavesOf(queues).map((own) => [own.name, own])));
+  const leaves = samples.map(
+    ({ queues }) => new Map(leavesOf(queues).map((own) => [own.name, own])),
+  );
   const valuesOf = (names, measure) =>
-    leaves.map((byName) => sum(names.map((name) => (byName.has(name) ? measure(byName.get(name)) : 0))));
+    leaves.map((byName) =>
+      sum(names.map((name) => (byName.has(name) ? measure(byName.get(name)) : 0))),
+    );
   const weightOf = (name) =>
     sum(valuesOf([name], (queue) => totalOf(queue, resource, "used") + number(queue.pending)));
   const ranked = [...new Set(leaves.flatMap((byName) => [...byName.keys()]))]
@@ -105,7 +112,11 @@ function seriesByQueue(samples, resource, valueOf) {
   const groups = ranked.sort().map((name) => [name, [name]]);
 
   if (rest.length > 0) groups.push([counted(rest.length, "other queue"), rest]);
-  return groups.map(([label, names], colour) => ({ label, colour, values: valuesOf(names, valueOf) }));
+  return groups.map(([label, names], colour) => ({
+    label,
+    colour,
+    values: valuesOf(names, valueOf),
+  }));
 }
 
 /** @type {(samples: Sample[], resource: string) => any[]} */
@@ -131,13 +142,21 @@ function countSeries(samples, resource, field, label) {
 function figures(samples, resource, address) {
   const used = ({ queues }) => resource && amount(resource, poolTotals(queues, resource).used);
   const columns = [
-    ["Time", (sample) => h("a", { href: address(samples.indexOf(sample)) }, time(sample.ms)), "lead"],
+    [
+      "Time",
+      (sample) => h("a", { href: address(samples.indexOf(sample)) }, time(sample.ms)),
+      "lead",
+    ],
     ["Used", used, "figure"],
     ["Running", ({ report }) => count(report.running), "figure"],
     ["Waiting", ({ report }) => count(report.pending), "figure"],
   ];
 
-  return h("details.card", h("summary", "The samples as a table"), table(columns, samples.toReversed()));
+  return h(
+    "details.card",
+    h("summary", "The samples as a table"),
+    table(columns, samples.toReversed()),
+  );
 }
 
 /** @type {(scene: Scene) => Content} */
@@ -149,7 +168,8 @@ function controls(scene) {
   return [
     h("span.moment", "Click a plot to see the queues at that time"),
     poolPicker(scene),
-    resources.length > 1 && picker("Resource", resources, resource, (own) => amend({ resource: own })),
+    resources.length > 1 &&
+      picker("Resource", resources, resource, (own) => amend({ resource: own })),
     switcher("Span", "span", spans, spanOf(scene)),
   ];
 }
@@ -159,7 +179,8 @@ function draw(scene) {
   const samples = samplesOf(scene);
   const resource = mainResource(resourcesOf(scene.data.latest.queues), scene.params.resource);
   const times = samples.map((sample) => sample.ms);
-  const address = (at) => addressOf("queues", { pool: scene.params.pool, sequence: samples[at].sequence });
+  const address = (at) =>
+    addressOf("queues", { pool: scene.params.pool, sequence: samples[at].sequence });
   const choose = (at) => location.assign(address(at));
   const plot = (label, remark, series, format) =>
     card(label, remark, plotOf({ label, times, series, format, choose }));
@@ -168,11 +189,24 @@ function draw(scene) {
     return h("div.card", emptyState("Gathering samples", "The plots appear within a few seconds."));
   }
   return [
-    resource && plot("Use", `${resource}, by queue`, useSeries(samples, resource), (own) => amount(resource, own)),
+    resource &&
+      plot("Use", `${resource}, by queue`, useSeries(samples, resource), (own) =>
+        amount(resource, own),
+      ),
     h(
       "div.halves",
-      plot("Waiting", "Workloads", countSeries(samples, resource, "pending", "All in the pool"), count),
-      plot("Running", "Workloads", countSeries(samples, resource, "running", "All in the pool"), count),
+      plot(
+        "Waiting",
+        "Workloads",
+        countSeries(samples, resource, "pending", "All in the pool"),
+        count,
+      ),
+      plot(
+        "Running",
+        "Workloads",
+        countSeries(samples, resource, "running", "All in the pool"),
+        count,
+      ),
     ),
     figures(samples, resource, address),
   ];

@@ -47,7 +47,8 @@ function reasonChips({ data }) {
 function nobodyFound({ params: { q } }) {
   const ask = h("a.name", { href: addressWith({ workload: q?.trim(), q: "" }) }, `ask about ${q}`);
 
-  if (!q) return emptyState("Nothing waits", "To ask about one that runs or has gone, type its name.");
+  if (!q)
+    return emptyState("Nothing waits", "To ask about one that runs or has gone, type its name.");
   return emptyState("None that waits matches", ["It may be running or gone: ", ask, "."]);
 }
 

@@ -21,7 +21,9 @@ const ROWS = 15;
  * @type {(stretch: import("./journal.js").Stretch) => import("./events.js").Event[]}
  */
 function ownEvents({ events, filter: { workload } }) {
-  return events.filter((event) => event.workload === workload || event.workload?.endsWith(`/${workload}`));
+  return events.filter(
+    (event) => event.workload === workload || event.workload?.endsWith(`/${workload}`),
+  );
 }
 
 /** @type {(scene: Scene, moment: object) => Promise<any>} */
@@ -42,7 +44,8 @@ async function loadWorkload(scene) {
   await readOlder(scene, stretch);
 
   const last = isLive(scene) && answer.failure?.code === "not_found" && ownEvents(stretch)[0];
-  const lastAnswer = last && (known.lastAnswer || (await explain(scene, { sequence: last.sequence })));
+  const lastAnswer =
+    last && (known.lastAnswer || (await explain(scene, { sequence: last.sequence })));
   const mayPass = answer.failure && answer.failure.code !== "not_found";
   scene.data = { version: mayPass ? "" : version, answer, lastAnswer, stretch };
 }
