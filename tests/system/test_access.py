@@ -61,6 +61,7 @@ def good_request(site, method):
         "ReportOutcome": {"sequence": site.entry.sequence, "outcomes": [declined]},
         "GetInput": {"digest": site.entry.snapshot_digest},
         "Explain": {"pool": "lab", "workload": "a"},
+        "DescribePool": {"pool": "lab"},
         "KeepCursor": {"name": "place"},
         "KeepPart": {"id": "message", "number": 1, "count": 2},
         "ImportJournal": {"id": "none", "abandon": True},
