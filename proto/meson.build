@@ -1,6 +1,6 @@
 proto_names = [
-  'check', 'decision', 'describe', 'explain', 'export', 'forest', 'journal', 'ledger', 'quota', 'service',
-  'simulation', 'snapshot', 'storage',
+  'check', 'decision', 'describe', 'explain', 'export', 'forest', 'journal', 'ledger',
+  'quota', 'service', 'simulation', 'snapshot', 'storage',
 ]
 
 proto_files = []

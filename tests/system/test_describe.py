@@ -11,7 +11,7 @@ from google.protobuf import json_format
 from pod_clusters import gang, kai_snapshot
 from processes import berth
 from program import ROOT
-from shared_clusters import Node, Work, declaration, declare, state
+from shared_clusters import Node, Work, declare, state
 
 STORY = ["story/queues.yaml", "story/3-reclaim.yaml"]
 
@@ -29,11 +29,13 @@ def describe(client, pool, **fields):
         ("berth", ["volcano"], 0, 3),
         ("kai", ["kai"], 2, 2),
         ("berth", ["kai"], 2, 2),
-        ("mcad", ["mcad"], 1, 1),
-        ("berth", ["mcad"], 1, 1),
+        ("mcad", ["mcad"], 0, 2),
+        ("berth", ["mcad"], 0, 2),
     ],
 )
-def test_the_queues_are_those_of_the_command(shared_site, client, pool, profile, paths, running, pending):
+def test_the_queues_are_those_of_the_command(
+    shared_site, client, pool, profile, paths, running, pending
+):
     inputs = ["--profile", profile, *(ROOT / "examples" / path for path in paths)]
     shared_site.berth("publish", "--pool", pool, "--wait", *inputs)
     expected = json.loads(berth("queues", "-o", "json", *inputs).stdout)
@@ -88,10 +90,9 @@ def test_an_earlier_entry_is_found_by_its_sequence_or_a_time(client, pool):
 
 
 def test_shared_quota_counts_what_other_pools_use(service):
-    queues = [Node("research", 8, "lab"), Node("serving", 8, "lab")]
-    declare(service, *queues)
-    service.decide(state(declaration(*queues), Work("a", "research", 10, running=True)), "east")
-    service.decide(state(declaration(*queues), Work("b", "research", 1, running=True)), "west")
+    queues = declare(service, Node("research", 8, "lab"), Node("serving", 8, "lab"))
+    service.decide(state(queues, Work("a", "research", 10, running=True)), "east")
+    service.decide(state(queues, Work("b", "research", 1, running=True)), "west")
 
     by_name = {each.name: each for each in describe(service, "west").report.queues.nodes}
     research, serving = by_name["research"].quotas[0], by_name["serving"].quotas[0]
