@@ -26,7 +26,7 @@ def compress(data):
 def rewrite_record(site, sequence, change, field=b"record"):
     """A stream cannot be edited, so this writes it anew."""
     items = site.redis.xrange(JOURNAL)
-    fields = items[sequence - 1][1]
+    fields = dict(items)[f"{sequence}-0".encode()]
     fields[field] = change(fields[field])
     with site.redis.pipeline() as transaction:
         transaction.delete(JOURNAL)
@@ -38,7 +38,7 @@ def rewrite_record(site, sequence, change, field=b"record"):
 def alter(site, sequence, change):
     """Changes an entry as a careful hand would, leaving its record well-formed."""
 
-    fields = site.redis.xrange(JOURNAL)[sequence - 1][1]
+    fields = site.redis.xrange(JOURNAL, sequence, sequence)[0][1]
     entry = pb.Entry.FromString(through_zstd(zstd.ZSTD_decompress, fields[b"record"]))
     if b"view" in fields:
         entry.view.ParseFromString(through_zstd(zstd.ZSTD_decompress, fields[b"view"]))
