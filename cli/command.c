@@ -131,6 +131,14 @@ static const char *variable_name(struct arena *arena, const struct flag *flag)
     return name;
 }
 
+/* A flag's value is its default, or its variable's, by identity. */
+bool flag_is_typed(const struct invocation *call, const struct flag *flag)
+{
+    const char *text = flag_text(call, flag);
+
+    return text != flag->fallback && text != getenv(variable_name(call->arena, flag));
+}
+
 /* For a flag that is not on the command line. An empty variable counts as unset. */
 static int read_variable(struct arena *arena, const struct flag *flag, const char **value,
                          struct berth_error *err)

@@ -46,6 +46,8 @@ extern const struct flag flag_log_format;
 /* Each takes one of the running command's flags. Bad values are BERTH_INVALID_ARGUMENT. Those that
  * write to *out leave it alone if the flag has neither value nor default. */
 const char *flag_text(const struct invocation *call, const struct flag *flag); /* or NULL */
+/* For a flag with a value: whether that is from the command line. */
+bool flag_is_typed(const struct invocation *call, const struct flag *flag);
 bool flag_is_on(const struct invocation *call, const struct flag *flag);
 int flag_integer(const struct invocation *call, const struct flag *flag, int64_t least,
                  int64_t most, int64_t *out, struct berth_error *err);

@@ -5,6 +5,7 @@ cli_sources = files(
   'check.c',
   'command.c',
   'commands.c',
+  'comparison_output.c',
   'csv.c',
   'decisions.c',
   'entries.c',
@@ -21,6 +22,7 @@ cli_sources = files(
   'journal_import.c',
   'monitoring_flags.c',
   'output.c',
+  'overlay_flag.c',
   'passwords.c',
   'policy_show.c',
   'policy_text.c',
@@ -38,6 +40,7 @@ cli_sources = files(
   'security_flags.c',
   'service_flags.c',
   'simulate.c',
+  'simulate_journal.c',
   'simulation_csv.c',
   'simulation_page.c',
   'simulation_tables.c',
@@ -47,6 +50,7 @@ cli_sources = files(
   'timeline.c',
   'up.c',
   'watch.c',
+  'what_if.c',
   'worker.c',
 )
 

@@ -6,6 +6,7 @@
 #include "history_flags.h"
 #include "replay/verify.h"
 #include "table.h"
+#include "what_if.h"
 
 static const struct flag flag_verify = {
     .name = "verify",
@@ -139,6 +140,12 @@ static int run(const struct invocation *call, struct berth_error *err)
     TRY(flags_select_entries(call, &replay.selection, err));
     TRY(flags_select_decisions(call, &replay.selection, err));
 
+    if (what_if_is_asked(call) && flag_is_on(call, &flag_verify))
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "--verify goes with none of --profile, --config and --with");
+    if (what_if_is_asked(call))
+        return what_if_print(call, path, &replay.selection,
+                             (struct comparison_output){replay.is_csv, replay.format}, err);
     if (!flag_is_on(call, &flag_verify))
         return with_history(call, path, print, &replay, err);
     if (replay.is_csv)
@@ -149,16 +156,21 @@ static int run(const struct invocation *call, struct berth_error *err)
 const struct command command_replay = {
     .name = "replay",
     .operands = "[FILE|-]",
-    .summary = "print the journal, or check that it replays to the same bytes",
-    .description = "Prints the journal of a server, of Redis, or of a file from `berth journal\n"
-                   "export`. With --verify it instead decides each entry again, on the snapshot,\n"
-                   "policy and holds that it records, and exits with 1 if an entry or an input is\n"
-                   "missing or altered, or if an entry of another engine version comes out\n"
-                   "differently. It never writes to the ledger.",
+    .summary = "print the journal, verify it, or decide it again with a change",
+    .description =
+        "Prints the journal of a server, of Redis, or of a file from `berth journal\n"
+        "export`. With --verify it instead decides each entry again, on the snapshot,\n"
+        "policy and holds that it records, and exits with 1 if an entry or an input is\n"
+        "missing or altered, or if an entry of another engine version comes out\n"
+        "differently. With --profile, --config or --with it decides each entry with that\n"
+        "change, prints what differs, and exits with 1 if anything does. It never writes\n"
+        "to the ledger.",
     .example = "berth replay --pool lab --since 12h --verdict evict\n"
                "berth replay --verify --redis redis://127.0.0.1:6379\n"
+               "berth replay --since 7d --with more-quota.yaml\n"
                "berth replay --queue research -o csv week.berth",
     .flags = (const struct flag *const[]){HISTORY_SOURCE_FLAGS, ENTRY_FILTER_FLAGS,
-                                          DECISION_FILTER_FLAGS, &flag_verify, &flag_format, NULL},
+                                          DECISION_FILTER_FLAGS, &flag_verify, WHAT_IF_FLAGS,
+                                          &flag_format, NULL},
     .run = run,
 };

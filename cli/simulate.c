@@ -5,12 +5,17 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "base/amount.h"
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "commands.h"
 #include "inputs.h"
 #include "output.h"
+#include "policy/policy.h"
 #include "policy/profiles.h"
+#include "replay/what_if/other_policy.h"
+#include "simulate_journal.h"
 #include "simulation_output.h"
 
 enum {
@@ -22,7 +27,7 @@ static const struct flag flag_profiles = {
     .value = "PROFILE,...",
     .choices = "all",
     .help = "the profiles to compare, between commas: each a name, NAME=FILE with a configuration "
-            "of its own, or all; without it, the input picks one",
+            "of its own, or all; without it, the input picks one, or the journal",
 };
 
 static const struct flag flag_nodes = {
@@ -75,10 +80,12 @@ static const struct flag flag_ready_timeout = {
             "for never",
 };
 
-static const struct flag flag_until = {
+static const struct flag flag_end = {
     .name = "until",
     .value = "DURATION",
-    .help = "stop this long after the first arrival",
+    .help =
+        "stop this long after the first arrival; or, with --from-journal and a time in RFC 3339, "
+        "read only entries committed by then",
 };
 
 static const struct flag flag_jobs = {
@@ -107,13 +114,25 @@ static int check_format(const char *format, struct berth_error *err)
                      flag_format.help);
 }
 
+/* 0 unless --until selects entries. */
+static int64_t last_commit_ms(const struct invocation *call)
+{
+    const char *text = flag_text(call, &flag_end);
+    int64_t ms;
+
+    if (text == NULL || !flag_is_on(call, &flag_from_journal) || !timestamp_parse(text, &ms))
+        return 0;
+    return amount_max(ms, 1);
+}
+
 static int read_rules(const struct invocation *call, struct simulation_plan *plan,
                       struct berth_error *err)
 {
     const char *binding = flag_text(call, &flag_binding);
 
     TRY(flag_duration_ms(call, &flag_period, &plan->period_ms, err));
-    TRY(flag_duration_ms(call, &flag_until, &plan->until_ms, err));
+    if (last_commit_ms(call) == 0)
+        TRY(flag_duration_ms(call, &flag_end, &plan->until_ms, err));
     TRY(flag_duration_ms(call, &flag_termination_delay, &plan->rules.termination_delay_ms, err));
     TRY(flag_duration_ms(call, &flag_ready_timeout, &plan->rules.ready_timeout_ms, err));
     if (plan->period_ms == 0)
@@ -175,6 +194,35 @@ static int pick_profile(const struct invocation *call, struct inputs *inputs,
     return BERTH_OK;
 }
 
+/* As in a what-if, the recorded policy gives what the flags leave open. */
+static int complete_profiles(const struct invocation *call, const pb_policy *recorded,
+                             const char *dialect, struct simulation_plan *plan,
+                             struct berth_error *err)
+{
+    if (plan->contestants.count == 0) {
+        pb_policy *asked;
+
+        TRY(inputs_load_policy(call->arena, NULL, flag_text(call, &flag_config), &asked, err));
+        VECTOR_PUSH(call->arena, &plan->contestants, (struct contestant){NULL, asked});
+    }
+    VECTOR_EACH (contestant, &plan->contestants) {
+        const char *remark;
+        const pb_policy *other =
+            other_policy(call->arena, contestant->policy, recorded, dialect, &remark);
+        pb_policy *named = arena_copy(call->arena, other, sizeof *other);
+        const struct policy *loaded;
+
+        if (remark != NULL)
+            say("%s", remark);
+        TRY(policy_load(call->arena, other, NULL, dialect, &loaded, err));
+        named->profile = pb_string(loaded->profile);
+        contestant->policy = named;
+        if (contestant->label == NULL)
+            contestant->label = loaded->profile;
+    }
+    return BERTH_OK;
+}
+
 /* Files */
 
 static bool is_table(const char *path)
@@ -203,27 +251,41 @@ static int read_manifests(const struct invocation *call, struct inputs *inputs,
     return count > 0 ? reader_finish(inputs->reader, &inputs->snapshot, err) : BERTH_OK;
 }
 
-static int read_trace(const struct invocation *call, struct inputs *inputs, struct trace **out,
-                      struct berth_error *err)
+static int read_files(const struct invocation *call, struct inputs *inputs, struct trace *trace,
+                      struct timetable *timetable, struct berth_error *err)
 {
-    const char *nodes = flag_text(call, &flag_nodes);
-    const char *queues = flag_text(call, &flag_queues);
-    int64_t run_ms = 0;
-
+    TRY(journal_flags_refuse(call, err));
     if (call->operand_count == 0)
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "name a CSV table of jobs, or a file or a folder of manifests");
-    TRY(flag_duration_ms(call, &flag_run_time, &run_ms, err));
     TRY(read_manifests(call, inputs, err));
+    trace_add_manifests(trace, inputs->snapshot);
+    timetable_add_annotations(timetable, inputs->reader, inputs->snapshot);
+    return BERTH_OK;
+}
+
+static int read_trace(const struct invocation *call, struct inputs *inputs, struct trace **out,
+                      struct berth_error *err)
+{
+    const bool is_recorded = flag_is_on(call, &flag_from_journal);
+    const char *nodes = flag_text(call, &flag_nodes);
+    const char *queues = flag_text(call, &flag_queues);
+    struct timetable *timetable = timetable_create(call->arena);
+    int64_t run_ms = 0;
+
+    TRY(flag_duration_ms(call, &flag_run_time, &run_ms, err));
 
     struct trace *trace = *out = trace_create(call->arena, run_ms);
-    trace_add_manifests(trace, inputs->snapshot);
+    if (is_recorded)
+        TRY(journal_read_into(call, last_commit_ms(call), trace, timetable, inputs, err));
+    else
+        TRY(read_files(call, inputs, trace, timetable, err));
     if (nodes != NULL)
         TRY(trace_add_node_table(trace, nodes, err));
     if (queues != NULL)
         TRY(trace_add_queue_table(trace, queues, err));
-    TRY(trace_add_manifest_jobs(trace, inputs->reader, err));
-    for (size_t i = 0; i < call->operand_count; i++) {
+    TRY(trace_add_manifest_jobs(trace, timetable, err));
+    for (size_t i = 0; !is_recorded && i < call->operand_count; i++) {
         if (is_table(call->operands[i]))
             TRY(trace_add_job_table(trace, call->operands[i], err));
     }
@@ -295,7 +357,9 @@ static int read_and_play(const struct invocation *call, struct inputs *inputs,
     TRY(read_rules(call, &plan, err));
     TRY(read_profiles(call, &plan, err));
     TRY(read_trace(call, inputs, &trace, err));
-    if (plan.contestants.count == 0)
+    if (flag_is_on(call, &flag_from_journal))
+        TRY(complete_profiles(call, inputs->policy, trace->manifests->dialect, &plan, err));
+    else if (plan.contestants.count == 0)
         TRY(pick_profile(call, inputs, &plan, err));
     TRY(play(trace, plan, &simulation, err));
     return print(call->arena, format, simulation, err);
@@ -314,14 +378,18 @@ const struct command command_simulate = {
     .name = "simulate",
     .operands = INPUT_OPERANDS,
     .summary = "play a workload over time, and compare profiles",
-    .description = "Plays jobs from a CSV table or from manifests over virtual time, with the\n"
-                   "service's engine and holds, and no server. For each profile it prints\n"
-                   "utilisation, waits by queue and size, evictions, lost work and fairness.",
+    .description =
+        "Plays jobs from a CSV table or from manifests over virtual time, with the\n"
+        "service's engine and holds, and no server. For each profile it prints\n"
+        "utilisation, waits by queue and size, evictions, lost work and fairness.\n"
+        "With --from-journal the jobs are those of a pool's history, with their recorded\n"
+        "arrivals and run times.",
     .example = "cd examples/simulate\n"
-               "berth simulate --profile all --nodes nodes.csv --queues queues.csv jobs.csv",
+               "berth simulate --profile all --nodes nodes.csv --queues queues.csv jobs.csv\n"
+               "berth simulate --from-journal --pool lab --since 7d --with quota.yaml",
     .flags = (const struct flag *const[]){&flag_profiles, &flag_config, &flag_nodes, &flag_queues,
                                           &flag_period, &flag_run_time, &flag_termination_delay,
-                                          &flag_binding, &flag_ready_timeout, &flag_until,
-                                          &flag_jobs, &flag_format, NULL},
+                                          &flag_binding, &flag_ready_timeout, &flag_end, &flag_jobs,
+                                          &flag_format, JOURNAL_FLAGS, NULL},
     .run = run,
 };

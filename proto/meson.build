@@ -1,5 +1,5 @@
 proto_names = [
-  'check', 'decision', 'describe', 'explain', 'export', 'forest', 'journal', 'ledger',
+  'check', 'comparison', 'decision', 'describe', 'explain', 'export', 'forest', 'journal', 'ledger',
   'quota', 'service', 'simulation', 'snapshot', 'storage',
 ]
 

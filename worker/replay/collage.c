@@ -211,6 +211,19 @@ uint32_t collage_find(struct collage_source *source, enum snapshot_table table, 
     return find_key(source, table, key_in_source(source, table, index));
 }
 
+bool collage_has_equal(struct collage_source *source, enum snapshot_table table, uint32_t index)
+{
+    const void *object = snapshot_object(source->snapshot, table, index);
+    const uint32_t place = collage_find(source, table, index);
+
+    if (place == NO_NAME || table == TABLE_RESOURCES)
+        return place != NO_NAME;
+
+    const void *translated = translate_into(source->scratch, source, table, object);
+    return pb_equal(source->scratch, translated,
+                    source->collage->shelves[table].objects.items[place]);
+}
+
 uint32_t collage_put(struct collage_source *source, enum snapshot_table table, uint32_t index)
 {
     struct arena *arena = source->collage->arena;

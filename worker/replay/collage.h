@@ -25,10 +25,13 @@ pb_snapshot *collage_snapshot(const struct collage *collage);
 struct collage_source *collage_open(struct collage *collage, struct arena *scratch,
                                     const pb_snapshot *snapshot);
 
-/* These take an index into the source's table, and return one into the collage's. */
+/* These take an index into the source's table. One that they return is into the collage's. */
 
 /* NO_NAME if the object has no namesake. */
 uint32_t collage_find(struct collage_source *source, enum snapshot_table table, uint32_t index);
+
+/* Whether its namesake says just the same. */
+bool collage_has_equal(struct collage_source *source, enum snapshot_table table, uint32_t index);
 
 /* Adds the object, unless it has a namesake. One that is `missing` gives way to one that is not. */
 uint32_t collage_mention(struct collage_source *source, enum snapshot_table table, uint32_t index);

@@ -133,14 +133,15 @@ static int find_twins(struct arena *arena, const struct overlay *overlay,
                       const pb_snapshot *declaration, pb_snapshot **out, struct berth_error *err)
 {
     struct names originals = {.arena = arena};
+    struct names others = {.arena = arena}; /* a ClusterQueue may stand for a twin */
     const char *given = NULL;
     const char *lacking = NULL;
 
     for (size_t i = 0; i < overlay->snapshot->n_queues; i++) {
         const pb_queue *queue = overlay->snapshot->queues[i];
 
-        if (queue_is_for_groups(queue) && defines(overlay, TABLE_QUEUES, i))
-            names_intern(&originals, queue->name, NULL);
+        if (defines(overlay, TABLE_QUEUES, i))
+            names_intern(queue_is_for_groups(queue) ? &originals : &others, queue->name, NULL);
     }
     for (size_t i = 0; i < declaration->n_queues; i++) {
         const pb_queue *queue = declaration->queues[i];
@@ -149,7 +150,7 @@ static int find_twins(struct arena *arena, const struct overlay *overlay,
             continue;
         if (names_find(&originals, queue->name) != NO_NAME)
             given = queue->name;
-        else if (!queue->cohort)
+        else if (!queue->cohort && names_find(&others, queue->name) == NO_NAME)
             lacking = queue->name;
     }
 

@@ -30,6 +30,17 @@ ProtobufCBinaryData pb_pack(struct arena *arena, const ProtobufCMessage *message
     return (ProtobufCBinaryData){.len = protobuf_c_message_pack(message, bytes), .data = bytes};
 }
 
+bool pb_equal(struct arena *scratch, const ProtobufCMessage *a, const ProtobufCMessage *b)
+{
+    const struct arena_mark mark = arena_mark(scratch);
+    const ProtobufCBinaryData left = pb_pack(scratch, a);
+    const ProtobufCBinaryData right = pb_pack(scratch, b);
+    const bool is_equal = left.len == right.len && memcmp(left.data, right.data, left.len) == 0;
+
+    arena_rewind(scratch, mark);
+    return is_equal;
+}
+
 struct unpack_memory {
     struct arena *arena;
     bool ran_out;

@@ -2,6 +2,8 @@
 #ifndef BERTH_WIRE_MESSAGE_H
 #define BERTH_WIRE_MESSAGE_H
 
+#include <stdbool.h>
+
 #include "base/arena.h"
 #include "berth/v1/check.pb-c.h"
 #include "berth/v1/decision.pb-c.h"
@@ -98,6 +100,9 @@ static inline char *pb_string(const char *string)
 const char *verdict_name(Berth__V1__Verdict verdict);
 
 ProtobufCBinaryData pb_pack(struct arena *arena, const ProtobufCMessage *message);
+
+/* Whether both encode to the same bytes. */
+bool pb_equal(struct arena *scratch, const ProtobufCMessage *a, const ProtobufCMessage *b);
 
 /* A copy that shares nothing with the message. */
 void *pb_copy(struct arena *arena, const ProtobufCMessage *message);

@@ -178,26 +178,37 @@ static void warn_of_leaving_out(struct trace *trace, const char *code, const cha
                             trace->namespaces.items[namespace]->name, name));
 }
 
-static struct moment moment_of(int64_t created_ms)
+static struct timing timing_of(const struct trace *trace, struct timetable *timetable,
+                               enum timed_kind kind, uint32_t namespace, const char *name)
 {
-    return (struct moment){amount_max(created_ms, 0), .is_date = created_ms > 0};
+    return *timetable_entry(timetable, kind, trace->namespaces.items[namespace]->name, name);
 }
 
-static int add_workload(struct trace *trace, struct reader *reader, const pb_workload *workload,
-                        struct pod_refs pods, struct demand largest_node, struct berth_error *err)
+static void set_times(struct trace_job *job, struct timing timing, int64_t created_ms)
+{
+    const int64_t arrival_ms = timing.arrival_ms != 0 ? timing.arrival_ms : created_ms;
+
+    job->arrival = (struct moment){amount_max(arrival_ms, 0), .is_date = arrival_ms > 0};
+    job->created_ms = created_ms > 0 && created_ms < arrival_ms ? created_ms : 0;
+    job->run_ms = timing.run_ms;
+}
+
+static int add_workload(struct trace *trace, struct timetable *timetable,
+                        const pb_workload *workload, struct pod_refs pods,
+                        struct demand largest_node, struct berth_error *err)
 {
     struct trace_job job = {
         .name = workload->name,
         .namespace = workload->namespace_,
         .queue = own_queue_of(trace, workload),
         .priority = workload->priority,
-        .arrival = moment_of(workload->created_ms),
-        .run_ms = reader_workload_run_ms(reader, workload),
         .max_run_ms = workload->max_run_ms,
         .min_pods = workload->group != NULL ? workload->group->min_pods : 0,
         .own = workload,
     };
 
+    set_times(&job, timing_of(trace, timetable, TIMED_WORKLOAD, job.namespace, job.name),
+              workload->created_ms);
     if (workload->group == NULL)
         take_pod_sets(trace, &job);
     else if (workload->group->wrapper != NULL)
@@ -214,12 +225,13 @@ static int add_workload(struct trace *trace, struct reader *reader, const pb_wor
         return BERTH_OK;
     }
     if (job.run_ms == UNSTATED && job.own_pods != NULL)
-        job.run_ms = reader_pod_run_ms(reader, job.own_pods[0]);
+        job.run_ms =
+            timing_of(trace, timetable, TIMED_POD, job.namespace, job.own_pods[0]->name).run_ms;
     job.min_pods += job.min_pods == 0;
     return trace_add_job(trace, job, err);
 }
 
-static int add_lone_pod(struct trace *trace, struct reader *reader, const pb_pod *pod,
+static int add_lone_pod(struct trace *trace, struct timetable *timetable, const pb_pod *pod,
                         struct berth_error *err)
 {
     const struct trace_queue *queue = trace_queue_named(trace, DEFAULT_QUEUE);
@@ -228,19 +240,20 @@ static int add_lone_pod(struct trace *trace, struct reader *reader, const pb_pod
         .namespace = pod->namespace_,
         .queue = (int32_t)(queue - trace->queues.items),
         .priority = pod->class_priority,
-        .arrival = moment_of(pod->created_ms),
-        .run_ms = reader_pod_run_ms(reader, pod),
         .max_run_ms = pod->max_run_ms,
         .min_pods = 1,
     };
     struct pod_refs pods = {0};
 
+    set_times(&job, timing_of(trace, timetable, TIMED_POD, job.namespace, job.name),
+              pod->created_ms);
     VECTOR_PUSH(trace->arena, &pods, pod);
     take_pods(trace, &job, pods);
     return trace_add_job(trace, job, err);
 }
 
-int trace_add_manifest_jobs(struct trace *trace, struct reader *reader, struct berth_error *err)
+int trace_add_manifest_jobs(struct trace *trace, struct timetable *timetable,
+                            struct berth_error *err)
 {
     const pb_snapshot *snapshot = trace->manifests;
     struct pod_refs *pods = ARENA_ARRAY(trace->arena, struct pod_refs, snapshot->n_workloads);
@@ -253,7 +266,7 @@ int trace_add_manifest_jobs(struct trace *trace, struct reader *reader, struct b
         if (PB_HAS(pod, workload))
             VECTOR_PUSH(trace->arena, &pods[pod->workload], pod);
         else if (is_lone && trace->dialect[0] == '\0')
-            TRY(add_lone_pod(trace, reader, pod, err));
+            TRY(add_lone_pod(trace, timetable, pod, err));
         else if (is_lone)
             warn_of_leaving_out(trace, "OtherSchedulersWork", foreign, pod->namespace_, pod->name);
     }
@@ -263,7 +276,7 @@ int trace_add_manifest_jobs(struct trace *trace, struct reader *reader, struct b
         const pb_workload *workload = snapshot->workloads[i];
 
         if (text_equal(dialect_of(workload), trace->dialect))
-            TRY(add_workload(trace, reader, workload, pods[i], largest_node, err));
+            TRY(add_workload(trace, timetable, workload, pods[i], largest_node, err));
         else
             warn_of_leaving_out(trace, "OtherSchedulersWork", foreign, workload->namespace_,
                                 workload->name);

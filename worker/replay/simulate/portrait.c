@@ -76,7 +76,7 @@ static void show_pod(struct portrait *portrait, const struct world_pod *from)
     pod->optional_nominated_node_case = 0;
     pod->phase = is_on_node ? PB_ENUM(POD_PHASE, RUNNING) : PB_ENUM(POD_PHASE, UNSPECIFIED);
     pod->terminating = pod->preempted = from->life == LIFE_LEAVING;
-    pod->created_ms = from->job->spec->arrival.ms;
+    pod->created_ms = from->job->workload->created_ms;
     pod->scheduled_ms = pod->started_ms = is_on_node ? from->placed_ms : 0;
     pod->gpu_ids = from->gpu_ids;
     pod->n_gpu_ids = is_on_node ? from->gpu_id_count : 0;

@@ -223,6 +223,6 @@ const pb_workload *stage_workload(struct arena *arena, const struct stage *stage
         return NULL;
 
     pb_workload *workload = is_kept ? as_submitted(arena, job->own) : translate(arena, stage, job);
-    workload->created_ms = job->arrival.ms;
+    workload->created_ms = job->created_ms != 0 ? job->created_ms : job->arrival.ms;
     return workload;
 }

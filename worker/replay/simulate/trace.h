@@ -7,14 +7,13 @@
 #define BERTH_SIMULATE_TRACE_H
 
 #include "base/names.h"
-#include "manifest/reader.h"
 #include "replay/simulate/cells.h"
+#include "replay/simulate/timetable.h"
 
 #define GPU_RESOURCE "nvidia.com/gpu"
 #define DEFAULT_QUEUE "default"
 
 enum {
-    UNSTATED = -1,
     NO_QUEUE = -1,
     THOUSANDTHS = 1000,
     TRACE_JOB_POD_LIMIT = 100000,
@@ -63,6 +62,7 @@ struct trace_job {
     int32_t queue;
     int32_t priority;
     struct moment arrival; /* once finished, a date */
+    int64_t created_ms;    /* if it was in line before it arrives, since when; or 0 */
     int64_t run_ms;
     int64_t max_run_ms; /* as it declares, or 0 */
     VECTOR(struct trace_role) roles;
@@ -110,8 +110,8 @@ struct trace *trace_create(struct arena *arena, int64_t default_run_ms);
 void trace_add_manifests(struct trace *trace, const pb_snapshot *snapshot);
 int trace_add_node_table(struct trace *trace, const char *path, struct berth_error *err);
 int trace_add_queue_table(struct trace *trace, const char *path, struct berth_error *err);
-/* The reader has made that snapshot, and keeps run times. */
-int trace_add_manifest_jobs(struct trace *trace, struct reader *reader, struct berth_error *err);
+int trace_add_manifest_jobs(struct trace *trace, struct timetable *timetable,
+                            struct berth_error *err);
 int trace_add_job_table(struct trace *trace, const char *path, struct berth_error *err);
 
 int trace_finish(struct trace *trace, struct berth_error *err);
