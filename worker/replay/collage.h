@@ -17,7 +17,7 @@ struct collage_source;
 /* It starts as `ground`, whose objects it shares and never changes. */
 struct collage *collage_create(struct arena *arena, const pb_snapshot *ground);
 
-/* As it stands. Its tables are the collage's own, and change with it. */
+/* As it stands. Its tables are the collage's own, so it is good until the collage changes. */
 pb_snapshot *collage_snapshot(const struct collage *collage);
 
 /* A snapshot to take objects from. They are copied, with all that they refer to and the collage

@@ -79,7 +79,7 @@ static struct timing timing_of(const struct cast *cast, const struct recorded_jo
     return (struct timing){
         .run_ms = career->ending == ENDING_FINISHED ? career->run_ms
                                                     : amount_max(career->run_ms, assumed_ms),
-        .arrival_ms = amount_max(career->arrival_ms - job->ran_at_start, 1),
+        .arrival_ms = career->arrival_ms - job->ran_at_start,
     };
 }
 

@@ -3,6 +3,10 @@
 #include "base/amount.h"
 #include "wire/pod.h"
 
+/* A producer may state any time. To a simulation 0 is none, and sums of times must not overflow. */
+#define EARLIEST_MS INT64_C(2)
+#define LATEST_MS (INT64_MAX / 4)
+
 /* One snapshot, while it is added. */
 struct viewing {
     struct recording *recording;
@@ -181,12 +185,13 @@ static void note_decisions(struct recording *recording, const pb_entry *entry)
 void recording_add(struct recording *recording, struct arena *scratch, const pb_entry *entry,
                    const pb_snapshot *snapshot)
 {
+    const int64_t now_ms = amount_min(amount_max(entry->now_ms, EARLIEST_MS), LATEST_MS);
+
     if (recording->snapshot_count++ == 0)
-        recording->start_ms = recording->now_ms = entry->now_ms;
+        recording->start_ms = recording->now_ms = now_ms;
 
     /* Reads can overtake each other, and a clock be set back. */
-    const struct interval interval = {recording->now_ms,
-                                      amount_max(recording->now_ms, entry->now_ms)};
+    const struct interval interval = {recording->now_ms, amount_max(recording->now_ms, now_ms)};
     const struct viewing seen = {recording, scratch, snapshot,
                                  collage_open(recording->setting.collage, scratch, snapshot),
                                  interval};
