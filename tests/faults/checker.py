@@ -7,6 +7,7 @@ than is promised within one incarnation, and holds because every queue here is s
 """
 
 import math
+import re
 import sys
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -14,19 +15,25 @@ from pathlib import Path
 from typing import NamedTuple
 
 from history import (
+    Audit,
     Commit,
     CursorRefused,
     Declined,
     Entry,
     History,
+    LateRead,
     Page,
     Quota,
+    Recounted,
     RedisReplaced,
+    Replayed,
     Rested,
+    Restored,
     Started,
     Stopped,
     Submitted,
     Survivors,
+    Warned,
 )
 
 
@@ -282,10 +289,72 @@ def consumers_are_told_what_was_lost(history):
 
 
 def every_entry_replays(history):
-    decided = sum(1 for entry in journal_in(history) if entry.pool)
-    for end in history.of(Survivors):
-        if end.replay_error or end.replayed < decided:
-            yield f"{end.replayed} of {decided} entries were verified. {end.replay_error}"
+    replays = history.of(Replayed)
+    for each in replays:
+        if each.error or each.verified < len(each.digests):
+            yield f"{each.verified} of {len(each.digests)} entries were verified. {each.error}"
+    covered = {digest for each in replays for digest in each.digests}
+    for entry in journal_in(history):
+        if entry.digest not in covered:
+            yield f"{named(entry)} was never verified"
+
+
+def late_reads_of_one_server(history):
+    """While Redis is being replaced, two servers may have trimmed to different places."""
+    changes = history.of(RedisReplaced)
+    return [
+        read
+        for read in history.of(LateRead)
+        if not any(c.began_ms <= read.ended_ms and read.began_ms <= c.ended_ms for c in changes)
+    ]
+
+
+def a_cursor_is_too_old_only_if_it_is(history):
+    for read in late_reads_of_one_server(history):
+        if read.is_too_old and (read.cursor is None or read.cursor >= read.trimmed_after):
+            yield f"{read.cursor} is too old, though trimming is at {read.trimmed_after}"
+
+
+def a_late_consumer_gets_no_gap(history):
+    for read in history.of(LateRead):
+        if read.damage:
+            yield f"a read after {read.cursor} has damage: {read.damage}"
+        if read.is_too_old or (read.cursor is None and not read.sequences):
+            continue
+        first = read.sequences[0] if read.cursor is None else read.cursor + 1
+        if read.sequences != list(range(first, read.moved_to + 1)):
+            yield f"a read from {read.cursor} to {read.moved_to} gave {read.sequences}"
+
+    for read in late_reads_of_one_server(history):
+        if read.sequences and read.sequences[0] <= read.trimmed_before:
+            yield f"entry {read.sequences[0]} was read after it was trimmed"
+        if read.cursor is None and read.sequences and read.sequences[0] > read.trimmed_after + 1:
+            yield f"the oldest entry was given as {read.sequences[0]}, and older ones are kept"
+
+
+def audits_find_no_damage(history):
+    """They may fail, as Redis or their broker may go away."""
+    for each in history.of(Audit):
+        if each.status not in (0, 1) or re.search("damaged|differs|ledger has lost", each.output):
+            yield f"{each.command} ended with status {each.status}: {each.output}"
+
+
+def no_input_is_missed(history):
+    for each in history.of(Warned):
+        if re.search("input [0-9a-f]{64}|no longer stored|cannot trim", each.line):
+            yield each.line
+
+
+def uses_are_counted_exactly(history):
+    return [each.error for each in history.of(Recounted) if each.error]
+
+
+def an_export_restores_the_journal(history):
+    for each in history.of(Restored):
+        if each.error or each.verified < len(each.exported):
+            yield f"{each.verified} of {len(each.exported)} entries were verified. {each.error}"
+        if each.imported != each.exported:
+            yield "the imported entries are not the exported ones"
 
 
 def waiting_though_they_fit(history, at_ms):
@@ -322,6 +391,12 @@ CHECKS = (
     consumers_are_told_of_changes,
     consumers_are_told_what_was_lost,
     every_entry_replays,
+    a_cursor_is_too_old_only_if_it_is,
+    a_late_consumer_gets_no_gap,
+    audits_find_no_damage,
+    no_input_is_missed,
+    uses_are_counted_exactly,
+    an_export_restores_the_journal,
     all_that_fits_is_admitted,
 )
 

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from contract import UNAVAILABLE, Client, Refused
-from processes import until
+from processes import key, until
 from replicated_redis import ReplicatedRedis
 from wiretap import Wiretap
 
@@ -11,6 +11,8 @@ LEASE_MS = 400
 VALIDITY_MS = 600
 SKEW_MS = 50
 CALL_TIMEOUT_S = 0.7
+# By size, so that the time that Redis is away does not count against a consumer that keeps up.
+KEEP_SIZE = "384Ki"
 
 WORKER_FLAGS = (
     f"--lease={LEASE_MS}ms",
@@ -31,7 +33,7 @@ class Deployment:
         self.workers = [self.start_worker() for _ in range(3)]
 
     def start_broker(self):
-        flags = ("--listen=tcp://127.0.0.1:0", f"--skew={SKEW_MS}ms")
+        flags = ("--listen=tcp://127.0.0.1:0", f"--skew={SKEW_MS}ms", f"--keep-size={KEEP_SIZE}")
         broker = self.site.start_berth("broker", "--redis", self.site.redis_url, *flags)
         broker.url = broker.await_url()
         return broker
@@ -40,6 +42,9 @@ class Deployment:
         worker = self.site.start_worker(*WORKER_FLAGS, redis_url=self.wiretap.url)
         worker.await_log("ready")
         return worker
+
+    def trimmed_through(self):
+        return int(self.redis.primary.client.hget(key("history"), "trimmed_through") or 0)
 
 
 class Caller:

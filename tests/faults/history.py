@@ -131,12 +131,71 @@ class Rested:
 
 @dataclass
 class Survivors:
-    """The whole journal at the end, the incarnations that Redis knows, and what replay said."""
+    """All entries that Redis did not lose, trimmed or not, and the incarnations that it knows."""
 
     digests: list
     incarnations: list
-    replayed: int
-    replay_error: str = ""
+
+
+@dataclass
+class Replayed:
+    """What `replay --verify` said of an export that has these entries."""
+
+    digests: list
+    verified: int
+    error: str = ""
+
+
+@dataclass
+class LateRead:
+    """A call by a consumer that lags, and the primary's `trimmed_through` before and after it."""
+
+    cursor: int | None
+    began_ms: int
+    ended_ms: int
+    trimmed_before: int
+    trimmed_after: int
+    is_too_old: bool = False
+    sequences: list = field(default_factory=list)
+    moved_to: int = 0
+    damage: str = ""
+
+
+@dataclass
+class Audit:
+    """A verification or an export, beside commits and faults."""
+
+    command: str
+    status: int
+    output: str
+    was_trimmed_meanwhile: bool
+
+
+@dataclass
+class Warned:
+    """A line of a broker's or a worker's log."""
+
+    line: str
+
+
+@dataclass
+class Recounted:
+    """The uses of inputs and pieces at the end, and the bytes, compared with the keys."""
+
+    trimmed_through: int
+    layered_inputs: int
+    pieces_read_by_workers: int
+    error: str = ""
+
+
+@dataclass
+class Restored:
+    """The journal of the last export, and that of a wiped Redis into which it was imported."""
+
+    exported: list
+    imported: list
+    verified: int
+    error: str = ""
 
 
 @dataclass

@@ -24,6 +24,12 @@ def job_of(decision):
     return decision.workload.removeprefix("ml/")
 
 
+def idle_namespaces(count):
+    """Names that compress badly, and that stay the same from one snapshot to the next."""
+    names = (hashlib.sha256(str(number).encode()).hexdigest()[:60] for number in range(count))
+    return [pb.Namespace(name=name) for name in names]
+
+
 def summary_of(entry):
     def victims(targets):
         return [job_of(target) for target in targets if not target.already_evicted]
@@ -74,6 +80,7 @@ class ModelCluster:
         self.is_careless = True
         self.jobs_arrive = True
         self.jobs_finish = True
+        self.ballast = []  # further namespaces
 
         # For the faults to wait on.
         self.published_ms = 0  # when the last snapshot that a broker accepted was taken
@@ -87,7 +94,7 @@ class ModelCluster:
         self.declined = set()
 
         self.reads = []  # (when to publish, taken_at_ms, snapshot)
-        self.cursor = pb.Cursor()
+        self.cursor = None
         self.producer = Caller(deployment, self.dice.randrange(2))
         self.consumer = Caller(deployment, self.dice.randrange(2))
 
@@ -144,6 +151,7 @@ class ModelCluster:
         with self.lock:
             taken_at_ms = now_ms()
             snapshot = state(self.queues, *self.jobs.values())
+        snapshot.namespaces.extend(self.ballast)
         delay_ms = self.dice.randint(0, 2 * VALIDITY_MS) if self.slips(0.15) else 0
         self.reads.append((taken_at_ms + delay_ms, taken_at_ms, snapshot))
 
@@ -169,7 +177,7 @@ class ModelCluster:
     def consume(self):
         if self.slips(0.1):
             self.consumer.move_on()
-        asked = self.cursor.incarnation
+        asked = self.cursor.incarnation if self.cursor else ""
         try:
             page = self.consumer.call(
                 "ReadDecisions", cursor=self.cursor, pool=self.pool, wait_ms=200
@@ -179,7 +187,7 @@ class ModelCluster:
                 raise
             self.history.add(CursorRefused(self.pool, asked, refusal.message))
             self.disown_after(0)
-            self.cursor = pb.Cursor()
+            self.cursor = None
             return
 
         entries = [summary_of(entry) for entry in page.entries]
@@ -238,7 +246,8 @@ class ModelCluster:
                 outcomes=[outcome],
             )
         except Refused as refusal:
-            if refusal.code != NOT_FOUND:  # Redis may have lost the entry
+            is_trimmed = refusal.code == OUT_OF_RANGE and order.entry.valid_until_ms < now_ms()
+            if refusal.code != NOT_FOUND and not is_trimmed:  # Redis may have lost the entry
                 raise
 
     def carry_out(self, order):

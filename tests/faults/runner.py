@@ -6,26 +6,31 @@ The seed fixes the faults and their order. Timing is the machine's, so no two ru
 """
 
 import re
-import subprocess
 import sys
 import threading
 import time
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import checker
 import tally
-from contract import now_ms, pb
+from accounts import check_accounts, named
+from archive import EXPORT_EVERY_S, Archive, journal_of, run_berth, verify
+from contract import now_ms
 from deployment import Caller, Deployment
 from faults import Faults
-from history import History, Quota, Rested, Survivors
-from model_cluster import ModelCluster, summary_of
-from processes import BERTH, ENVIRONMENT, Site, key, until
+from history import History, Quota, Recounted, Rested, Restored, Survivors, Warned
+from model_cluster import ModelCluster, idle_namespaces, summary_of
+from processes import Site, key, until
+from readers import AUDIT_EVERY_S, LATE_READ_EVERY_S, Auditor, Laggard
 from shared_clusters import ANY, LOWER_PRIORITY, Node, declaration
 
 POOLS = ("east", "north", "south", "west")
 FAULTS_BETWEEN_RESTS = 100
+# They take one pool's snapshots past 32 KiB, from where they are stored as changes.
+IDLE_NAMESPACES = 540
 
 
 def preempting(reclaim):
@@ -57,7 +62,14 @@ class Run:
         self.clusters = [
             ModelCluster(pool, queues, self.deployment, history, seed) for pool in POOLS
         ]
+        self.clusters[0].ballast = idle_namespaces(IDLE_NAMESPACES)
         self.faults = Faults(self.deployment, self.clusters, history, seed)
+        self.archive = Archive(self.deployment)
+        self.reader_loops = [
+            (self.archive.take_export, EXPORT_EVERY_S),
+            (Laggard(self.deployment, history, seed).read, LATE_READ_EVERY_S),
+            (Auditor(self.deployment, history, seed).audit, AUDIT_EVERY_S),
+        ]
 
     @contextmanager
     def clusters_running(self):
@@ -67,7 +79,7 @@ class Run:
             while not is_over.wait(pause_s):
                 step()
 
-        loops = [loop for cluster in self.clusters for loop in cluster.loops()]
+        loops = [loop for cluster in self.clusters for loop in cluster.loops()] + self.reader_loops
         with ThreadPoolExecutor(len(loops)) as threads:
             futures = [threads.submit(repeat, *loop) for loop in loops]
             try:
@@ -85,10 +97,14 @@ class Run:
                 self.await_variety()
                 self.rest()
         self.record_survivors()
+        self.record_warnings()
+        self.record_counts()
+        self.record_restoration()
 
     def await_variety(self):
         """Dice and timing decide what the clusters do, and a short run may need longer for it."""
         until(lambda: all(tally.of_clusters(self.history).values()), "the clusters have done all")
+        until(lambda: all(tally.of_readers(self.history).values()), "the readers have met all")
 
     def set_clusters(self, **settings):
         for cluster in self.clusters:
@@ -143,25 +159,63 @@ class Run:
         end = self.caller.call("GetStatus").end
         for cluster in self.clusters:
             until(lambda each=cluster: each.consume() or each.cursor == end, "it has read all")
+        for broker in self.deployment.brokers:
+            broker.stop()
 
-        digests, cursor = [], pb.Cursor()
-        while cursor != end:
-            page = self.caller.call("ReadDecisions", cursor=cursor)
-            cursor = page.cursor
-            for entry in map(summary_of, page.entries):
-                self.history.add(entry)
-                digests.append(entry.digest)
+        assert self.archive.take_export(), "the last export has failed"
+        entries = self.archive.entries()
+        assert entries[-1].sequence == end.sequence
+        for event in [*entries, *self.archive.replays()]:
+            self.history.add(event)
 
         earlier = [name.decode() for name in self.site.redis.hkeys(key("incarnations"))]
-        self.history.add(Survivors(digests, [*earlier, end.incarnation], *self.replay()))
+        self.history.add(Survivors([each.digest for each in entries], [*earlier, end.incarnation]))
 
-    def replay(self):
-        """Returns how many entries were verified, and the error if there was one."""
-        argv = [BERTH, "replay", "--verify", "--server", self.deployment.brokers[0].url]
-        result = subprocess.run(argv, capture_output=True, text=True, env=ENVIRONMENT)
-        if result.returncode != 0:
-            return 0, f"status {result.returncode}: {result.stdout}{result.stderr}"
-        return int(re.match(r"\d+", result.stdout)[0]), ""
+    def record_warnings(self):
+        for path in [
+            *self.site.folder.glob("worker-*.err"),
+            *self.site.folder.glob("broker-*.err"),
+        ]:
+            for line in path.read_text().splitlines():
+                if re.search("warn|error", line, re.IGNORECASE):
+                    self.history.add(Warned(line))
+
+    def miscount(self):
+        try:
+            check_accounts(self.site.redis)
+        except (AssertionError, KeyError):
+            return traceback.format_exc()
+        return ""
+
+    def record_counts(self):
+        redis = self.site.redis
+        layouts = [redis.hget(name, "layout") or b"" for name in named(redis, "input").values()]
+        self.history.add(
+            Recounted(
+                self.deployment.trimmed_through(),
+                sum(layout.count(b" ") > 1 for layout in layouts),
+                self.deployment.wiretap.pieces_read,
+                self.miscount(),
+            )
+        )
+
+    def record_restoration(self):
+        """The new broker has the default retention, and so trims nothing."""
+        path = self.archive.exports[-1]
+        self.site.redis.flushall()
+        client = self.site.start_broker()
+
+        status, output = run_berth("journal", "import", "--server", self.site.url, path)
+        verified, error = verify("--server", self.site.url) if status == 0 else (0, output)
+        imported = client.call("ReadDecisions", limit=1000).entries
+        self.history.add(
+            Restored(
+                [entry.digest for entry in journal_of(path)],
+                [summary_of(entry).digest for entry in imported],
+                verified,
+                error or self.miscount(),
+            )
+        )
 
 
 def run(folder, fault_count, seed):

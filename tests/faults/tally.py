@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from checker import cause_of_loss, grouped, lost_entries
-from history import Commit, Fault, Quirk, RedisReplaced
+from checker import cause_of_loss, grouped, late_reads_of_one_server, lost_entries
+from history import Audit, Commit, Fault, Quirk, Recounted, RedisReplaced, Restored
 
 
 def of_clusters(history):
@@ -51,6 +51,32 @@ def of_losses(history):
     }
 
 
+def of_readers(history):
+    reads = late_reads_of_one_server(history)
+    audits = [each for each in history.of(Audit) if each.status == 0]
+    beside_trimming = Counter(each.command for each in audits if each.was_trimmed_meanwhile)
+    overtaken = Counter(each.command for each in audits if "before they could be" in each.output)
+    return {
+        "late reads answered": sum(bool(read.sequences) for read in reads),
+        "cursors told that they are too old": sum(read.is_too_old for read in reads),
+        "verifications beside trimming": beside_trimming["verify"],
+        "exports beside trimming": beside_trimming["export"],
+        "verifications overtaken by trimming": overtaken["verify"],
+        "exports overtaken by trimming": overtaken["export"],
+    }
+
+
+def of_storage(history):
+    [recounted], [restored] = history.of(Recounted), history.of(Restored)
+    return {
+        "entries trimmed": recounted.trimmed_through,
+        "pieces read by workers": recounted.pieces_read_by_workers,
+        "inputs kept as changes at the end": recounted.layered_inputs,
+        "entries imported and verified": restored.verified,
+    }
+
+
 def of_run(history):
     faults = Counter(sorted(each.name for each in history.of(Fault)))
-    return dict(faults) | of_clusters(history) | of_commits(history) | of_losses(history)
+    parts = (of_clusters, of_commits, of_losses, of_readers, of_storage)
+    return dict(faults) | {name: count for part in parts for name, count in part(history).items()}

@@ -5,19 +5,25 @@ from dataclasses import replace
 import checker
 import pytest
 from history import (
+    Audit,
     Commit,
     CursorRefused,
     Declined,
     Entry,
     History,
+    LateRead,
     Page,
     Quota,
+    Recounted,
     RedisReplaced,
+    Replayed,
     Rested,
+    Restored,
     Started,
     Stopped,
     Submitted,
     Survivors,
+    Warned,
 )
 
 
@@ -48,7 +54,15 @@ def sound_events():
         "second page": Page("east", "old", "new", ["regrant"], kept_through=2),
         "b starts": Started("b", 710),
         "rest": Rested(1000),
-        "end": Survivors(["grant", "eviction", "regrant"], ["old", "new"], replayed=3),
+        "end": Survivors(["grant", "eviction", "regrant"], ["old", "new"]),
+        "first export": Replayed(["grant", "eviction", "lost"], 3),
+        "second export": Replayed(["eviction", "regrant"], 2),
+        "late read": LateRead(1, 800, 810, 1, 2, sequences=[2, 3], moved_to=3),
+        "too late": LateRead(1, 900, 910, 1, 2, is_too_old=True),
+        "audit": Audit("verify", 1, "berth: Redis has lost the entries after 2 while...", True),
+        "warning": Warned("pool east, generation 3: not committed: the lease is lost"),
+        "counts": Recounted(1, 1, 1),
+        "import": Restored(["eviction", "regrant"], ["eviction", "regrant"], 2),
     }
 
 
@@ -62,7 +76,8 @@ def also_read(at_ms, **decisions):
     return {
         "more": entry("more", "new", 4, at_ms, **decisions),
         **changed("second page", digests=["regrant", "more"]),
-        **changed("end", digests=survivors, replayed=4),
+        **changed("end", digests=survivors),
+        **changed("second export", digests=survivors, verified=4),
     }
 
 
@@ -121,8 +136,36 @@ DOCTORED = {
         "a good cursor is refused": {"refusal": CursorRefused("east", "new", "unknown")},
     },
     "every_entry_replays": {
-        "one differs": changed("end", replay_error="entry 2 is damaged"),
-        "one is left out": changed("end", replayed=2),
+        "one differs": changed("second export", error="entry 2 is damaged"),
+        "one is left out": changed("second export", verified=1),
+        "one is in no export": changed("first export", digests=["lost"]),
+    },
+    "a_cursor_is_too_old_only_if_it_is": {
+        "the next entry is kept": changed("too late", cursor=2),
+        "there is no cursor": changed("too late", cursor=None),
+    },
+    "a_late_consumer_gets_no_gap": {
+        "it is moved past what was trimmed": changed("late read", cursor=0),
+        "it is moved, and gets nothing": changed("late read", sequences=[]),
+        "a gap within the page": changed("late read", sequences=[2, 4], moved_to=4),
+        "damage": changed("late read", damage="it is missing from the journal"),
+        "it is not told": changed("late read", trimmed_before=2),
+        "it starts past the oldest": changed("late read", cursor=None, sequences=[4], moved_to=4),
+    },
+    "audits_find_no_damage": {
+        "in a verification": changed("audit", output="entry 2 is damaged: its Snapshot: ..."),
+        "in an export": changed("audit", status=0, output="warning: the ledger has lost 1 of its"),
+        "a crash": changed("audit", status=-6),
+    },
+    "no_input_is_missed": {
+        "before deciding": changed("warning", line=f"input {'a' * 64}: it is not stored"),
+        "at the commit": changed("warning", line="the snapshot is no longer stored"),
+    },
+    "uses_are_counted_exactly": {"a count is off": changed("counts", error="AssertionError")},
+    "an_export_restores_the_journal": {
+        "the import is refused": changed("import", error="the ledger is in use"),
+        "an entry is not verified": changed("import", verified=1),
+        "an entry has changed": changed("import", imported=["eviction", "lost"]),
     },
     "all_that_fits_is_admitted": {"a small job waits": changed("c", gpus=1)},
 }
@@ -141,6 +184,8 @@ SOUND = {
         "next": Commit("other", "east", "run", 1, 50, sent_ms=11, answered_ms=12, sequence=2),
         **REFUSED_REPEAT,
     },
+    "a former primary has trimmed further": changed("too late", cursor=2, began_ms=500),
+    "a reader with no cursor gets the oldest": changed("late read", cursor=None),
     "the cursor of a lost incarnation is refused": {"refusal": CursorRefused("east", "gone", "")},
 }
 

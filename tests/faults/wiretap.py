@@ -57,6 +57,19 @@ class Tap(Proxy):
                 worker.sendall(self.answer(read_value(commands), ask))
 
 
+def tapped_url(site, servers, answer):
+    """Its sentinel names a tap of the primary, in place of the primary."""
+    taps = [Tap(site, each, answer) for each in servers.servers]
+
+    def answer_as_sentinel(request, ask):
+        reply = ask(request)
+        [tap] = [each for each in taps if reply.endswith(bulk(str(each.server_port)))]
+        return command("127.0.0.1", str(tap.port))
+
+    sentinel = Tap(site, servers.sentinels[0], answer_as_sentinel)
+    return f"redis+sentinel://127.0.0.1:{sentinel.port}/{PRIMARY_NAME}"
+
+
 @dataclass(eq=False)
 class HeldCommit:
     pool: str
@@ -69,7 +82,7 @@ class HeldCommit:
 
 
 class Wiretap:
-    """Workers use `url`. Its sentinel names the tap of the primary, in place of the primary."""
+    """Workers use `url`."""
 
     def __init__(self, site, servers, history):
         self.history = history
@@ -77,9 +90,8 @@ class Wiretap:
         self.held = None  # a list, while commits are held back
         self.replies_to_cut = 0
         self.last_cut = None
-        self.taps = [Tap(site, each, self.answer_as_redis) for each in servers.servers]
-        sentinel = Tap(site, servers.sentinels[0], self.answer_as_sentinel)
-        self.url = f"redis+sentinel://127.0.0.1:{sentinel.port}/{PRIMARY_NAME}"
+        self.pieces_read = 0
+        self.url = tapped_url(site, servers, self.answer_as_redis)
 
     @contextmanager
     def holding_commits(self):
@@ -93,12 +105,8 @@ class Wiretap:
             for commit in held:
                 commit.may_pass.set()
 
-    def answer_as_sentinel(self, request, ask):
-        reply = ask(request)
-        [tap] = [each for each in self.taps if reply.endswith(bulk(str(each.server_port)))]
-        return command("127.0.0.1", str(tap.port))
-
     def answer_as_redis(self, request, ask):
+        self.pieces_read += key("piece:").encode() in request
         if COMMIT not in request:
             return ask(request)
 
