@@ -7,6 +7,7 @@ service_sources = files(
   '../worker/replay/history.c',
   '../worker/replay/import.c',
   '../worker/replay/overlay.c',
+  '../worker/replay/rerun.c',
   '../worker/replay/simulate/binder.c',
   '../worker/replay/simulate/career.c',
   '../worker/replay/simulate/cells.c',

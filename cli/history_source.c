@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "history_flags.h"
+#include "process/memory.h"
 #include "progress.h"
 
 const struct flag flag_direct = {
@@ -22,6 +23,7 @@ static int run_on(const struct job *job, struct history history, struct berth_er
 {
     struct progress progress;
 
+    memory_keep_for_reuse();
     history.listener = progress_start(&progress);
     const int status = job->body(job->call, &history, job->context, err);
     progress_end(&progress);

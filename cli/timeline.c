@@ -31,23 +31,19 @@ static bool repeats_last(const struct timeline *timeline, const pb_entry *entry)
            text_equal(wait->blocked_by, last->blocked_by);
 }
 
-static int add_events(struct timeline *timeline, struct arena *arena,
-                      const pb_read_decisions_response *page, struct berth_error *err)
+static void add_events(struct timeline *timeline, struct arena *arena,
+                       const pb_read_decisions_response *page)
 {
     for (size_t i = 0; i < page->n_entries; i++) {
         if (page->entries[i]->decisions == NULL || repeats_last(timeline, page->entries[i]))
             continue;
 
-        pb_entry *copy;
-        const ProtobufCBinaryData bytes = pb_pack(arena, &page->entries[i]->base);
-        TRY(pb_unpack(arena, PB_DESCRIPTOR(entry), bytes.data, bytes.len, &copy, err));
-        VECTOR_PUSH(arena, timeline, copy);
+        VECTOR_PUSH(arena, timeline, pb_copy(arena, &page->entries[i]->base));
         if (timeline->count > TIMELINE_LIMIT) {
             VECTOR_REMOVE(timeline, 0);
             timeline->left_out++;
         }
     }
-    return BERTH_OK;
 }
 
 static int read_pages(const struct history *history, struct arena *arena, struct arena *scratch,
@@ -65,7 +61,7 @@ static int read_pages(const struct history *history, struct arena *arena, struct
             continue;
         }
         TRY(status);
-        TRY(add_events(out, arena, page, err));
+        add_events(out, arena, page);
         if (end == UINT64_MAX) {
             end = page->end->sequence;
             out->trimmed_through = page->trimmed_through;

@@ -5,4 +5,7 @@
 /* From now on, large blocks go back to the system when they are freed. */
 void memory_return_promptly(void);
 
+/* The opposite, for a command that goes through many snapshots and ends. */
+void memory_keep_for_reuse(void);
+
 #endif

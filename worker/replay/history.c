@@ -32,8 +32,11 @@ static int get_input(struct history *history, struct arena *arena, const pb_entr
 {
     if (!digest_is_valid(digest))
         return error_set(err, BERTH_DATA_LOSS, "it is named by no digest");
-    if (history->file != NULL)
-        return last_inputs_get(&history->file_inputs, entry, digest, content, err);
+    if (history->file != NULL) {
+        TRY(last_inputs_get(&history->file_inputs, entry, digest, content, err));
+        content->data = arena_copy(arena, content->data, content->len);
+        return BERTH_OK;
+    }
     if (history->ledger != NULL)
         return ledger_get_input(history->ledger, arena, digest, content, err);
 
@@ -63,9 +66,9 @@ int history_get_input(struct history *history, struct arena *arena, const pb_ent
     return BERTH_DATA_LOSS;
 }
 
-int history_load_input(struct history *history, struct arena *arena, const pb_entry *entry,
-                       const char *digest, const ProtobufCMessageDescriptor *type, void *out,
-                       struct berth_error *err)
+static int load_input(struct history *history, struct arena *arena, const pb_entry *entry,
+                      const char *digest, const ProtobufCMessageDescriptor *type, void *out,
+                      struct berth_error *err)
 {
     ProtobufCBinaryData content;
     int status = history_get_input(history, arena, entry, digest, &content, err);
@@ -81,8 +84,8 @@ int history_load_inputs(struct history *history, struct arena *arena, const pb_e
                         struct engine_input *out, struct berth_error *err)
 {
     *out = (struct engine_input){.view = entry->view, .now_ms = entry->now_ms};
-    TRY(history_load_input(history, arena, entry, entry->snapshot_digest, PB_DESCRIPTOR(snapshot),
-                           &out->snapshot, err));
-    return history_load_input(history, arena, entry, entry->policy_digest, PB_DESCRIPTOR(policy),
-                              &out->policy, err);
+    TRY(load_input(history, arena, entry, entry->snapshot_digest, PB_DESCRIPTOR(snapshot),
+                   &out->snapshot, err));
+    return load_input(history, arena, entry, entry->policy_digest, PB_DESCRIPTOR(policy),
+                      &out->policy, err);
 }

@@ -67,16 +67,11 @@ int history_read_page(const struct history *history, struct arena *arena,
 int history_peek(const struct history *history, struct arena *arena, pb_cursor *cursor,
                  pb_read_decisions_response **page, struct berth_error *err);
 
-/* For a visitor: one of the inputs of its entry, good until the visit ends. Fails with
+/* For a visitor: one of the inputs of its entry, in the arena. Fails with
  * BERTH_DATA_LOSS if it is missing or altered. It fails with BERTH_OUT_OF_RANGE if the entry has
  * just been trimmed: return that to the walk, which knows what to do. */
 int history_get_input(struct history *history, struct arena *arena, const pb_entry *entry,
                       const char *digest, ProtobufCBinaryData *content, struct berth_error *err);
-
-/* Likewise, decoded as by pb_unpack(). */
-int history_load_input(struct history *history, struct arena *arena, const pb_entry *entry,
-                       const char *digest, const ProtobufCMessageDescriptor *type, void *out,
-                       struct berth_error *err);
 
 /* Likewise, all that the engine was given for an entry that has decisions. */
 int history_load_inputs(struct history *history, struct arena *arena, const pb_entry *entry,

@@ -4,13 +4,27 @@
 #include "replay/verify.h"
 
 #include <inttypes.h>
+#include <sys/sysinfo.h>
 
+#include "base/amount.h"
 #include "base/text.h"
 #include "engine/engine.h"
 #include "ledger/blob.h"
-#include "model/declaration.h"
+#include "replay/rerun.h"
 #include "replay/verify_forest.h"
 #include "replica/news.h"
+
+/* Each holds a decision's memory. */
+enum {
+    PENDING_LIMIT = 8
+};
+
+/* An entry that has been read, and awaits its turn to be compared. */
+struct pending {
+    struct rerun rerun;
+    bool is_selected;
+    bool is_in_checkpoint;
+};
 
 /* What is remembered of a pool's last entry. */
 struct trail {
@@ -32,6 +46,11 @@ struct verifier {
     uint64_t last_unreadable;      /* of whichever pool: nobody can tell */
     struct forest_trail forest;
     struct token forest_incarnation;
+
+    struct pending ring[PENDING_LIMIT];
+    size_t ring_size;
+    size_t begun; /* how many so far */
+    size_t ended;
 };
 
 static struct trail *trail_of(struct verifier *verifier, const char *pool)
@@ -54,11 +73,6 @@ static void forget(struct trail *trail)
     *trail = (struct trail){.waits_known = true};
 }
 
-static bool is_in_checkpoint(const struct verifier *verifier, const pb_entry *entry)
-{
-    return entry->sequence <= verifier->history->trimmed_through;
-}
-
 /* An import brings history and no state, so in its incarnation every line of entries begins anew.
  * Updates *last, the incarnation of the line's last entry. */
 static bool begins_anew(struct token *last, const pb_entry *entry)
@@ -72,16 +86,18 @@ static bool begins_anew(struct token *last, const pb_entry *entry)
 
 /* Each check fails with BERTH_DATA_LOSS for damage, and BERTH_ABORTED for another answer. */
 
+static int outcome_of(const struct rerun *rerun, struct berth_error *err)
+{
+    *err = rerun->cause;
+    return rerun->status;
+}
+
 static int check_place(const struct verifier *verifier, const struct trail *trail,
                        const pb_entry *entry, struct berth_error *err)
 {
     const bool follows_unreadable = entry->previous_sequence > trail->sequence &&
                                     entry->previous_sequence <= verifier->last_unreadable;
 
-    if (entry->decisions == NULL)
-        return error_set(err, BERTH_DATA_LOSS, "it has no decisions");
-    if (is_in_checkpoint(verifier, entry))
-        return BERTH_OK;
     if (entry->previous_sequence != trail->sequence && !follows_unreadable)
         return error_set(err, BERTH_DATA_LOSS,
                          "it claims to follow entry %" PRIu64 " of its pool, and follows %" PRIu64,
@@ -89,32 +105,6 @@ static int check_place(const struct verifier *verifier, const struct trail *trai
     if (entry->generation < trail->generation)
         return error_set(err, BERTH_DATA_LOSS, "its generation is older than the one before it");
     return BERTH_OK;
-}
-
-static int decide_again(const struct verifier *verifier, struct arena *arena, const pb_entry *entry,
-                        pb_decision_set **answer, struct berth_error *err)
-{
-    struct engine_input input;
-    TRY(history_load_inputs(verifier->history, arena, entry, &input, err));
-
-    struct engine_output output;
-    const int status = engine_decide(arena, &input, &output, err);
-    if (status == BERTH_INVALID_ARGUMENT || status == BERTH_FAILED_PRECONDITION)
-        return error_set(err, BERTH_ABORTED, "its inputs are refused: %s", err->message);
-    TRY(status);
-    *answer = output.decisions;
-    return BERTH_OK;
-}
-
-static bool same_bytes(struct arena *arena, const ProtobufCMessage *a, const ProtobufCMessage *b)
-{
-    const struct arena_mark mark = arena_mark(arena);
-    const ProtobufCBinaryData left = pb_pack(arena, a);
-    const ProtobufCBinaryData right = pb_pack(arena, b);
-    const bool same = left.len == right.len && memcmp(left.data, right.data, left.len) == 0;
-
-    arena_rewind(arena, mark);
-    return same;
 }
 
 static const char *describe(struct arena *arena, const pb_decision_set *set, size_t at)
@@ -130,12 +120,12 @@ static const char *describe(struct arena *arena, const pb_decision_set *set, siz
 static int compare(struct arena *arena, const pb_decision_set *recorded,
                    const pb_decision_set *replayed, struct berth_error *err)
 {
-    if (same_bytes(arena, &recorded->base, &replayed->base))
+    if (pb_equal(arena, &recorded->base, &replayed->base))
         return BERTH_OK;
 
     size_t at = 0;
     while (at < recorded->n_decisions && at < replayed->n_decisions &&
-           same_bytes(arena, &recorded->decisions[at]->base, &replayed->decisions[at]->base))
+           pb_equal(arena, &recorded->decisions[at]->base, &replayed->decisions[at]->base))
         at++;
     if (at == recorded->n_decisions && at == replayed->n_decisions)
         return error_set(err, BERTH_ABORTED, "its evictions or warnings are not those of replay");
@@ -156,12 +146,18 @@ static struct waits waits_left_out(struct arena *arena, const pb_entry *entry,
     return waits_of(arena, news_in(arena, answer, &recorded));
 }
 
-static int check_entry(const struct verifier *verifier, struct arena *arena, struct trail *trail,
-                       const pb_entry *entry, struct berth_error *err)
+static int check_entry(const struct verifier *verifier, struct pending *pending,
+                       struct trail *trail, struct berth_error *err)
 {
-    pb_decision_set *answer = NULL;
-    TRY(check_place(verifier, trail, entry, err));
-    TRY(decide_again(verifier, arena, entry, &answer, err));
+    struct arena *arena = &pending->rerun.arena;
+    const pb_entry *entry = pending->rerun.entry;
+    const pb_decision_set *answer = pending->rerun.answer;
+
+    if (entry->decisions == NULL)
+        return error_set(err, BERTH_DATA_LOSS, "it has no decisions");
+    if (!pending->is_in_checkpoint)
+        TRY(check_place(verifier, trail, entry, err));
+    TRY(outcome_of(&pending->rerun, err));
 
     const struct waits before = trail->waits_known && entry->previous_sequence == trail->sequence
                                     ? trail->waits
@@ -176,64 +172,46 @@ static int check_entry(const struct verifier *verifier, struct arena *arena, str
     return BERTH_OK;
 }
 
-static int follow_pool(struct verifier *verifier, struct arena *arena, const pb_entry *entry,
-                       bool is_selected, struct berth_error *err)
+static int follow_pool(struct verifier *verifier, struct pending *pending, struct berth_error *err)
 {
+    const pb_entry *entry = pending->rerun.entry;
     struct trail *trail = trail_of(verifier, entry->pool);
     struct token incarnation = trail->incarnation;
 
     if (begins_anew(&incarnation, entry))
         forget(trail);
 
-    const int status = is_selected ? check_entry(verifier, arena, trail, entry, err) : BERTH_OK;
+    const int status = pending->is_selected ? check_entry(verifier, pending, trail, err) : BERTH_OK;
     trail->sequence = entry->sequence;
     trail->generation = entry->generation;
     trail->incarnation = incarnation;
-    trail->waits_known = is_selected && status == BERTH_OK;
-    return status;
-}
-
-/* It decides nothing, and each view has its own copy of what it declares. */
-static int check_declaration(const struct verifier *verifier, struct arena *arena,
-                             const pb_entry *entry, struct berth_error *err)
-{
-    const char *digest = entry->quota_change->declaration_digest;
-    pb_snapshot *declaration;
-    struct model *model;
-
-    if (digest[0] == '\0')
-        return BERTH_OK;
-    TRY(history_load_input(verifier->history, arena, entry, digest, PB_DESCRIPTOR(snapshot),
-                           &declaration, err));
-
-    const int status = declaration_model(arena, declaration, &model, err);
-    if (status == BERTH_INVALID_ARGUMENT)
-        return error_set(err, BERTH_ABORTED, "its declaration is refused: %s", err->message);
+    trail->waits_known = pending->is_selected && status == BERTH_OK;
     return status;
 }
 
 /* An entry that is not selected is followed only as far as later ones need. */
-static int follow(struct verifier *verifier, struct arena *arena, const pb_entry *entry,
-                  bool is_selected, struct berth_error *err)
+static int follow(struct verifier *verifier, struct pending *pending, struct berth_error *err)
 {
+    const pb_entry *entry = pending->rerun.entry;
+
     if (entry->damage[0] != '\0') {
         verifier->last_unreadable = entry->sequence;
         return error_set(err, BERTH_DATA_LOSS, "%s", entry->damage);
     }
     if (entry->quota_change != NULL)
-        return is_selected ? check_declaration(verifier, arena, entry, err) : BERTH_OK;
+        return outcome_of(&pending->rerun, err);
     if (entry->pool_forgotten) {
         forget(trail_of(verifier, entry->pool));
         return BERTH_OK;
     }
     if (entry->forest == NULL)
-        return follow_pool(verifier, arena, entry, is_selected, err);
+        return follow_pool(verifier, pending, err);
 
     if (begins_anew(&verifier->forest_incarnation, entry)) {
         arena_free(&verifier->forest.arena);
         verifier->forest = (struct forest_trail){0};
     }
-    return forest_trail_follow(&verifier->forest, arena, entry, err);
+    return forest_trail_follow(&verifier->forest, &pending->rerun.arena, entry, err);
 }
 
 static int report(struct verifier *verifier, const pb_entry *entry, enum finding finding,
@@ -241,24 +219,17 @@ static int report(struct verifier *verifier, const pb_entry *entry, enum finding
 {
     struct verification *verification = verifier->verification;
 
-    if (finding == FINDING_SAME && is_in_checkpoint(verifier, entry))
-        return BERTH_OK;
     verification->totals[finding]++;
     return verification->report(verification->context, entry, finding, detail, err);
 }
 
-static int visit(void *context, const pb_entry *entry, struct berth_error *err)
+static int judge(struct verifier *verifier, struct pending *pending, struct berth_error *err)
 {
-    struct verifier *verifier = context;
-    struct arena arena = {0};
+    const pb_entry *entry = pending->rerun.entry;
     struct berth_error cause;
+    const int status = follow(verifier, pending, &cause);
 
-    const bool is_selected = selection_has_entry(verifier->selection, entry) &&
-                             selection_narrow(&arena, verifier->selection, entry) != NULL;
-    const int status = follow(verifier, &arena, entry, is_selected, &cause);
-    arena_free(&arena);
-
-    if (!is_selected)
+    if (!pending->is_selected || (status == BERTH_OK && pending->is_in_checkpoint))
         return BERTH_OK;
     if (status == BERTH_OK)
         return report(verifier, entry, FINDING_SAME, "", err);
@@ -272,15 +243,55 @@ static int visit(void *context, const pb_entry *entry, struct berth_error *err)
     return error_set(err, status, "entry %" PRIu64 ": %s", entry->sequence, cause.message);
 }
 
-static int forget_all(void *context, struct berth_error *err)
+/* In their order, until no more than so many are pending. */
+static int judge_down_to(struct verifier *verifier, size_t most, struct berth_error *err)
+{
+    while (verifier->begun - verifier->ended > most) {
+        struct pending *oldest = &verifier->ring[verifier->ended++ % verifier->ring_size];
+
+        rerun_await_end(&oldest->rerun);
+        const int status = judge(verifier, oldest, err);
+        rerun_free(&oldest->rerun);
+        TRY(status);
+    }
+    return BERTH_OK;
+}
+
+static bool is_selected(const struct selection *selection, const pb_entry *entry)
+{
+    struct arena arena = {0};
+    const bool has_any =
+        selection_has_entry(selection, entry) && selection_narrow(&arena, selection, entry) != NULL;
+
+    arena_free(&arena);
+    return has_any;
+}
+
+static int visit(void *context, const pb_entry *entry, struct berth_error *err)
 {
     struct verifier *verifier = context;
+    TRY(judge_down_to(verifier, verifier->ring_size - 1, err));
 
-    (void)err;
+    struct pending *next = &verifier->ring[verifier->begun % verifier->ring_size];
+    next->is_selected = is_selected(verifier->selection, entry);
+    next->is_in_checkpoint = entry->sequence <= verifier->history->trimmed_through;
+    TRY(rerun_begin(&next->rerun, verifier->history, entry, next->is_selected, err));
+    verifier->begun++;
+    return BERTH_OK;
+}
+
+static void forget_all(struct verifier *verifier)
+{
     VECTOR_EACH (trail, &verifier->trails)
         forget(*trail);
     arena_free(&verifier->forest.arena);
     verifier->forest = (struct forest_trail){0};
+}
+
+static int begin_anew(void *context, struct berth_error *err)
+{
+    TRY(judge_down_to(context, 0, err));
+    forget_all(context);
     return BERTH_OK;
 }
 
@@ -291,15 +302,21 @@ int history_verify(struct history *history, const struct selection *selection,
     const struct history_follower follower = {
         .pool = selection->pool,
         .last = selection->last,
-        .begin = forget_all,
+        .begin = begin_anew,
         .visit = visit,
         .context = &verifier,
     };
 
     verifier.pools.arena = &verifier.arena;
-    const int status = history_follow(history, &follower, err);
+    verifier.ring_size = (size_t)amount_min(get_nprocs() + 1, PENDING_LIMIT);
 
-    forget_all(&verifier, NULL);
+    int status = history_follow(history, &follower, err);
+    if (status == BERTH_OK)
+        status = judge_down_to(&verifier, 0, err);
+
+    for (size_t i = 0; i < verifier.ring_size; i++)
+        rerun_free(&verifier.ring[i].rerun);
+    forget_all(&verifier);
     arena_free(&verifier.arena);
     return status;
 }

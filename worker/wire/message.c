@@ -96,8 +96,9 @@ static uint64_t take_varint(struct encoding *from)
     uint64_t value = 0;
 
     for (unsigned shift = 0; from->left > 0 && shift < 64; shift += 7) {
-        const uint8_t byte = *take_bytes(from, 1).next;
+        const uint8_t byte = *from->next++;
 
+        from->left--;
         value |= (uint64_t)(byte & 0x7f) << shift;
         if (byte < 0x80)
             break;
@@ -108,11 +109,17 @@ static uint64_t take_varint(struct encoding *from)
 /* Nearly every string is, and this is much quicker than decoding it. */
 static bool is_ascii_without_nul(struct encoding string)
 {
-    for (size_t i = 0; i < string.left; i++) {
-        if (string.next[i] == '\0' || string.next[i] >= 0x80)
-            return false;
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t seen = 0; /* subtracting sets the top bit of a NUL */
+    size_t at = 0;
+
+    for (uint64_t word; at + sizeof word <= string.left; at += sizeof word) {
+        memcpy(&word, string.next + at, sizeof word);
+        seen |= word | (word - ones);
     }
-    return true;
+    for (; at < string.left; at++)
+        seen |= string.next[at] | (uint8_t)(string.next[at] - 1);
+    return (seen & ones << 7) == 0;
 }
 
 static int check_string(const ProtobufCMessageDescriptor *type, const char *field,
@@ -125,6 +132,15 @@ static int check_string(const ProtobufCMessageDescriptor *type, const char *fiel
     if (memchr(string.next, '\0', string.left) != NULL)
         return error_set(err, BERTH_INVALID_ARGUMENT, "%s.%s has a NUL", type->name, field);
     return BERTH_OK;
+}
+
+/* Our fields are numbered from 1 with hardly a gap. */
+static const ProtobufCFieldDescriptor *field_numbered(const ProtobufCMessageDescriptor *type,
+                                                      unsigned number)
+{
+    if (number - 1 < type->n_fields && type->fields[number - 1].id == number)
+        return &type->fields[number - 1];
+    return protobuf_c_message_descriptor_get_field(type, number);
 }
 
 /* protobuf-c takes any bytes for a string, and JSON and other languages do not. A NUL would cut a
@@ -146,8 +162,7 @@ static int check_strings(const ProtobufCMessageDescriptor *type, struct encoding
         }
 
         const struct encoding value = take_bytes(&message, take_varint(&message));
-        const ProtobufCFieldDescriptor *field =
-            protobuf_c_message_descriptor_get_field(type, (unsigned)(tag >> 3));
+        const ProtobufCFieldDescriptor *field = field_numbered(type, (unsigned)(tag >> 3));
         if (field != NULL && field->type == PROTOBUF_C_TYPE_MESSAGE)
             TRY(check_strings(field->descriptor, value, err));
         else if (field != NULL && field->type == PROTOBUF_C_TYPE_STRING)
