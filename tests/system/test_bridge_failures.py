@@ -145,6 +145,36 @@ def test_a_cursor_that_the_journal_does_not_have_is_told_to_all(site, service, b
     until(lambda: saved_sequence(service) == 1, "the cursor is saved")
 
 
+def test_a_cursor_that_was_trimmed_is_told_to_all(site, bus, peer):
+    site.start_redis()
+    client = site.start_broker("--keep-size=1")
+    bridge = start_bridge(site, bus)
+    bridge.await_readiness()
+    brief_worker = site.start_worker("--validity=500ms")
+    client.publish(snapshot())
+    until(lambda: saved_sequence(client) == 1, "the cursor is saved")
+    bridge.process.stop()
+
+    client.publish(snapshot(Job("missed", 1)))
+    until(lambda: client.status().history.trimmed_through == 2, "the unsent entry is trimmed")
+    brief_worker.stop()
+    site.start_worker("--validity=1h")  # so that the next entries are kept
+    kept = client.decide(snapshot(Job("a", 1)))
+    bridge = start_bridge(site, bus)
+
+    _, *notices, oldest = await_messages(peer.decisions, 4)
+    assert [notice.topic for notice in notices] == ["berth.decisions.%", "berth.decisions.lab"]
+    for notice in notices:
+        assert decode_entry(notice.body).sequence == 2
+        assert "may be lost: the cursor is too old" in decode_entry(notice.body).damage
+    assert oldest.headers["berth-id"] == id_of(kept)
+    await_metric(bridge, "gaps_total", 1)
+
+    later = client.decide(snapshot())
+    assert await_messages(peer.decisions, 5)[-1].headers["berth-id"] == id_of(later)
+    until(lambda: saved_sequence(client) == later.sequence, "the cursor is saved")
+
+
 def test_a_change_of_incarnation_is_told_to_every_pool(site, service, bus, peer):
     start_bridge(site, bus)
     before = service.decide(snapshot(Job("a", 1)))
