@@ -21,6 +21,8 @@ static int read_entry(struct service_call *call, uint64_t sequence, const pb_ent
     request->cursor = pb_cursor_at(call->arena, sequence - 1);
     request->limit = 1;
     TRY(ledger_read_journal(call->ledger, call->arena, request, page, err));
+    if (page->n_entries == 0)
+        return error_set(err, BERTH_NOT_FOUND, "Redis has just lost entry %" PRIu64, sequence);
 
     *out = page->entries[0];
     if ((*out)->damage[0] != '\0')

@@ -159,7 +159,7 @@ DOCTORED = {
     },
     "no_input_is_missed": {
         "before deciding": changed("warning", line=f"input {'a' * 64}: it is not stored"),
-        "at the commit": changed("warning", line="the snapshot is no longer stored"),
+        "at the commit": changed("warning", line="its policy is no longer stored"),
     },
     "uses_are_counted_exactly": {"a count is off": changed("counts", error="AssertionError")},
     "an_export_restores_the_journal": {

@@ -27,6 +27,12 @@ int history_peek(const struct history *history, struct arena *arena, pb_cursor *
     return history_read_page(history, arena, request, page, err);
 }
 
+int history_fail_on_change(struct berth_error *err)
+{
+    return error_set(err, BERTH_UNAVAILABLE,
+                     "Redis has restarted or failed over while it was read: try again");
+}
+
 static int get_input(struct history *history, struct arena *arena, const pb_entry *entry,
                      const char *digest, ProtobufCBinaryData *content, struct berth_error *err)
 {
@@ -63,7 +69,11 @@ int history_get_input(struct history *history, struct arena *arena, const pb_ent
         page->trimmed_through >= entry->sequence)
         return error_set(err, BERTH_OUT_OF_RANGE, "entry %" PRIu64 " has just been trimmed",
                          entry->sequence);
-    return BERTH_DATA_LOSS;
+
+    /* The entry may have come from a server that has since been replaced. */
+    TRY(history_peek(history, arena, pb_cursor_in(arena, history->incarnation.text, history->end),
+                     &page, err));
+    return page->incarnation_change != NULL ? history_fail_on_change(err) : BERTH_DATA_LOSS;
 }
 
 static int load_input(struct history *history, struct arena *arena, const pb_entry *entry,

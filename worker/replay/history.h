@@ -67,6 +67,9 @@ int history_read_page(const struct history *history, struct arena *arena,
 int history_peek(const struct history *history, struct arena *arena, pb_cursor *cursor,
                  pb_read_decisions_response **page, struct berth_error *err);
 
+/* Fails with BERTH_UNAVAILABLE: what was read so far may not be of the same journal as the rest. */
+int history_fail_on_change(struct berth_error *err);
+
 /* For a visitor: one of the inputs of its entry, in the arena. Fails with
  * BERTH_DATA_LOSS if it is missing or altered. It fails with BERTH_OUT_OF_RANGE if the entry has
  * just been trimmed: return that to the walk, which knows what to do. */

@@ -151,6 +151,8 @@ static int visit_pages(struct walk *walk, struct arena *arena, bool checkpoint, 
             return error_set(err, BERTH_UNAVAILABLE,
                              "Redis has lost the entries after %" PRIu64 " while they were read",
                              page->incarnation_change->kept_through);
+        if (page->cursor->sequence <= from) /* its end, or its trimming, has gone back */
+            return history_fail_on_change(err);
         for (size_t i = 0; i < page->n_entries && page->entries[i]->sequence <= through; i++)
             TRY(offer(walk, page->entries[i], err));
         from = page->cursor->sequence;

@@ -30,6 +30,25 @@ static int load_snapshot(struct cycle *cycle, const char *digest, pb_snapshot **
                              err);
 }
 
+/* Inputs are freed once their generation is out of date, and a failover can lose them with it. */
+static int load_inputs(struct cycle *cycle, const struct publication *read, pb_snapshot **snapshot,
+                       pb_policy **policy, struct berth_error *err)
+{
+    int status = load_snapshot(cycle, read->snapshot_digest, snapshot, err);
+
+    if (status == BERTH_OK)
+        status = ledger_load_lasting_input(cycle->ledger, cycle->arena, read->policy_digest,
+                                           PB_DESCRIPTOR(policy), policy, err);
+    if (status != BERTH_NOT_FOUND && status != BERTH_DATA_LOSS)
+        return status;
+
+    struct pool_state now;
+    TRY(ledger_read_pool(cycle->ledger, cycle->arena, cycle->pool, POOL_SUMMARY, &now, err));
+    if (now.newest.generation == read->generation && now.newest.received_ms == read->received_ms)
+        return status;
+    return error_set(err, BERTH_ABORTED, "the pool has another snapshot by now");
+}
+
 static pb_entry *entry_for(const struct cycle *cycle, const struct pool_state *state,
                            const pb_decision_set *answer)
 {
@@ -71,12 +90,10 @@ static int decide(struct cycle *cycle, const struct survey *survey, const struct
     struct arena *arena = cycle->arena;
     const struct publication *newest = &state->newest;
     const struct reports *reports = &state->reports;
-    pb_snapshot *snapshot;
-    pb_policy *policy;
+    pb_snapshot *snapshot = NULL;
+    pb_policy *policy = NULL;
 
-    TRY(load_snapshot(cycle, newest->snapshot_digest, &snapshot, err));
-    TRY(ledger_load_lasting_input(cycle->ledger, arena, newest->policy_digest,
-                                  PB_DESCRIPTOR(policy), &policy, err));
+    TRY(load_inputs(cycle, newest, &snapshot, &policy, err));
 
     const struct observation observation = {
         .snapshot = snapshot,

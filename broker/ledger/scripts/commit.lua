@@ -40,8 +40,10 @@ end
 if is_less(generation, decided_generation or '0') then
   return refuse('ABORTED', 'a newer generation has been decided')
 end
-if entry.record ~= '' and check_input(string.match(entry.inputs, '%x+'), '') then
-  return refuse('ABORTED', 'the snapshot is no longer stored')
+for digest in string.gmatch(entry.inputs, '%x+') do
+  if check_input(digest, '') then
+    return refuse('ABORTED', 'the snapshot or its policy is no longer stored')
+  end
 end
 
 local function conflict(cause)
