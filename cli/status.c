@@ -9,8 +9,7 @@
 
 enum {
     CALL_TIMEOUT_MS = 10000,
-    MIB = 1 << 20,
-    DAY_MS = 24 * 3600 * 1000,
+    HOUR_MS = 3600 * 1000,
 };
 
 static void add_members(struct table *table, pb_member *const *members, size_t count)
@@ -23,8 +22,12 @@ static void add_members(struct table *table, pb_member *const *members, size_t c
         table_cell(table, COLOUR_NONE, "%" PRIu32, member->pid);
         table_cell(table, COLOUR_NONE, "%s", member->version);
         table_cell(table, COLOUR_NONE, "%s", timestamp_format(member->started_ms).text);
-        table_cell(table, COLOUR_NONE, "%s%s%s", member->rpc_url[0] != '\0' ? member->rpc_url : "-",
-                   member->http_url[0] != '\0' ? ", " : "", member->http_url);
+        if (member->rpc_url[0] != '\0' && member->http_url[0] != '\0')
+            table_cell(table, COLOUR_NONE, "%s, %s", member->rpc_url, member->http_url);
+        else if (member->rpc_url[0] != '\0' || member->http_url[0] != '\0')
+            table_cell(table, COLOUR_NONE, "%s%s", member->rpc_url, member->http_url);
+        else
+            table_cell(table, COLOUR_NONE, "-");
     }
 }
 
@@ -60,6 +63,27 @@ static void print_awaited(struct arena *arena, const pb_get_status_response *sta
                timestamp_format(status->awaited_after_ms).text, text_string(&pools));
 }
 
+static const char *size_words(struct arena *arena, uint64_t bytes)
+{
+    static const char *const units[] = {"KiB", "MiB", "GiB", "TiB"};
+    double amount = (double)bytes / 1024;
+    size_t unit = 0;
+
+    for (; amount >= 1000 && unit + 1 < COUNT_OF(units); unit++)
+        amount /= 1024;
+    return arena_printf(arena, "%.3g %s", amount, units[unit]);
+}
+
+static const char *age_words(struct arena *arena, int64_t ms)
+{
+    const double hours = (double)ms / HOUR_MS;
+
+    if (hours >= 48)
+        return arena_printf(arena, "%.4g days", hours / 24);
+    return hours >= 2 ? arena_printf(arena, "%.3g hours", hours)
+                      : arena_printf(arena, "%.4g s", (double)ms / 1000);
+}
+
 static void print_history(struct arena *arena, const pb_history_status *history, uint64_t end)
 {
     const uint64_t kept = end - history->trimmed_through;
@@ -74,11 +98,11 @@ static void print_history(struct arena *arena, const pb_history_status *history,
     print_line(COLOUR_DIM, "%s.", text_string(&line));
 
     line = (struct text){.arena = arena};
-    text_printf(&line, "History takes %.1f MiB", (double)history->bytes / MIB);
+    text_printf(&line, "History takes %s", size_words(arena, history->bytes));
     if (history->keep_bytes > 0)
-        text_printf(&line, " of at most %.1f", (double)history->keep_bytes / MIB);
+        text_printf(&line, " of at most %s", size_words(arena, history->keep_bytes));
     if (history->keep_ms > 0)
-        text_printf(&line, ", and is kept for %.3g days", (double)history->keep_ms / DAY_MS);
+        text_printf(&line, ", and is kept for %s", age_words(arena, history->keep_ms));
     print_line(COLOUR_DIM, "%s.", text_string(&line));
 }
 

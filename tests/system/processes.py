@@ -46,6 +46,7 @@ def resident_mib(pid):
 
 
 def berth(*arguments, stdin="", expect=0, env=None):
+    """With expect=None, it may end with 0 or 1."""
     result = subprocess.run(
         [BERTH, *map(str, arguments)],
         input=stdin,
@@ -54,7 +55,9 @@ def berth(*arguments, stdin="", expect=0, env=None):
         timeout=2 * PATIENCE_S,
         env=ENVIRONMENT | (env or {}),
     )
-    assert result.returncode == expect, result.stdout + result.stderr
+    assert result.returncode in ((0, 1) if expect is None else (expect,)), (
+        result.stdout + result.stderr
+    )
     return result
 
 
