@@ -82,6 +82,9 @@ def recorded(tmp_path_factory):
         site.start_worker()
         record(client, "lab", without_times(kueue_history()), shadow=True)
         record(client, "gangs", without_times(gang_history()), policy=pod_clusters.volcano())
+        mixed = gang_history()[0]
+        mixed.dialect = "kueue"
+        client.decide(mixed, "mixed")
         yield site
 
 
@@ -209,3 +212,5 @@ def test_short_jobs_reused_names_and_changed_or_shared_quota(site, service):
 def test_mistakes_are_named(recorded):
     assert '"lab" and "gangs"' in recorded.berth("simulate", "--from-journal", expect=2).stderr
     assert "needs --from-journal" in berth("simulate", "--with=x", "jobs.csv", expect=2).stderr
+    mixed = recorded.berth("simulate", "--from-journal", "--pool=mixed", expect=2)
+    assert "no job to play: workloads of another system" in mixed.stderr

@@ -74,10 +74,11 @@ static void judge_workload(struct arena *arena, struct glimpse *glimpse)
 
 struct glimpses glimpses_of(struct arena *arena, const pb_snapshot *snapshot)
 {
-    struct glimpses glimpses = {0};
+    const size_t count = snapshot->n_workloads;
+    struct glimpses glimpses = {ARENA_ARRAY(arena, struct glimpse, count), count, count};
 
-    for (size_t i = 0; i < snapshot->n_workloads; i++)
-        VECTOR_PUSH(arena, &glimpses, (struct glimpse){snapshot->workloads[i]});
+    for (size_t i = 0; i < count; i++)
+        glimpses.items[i].workload = snapshot->workloads[i];
     for (size_t i = 0; i < snapshot->n_pods; i++) {
         const pb_pod *pod = snapshot->pods[i];
 

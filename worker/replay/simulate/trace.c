@@ -284,10 +284,20 @@ static void date_jobs(struct trace *trace)
     trace->start_ms = trace->jobs.items[0].arrival.ms;
 }
 
+static int refuse_empty(const struct trace *trace, struct berth_error *err)
+{
+    VECTOR_EACH (warning, &trace->warnings) {
+        if (words_include("NoPods OtherSchedulersWork", (*warning)->code))
+            return error_set(err, BERTH_INVALID_ARGUMENT, "the input has no job to play: %s",
+                             (*warning)->message);
+    }
+    return error_set(err, BERTH_INVALID_ARGUMENT, "the input has no job to play");
+}
+
 int trace_finish(struct trace *trace, struct berth_error *err)
 {
     if (trace->jobs.count == 0)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "the input has no job to play");
+        return refuse_empty(trace, err);
     VECTOR_EACH (shape, &trace->shapes)
         measure_shape(trace, shape);
     measure_jobs(trace);
