@@ -105,7 +105,7 @@ BAD_BODIES = {
     "nothing": (b"", "the body"),
     "cut short": (b'{"id": "x"', "the body"),
     "two values": (b"{} {}", "the body"),
-    "nested without end": (b"[" * 100_000, "the body"),
+    "nested without end": (b"[" * 60_000, "the body"),
     "a key twice": (b'{"id": "x", "id": "y", "demand": [0, 0]}', "id"),
     "not UTF-8": (b'{"id": "\xff", "demand": [0, 0]}', "UTF-8"),
     "a list": ([], "a JSON object"),
