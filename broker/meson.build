@@ -108,6 +108,7 @@ service_sources = files(
   'process/child.c',
   'process/data_folder.c',
   'process/descriptors.c',
+  'process/lines.c',
   'process/memory.c',
   'process/monitor.c',
   'process/signals.c',

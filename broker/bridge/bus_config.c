@@ -1,18 +1,17 @@
 #include "bridge/bus_config.h"
 
 #include <errno.h>
-#include <stdio.h>
+#include <unistd.h>
 
 #include "base/text.h"
 #include "base/vector.h"
+#include "process/lines.h"
 
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t"
 
 enum {
-    NAME_LIMIT = 64,
-    SETTINGS_LIMIT = 64 << 10, /* bytes */
+    NAME_LIMIT = 64
 };
 
 const char *const topic_words[TOPIC_COUNT] = {
@@ -121,45 +120,17 @@ int bus_config_read_name(struct arena *arena, const char *name, const struct bus
     return BERTH_OK;
 }
 
-static int read_text(struct arena *arena, const char *path, char **out, struct berth_error *err)
-{
-    char *text = arena_alloc(arena, SETTINGS_LIMIT + 2, 1);
-    FILE *stream = fopen(path, "re");
-    if (stream == NULL) /* what names no file may be a secret itself, so it is not repeated */
-        return error_set(err, BERTH_INVALID_ARGUMENT, "cannot open the file: %s", strerror(errno));
-
-    const size_t size = fread(text, 1, SETTINGS_LIMIT + 1, stream);
-    const int failure = ferror(stream) ? errno : 0;
-    fclose(stream);
-    if (failure != 0)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: %s", path, strerror(failure));
-    if (size > SETTINGS_LIMIT || strlen(text) != size)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s is not UTF-8 text of at most %d KiB",
-                         path, SETTINGS_LIMIT >> 10);
-    *out = text + (text_starts_with(text, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
-    return BERTH_OK;
-}
-
-/* A line ends with LF, CRLF or CR. After the last, *rest is NULL. */
-static char *take_line(char **rest)
-{
-    const bool ends_with_both = text_starts_with(*rest + strcspn(*rest, "\r\n"), "\r\n");
-    char *line = strsep(rest, "\r\n");
-
-    if (ends_with_both)
-        (*rest)++;
-    return line;
-}
-
 int bus_config_read_settings(struct arena *arena, const char *path, struct bus_config *config,
                              struct berth_error *err)
 {
     VECTOR(struct bus_pair) settings = {0};
-    char *rest;
+    struct lines lines;
 
-    TRY(read_text(arena, path, &rest, err));
-    for (int number = 1; rest != NULL; number++) {
-        char *value = trim(take_line(&rest));
+    if (access(path, R_OK) != 0) /* what names no file may be a secret, so it is not repeated */
+        return error_set(err, BERTH_INVALID_ARGUMENT, "cannot open the file: %s", strerror(errno));
+    TRY(lines_read(arena, path, &lines, err));
+    for (char *line; (line = lines_take(&lines)) != NULL;) {
+        char *value = trim(line);
         if (value[0] == '\0' || value[0] == '#')
             continue;
 
@@ -168,8 +139,8 @@ int bus_config_read_settings(struct arena *arena, const char *path, struct bus_c
         const bool has_name = name[0] != '\0' && name[strspn(name, NAME_CHARACTERS ".")] == '\0';
         const bool has_value = value != NULL && value[strspn(value, "=")] != '\0';
         if (!has_name || !has_value)
-            return error_set(err, BERTH_INVALID_ARGUMENT, "%s:%d: expected NAME=VALUE", path,
-                             number);
+            return error_set(err, BERTH_INVALID_ARGUMENT, "%s:%zu: expected NAME=VALUE", path,
+                             lines.number);
         VECTOR_PUSH(arena, &settings, (struct bus_pair){name, trim(value)});
     }
     config->settings = settings.items;

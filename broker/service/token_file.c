@@ -4,14 +4,12 @@
 #include <strings.h>
 
 #include "base/text.h"
-#include "document/source.h"
 #include "ledger/pools.h"
+#include "process/lines.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define SEPARATORS " \t,"
 
 enum {
-    FILE_LIMIT_MIB = 1,
     SHORTEST_TOKEN = 16,
     LONGEST_TOKEN = 512,
 };
@@ -33,13 +31,6 @@ struct fields {
     VECTOR_OF(const char *);
 };
 
-/* Goes through a text, which it cuts up. */
-struct lines {
-    struct arena *arena;
-    char *rest;
-    size_t number; /* of the last line that was taken */
-};
-
 const char *access_role_name(enum access_role role)
 {
     return role_names[role];
@@ -49,18 +40,6 @@ struct digest token_digest(const char *token)
 {
     /* One byte more than any token has is enough to match none. */
     return digest_of((ProtobufCBinaryData){strnlen(token, LONGEST_TOKEN + 1), (uint8_t *)token});
-}
-
-static char *take_line(struct lines *lines)
-{
-    char *line = lines->rest;
-    char *end = line + strcspn(line, "\r\n");
-
-    lines->rest = end + (text_starts_with(end, "\r\n") ? 2 : *end != '\0');
-    lines->number++;
-    *end = '\0';
-    /* Files that were joined have a mark on a later line too. */
-    return text_starts_with(line, BYTE_ORDER_MARK) ? line + strlen(BYTE_ORDER_MARK) : line;
 }
 
 static int split_fields(struct arena *arena, const char *at, struct fields *out,
@@ -80,11 +59,12 @@ static int split_fields(struct arena *arena, const char *at, struct fields *out,
 }
 
 /* Of the next line that has any; none at the end of the text. */
-static int take_fields(struct lines *lines, struct fields *out, struct berth_error *err)
+static int take_fields(struct arena *arena, struct lines *lines, struct fields *out,
+                       struct berth_error *err)
 {
     *out = (struct fields){0};
-    while (out->count == 0 && *lines->rest != '\0')
-        TRY(split_fields(lines->arena, take_line(lines), out, err));
+    for (const char *line; out->count == 0 && (line = lines_take(lines)) != NULL;)
+        TRY(split_fields(arena, line, out, err));
     return BERTH_OK;
 }
 
@@ -161,45 +141,35 @@ static int read_permit(struct arena *arena, const struct fields *fields, struct 
     return read_pools(arena, fields, permit, err);
 }
 
-static int read_permits(struct lines *lines, struct permits *permits, struct berth_error *err)
+static int read_permits(struct arena *arena, struct lines *lines, struct permits *permits,
+                        struct berth_error *err)
 {
     for (;;) {
         struct fields fields;
-        TRY(take_fields(lines, &fields, err));
+        TRY(take_fields(arena, lines, &fields, err));
         if (fields.count == 0)
             return BERTH_OK;
 
         struct permit permit = {.line = lines->number};
-        TRY(read_permit(lines->arena, &fields, &permit, err));
+        TRY(read_permit(arena, &fields, &permit, err));
         VECTOR_EACH (earlier, permits) {
             if (text_equal(earlier->digest.text, permit.digest.text))
                 return error_set(err, BERTH_INVALID_ARGUMENT, "line %zu has the same token",
                                  earlier->line);
         }
-        VECTOR_PUSH(lines->arena, permits, permit);
+        VECTOR_PUSH(arena, permits, permit);
     }
-}
-
-static int read_text(struct arena *arena, const char *path, char **out, struct berth_error *err)
-{
-    struct text text = {.arena = arena};
-
-    TRY(source_read_file(path, FILE_LIMIT_MIB, &text, err));
-    *out = text_string(&text);
-    if (strlen(*out) != text.length)
-        return error_set(err, BERTH_INVALID_ARGUMENT, "%s: is not text: it has a zero byte", path);
-    return BERTH_OK;
 }
 
 int token_file_read(struct arena *arena, const char *path, struct permits *out,
                     struct berth_error *err)
 {
-    struct lines lines = {arena};
+    struct lines lines;
 
     *out = (struct permits){0};
-    TRY(read_text(arena, path, &lines.rest, err));
+    TRY(lines_read(arena, path, &lines, err));
 
-    const int status = read_permits(&lines, out, err);
+    const int status = read_permits(arena, &lines, out, err);
     if (status != BERTH_OK)
         error_prefix(err, "%s:%zu", path, lines.number);
     else if (out->count == 0) /* as a file is while it is being written */
@@ -210,12 +180,12 @@ int token_file_read(struct arena *arena, const char *path, struct permits *out,
 int token_parse_one(struct arena *arena, const char *text, const char **out,
                     struct berth_error *err)
 {
-    struct lines lines = {arena, arena_strdup(arena, text)};
+    struct lines lines = {arena_strdup(arena, text)};
     struct fields first;
     struct fields more;
 
-    TRY(take_fields(&lines, &first, err));
-    TRY(take_fields(&lines, &more, err));
+    TRY(take_fields(arena, &lines, &first, err));
+    TRY(take_fields(arena, &lines, &more, err));
     if (first.count != 1 || more.count != 0)
         return error_set(err, BERTH_INVALID_ARGUMENT, "it must hold one token and nothing else");
     *out = first.items[0];
@@ -225,8 +195,8 @@ int token_parse_one(struct arena *arena, const char *text, const char **out,
 int token_file_read_one(struct arena *arena, const char *path, const char **out,
                         struct berth_error *err)
 {
-    char *text;
+    struct lines lines;
 
-    TRY(read_text(arena, path, &text, err));
-    return token_parse_one(arena, text, out, err);
+    TRY(lines_read(arena, path, &lines, err));
+    return token_parse_one(arena, lines.rest, out, err);
 }

@@ -8,6 +8,8 @@
 
 #include "base/arena.h"
 
+#define UTF8_MARK "\xEF\xBB\xBF" /* the byte-order mark that some editors write */
+
 /* Ready for use as `(struct text){.arena = arena}`. */
 struct text {
     struct arena *arena;

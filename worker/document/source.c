@@ -6,8 +6,6 @@
 
 #include "document/limits.h"
 
-#define UTF8_MARK "\xEF\xBB\xBF"
-
 static int check_size(const struct source *source, uint64_t size, struct berth_error *err)
 {
     if (size > MIB(LIMIT_FILE_MIB))
