@@ -1,10 +1,12 @@
 #include "bridge/inbound.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <strings.h>
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "bridge/bus_config.h"
 #include "bridge/meters.h"
 #include "bridge/outlet.h"
@@ -13,7 +15,6 @@
 #include "wire/json.h"
 
 #define MEMORY_LIMIT (1024 * MIB) /* for one message, decoded */
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 enum {
     CALL_TIMEOUT_MS = 60000,
@@ -87,25 +88,36 @@ static int call_broker(struct inbound *inbound, const ProtobufCMessage *request,
     }
 }
 
+static bool starts_as_json(ProtobufCBinaryData body)
+{
+    const size_t mark_size = strlen(UTF8_MARK);
+    const bool has_mark = body.len >= mark_size && memcmp(body.data, UTF8_MARK, mark_size) == 0;
+    size_t at = has_mark ? mark_size : 0;
+
+    while (at < body.len && isspace(body.data[at]))
+        at++;
+    return at < body.len && body.data[at] == '{';
+}
+
 /* An encoded message can start as JSON does, with a newline and a brace, so both are tried. */
 static int decode(struct inbound *inbound, ProtobufCMessage **request, struct berth_error *err)
 {
     const ProtobufCMessageDescriptor *type = type_on(inbound->message->topic);
-    const char *text = (const char *)inbound->body.data;
-    const size_t size = inbound->body.len;
-    const size_t mark_size = strlen(BYTE_ORDER_MARK);
-    size_t start =
-        size >= mark_size && memcmp(text, BYTE_ORDER_MARK, mark_size) == 0 ? mark_size : 0;
+    const ProtobufCBinaryData body = inbound->body;
+    const char *text = (const char *)body.data;
 
-    while (start < size && text[start] != '\0' && strchr(" \t\r\n", text[start]) != NULL)
-        start++;
-    if (start == size || text[start] != '{')
-        return pb_unpack(&inbound->arena, type, text, size, request, err);
+    if (!starts_as_json(body)) {
+        const int status = pb_unpack(&inbound->arena, type, text, body.len, request, err);
 
-    const int status =
-        pb_read_json(&inbound->arena, type, text + start, size - start, request, err);
+        /* As when a manifest is sent as it is. */
+        if (status != BERTH_OK && utf8_valid_prefix(text, body.len) == body.len)
+            error_prefix(err, "a body is a request in JSON or protobuf, and not other text");
+        return status;
+    }
+
+    const int status = pb_read_json(&inbound->arena, type, text, body.len, request, err);
     if (status != BERTH_OK &&
-        pb_unpack(&inbound->arena, type, text, size, request, NULL) == BERTH_OK)
+        pb_unpack(&inbound->arena, type, text, body.len, request, NULL) == BERTH_OK)
         return BERTH_OK;
     return status;
 }

@@ -203,7 +203,9 @@ class BridgeSuite:
         part = {"berth-id": "lonely", "berth-part": "2/3"}
         cases = [
             (b"\xff\xfe no protobuf", {}, "PublishSnapshotRequest"),
+            (b'\xef\xbb\xbf\r\n {"pol": "lab"}', {}, 'no field "pol"'),
             (b'{"pool": "lab",', {}, "JSON"),
+            (b"apiVersion: v1\nkind: Pod\n", {}, "not other text"),
             (encode(pb.PublishSnapshotRequest(pool="lab", snapshot=snapshot())), {}, "taken_at_ms"),
             (b"the middle", part, "part 2 came without part 1"),
             (b"unnumbered", part | {"berth-part": "last"}, "NUMBER/COUNT"),
