@@ -1,5 +1,6 @@
 /* The methods that take a snapshot: Schedule and PublishSnapshot. */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/timestamp.h"
@@ -52,6 +53,10 @@ static int check_publish_request(const pb_publish_snapshot_request *request,
     return BERTH_OK;
 }
 
+enum {
+    DAY_S = 24 * 60 * 60
+};
+
 static int check_clock(const struct publication *publication, int64_t now_ms,
                        struct berth_error *err)
 {
@@ -61,6 +66,10 @@ static int check_clock(const struct publication *publication, int64_t now_ms,
                          ", and the margin is %" PRId64 " ms",
                          publication->taken_at_ms - now_ms, timestamp_format(now_ms).text,
                          publication->skew_ms);
+    /* Taken as a time in 1970, it would be decided, and no hold of its pool would ever expire. */
+    if (llabs(publication->taken_at_ms - now_ms / 1000) < DAY_S)
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "taken_at_ms is the time in seconds, and must be in milliseconds");
     return BERTH_OK;
 }
 

@@ -111,6 +111,7 @@ BAD = contract.INVALID_ARGUMENT
         ("PublishSnapshot", PUBLISH | {"policy": pb.Policy(profile="nope")}, BAD, "nope"),
         ("PublishSnapshot", PUBLISH | {"taken_at_ms": 0}, BAD, "taken_at_ms"),
         ("PublishSnapshot", PUBLISH | {"taken_at_ms": 2**63 - 1}, BAD, "future"),
+        ("PublishSnapshot", PUBLISH | {"taken_at_ms": now_ms() // 1000}, BAD, "in seconds"),
         ("PublishSnapshot", PUBLISH | {"generation": 2**63}, BAD, "generation"),
         ("PublishSnapshot", PUBLISH | {"idempotency_key": "k" * 257}, BAD, "256"),
         ("Schedule", {}, BAD, "no snapshot"),
