@@ -44,7 +44,11 @@ static int admit(void *gateway, const struct http_request *request, size_t *body
                            route->method);
     }
     *body_limit = route->body_limit;
-    return route->admit != NULL ? route->admit(&passage, refusal, err) : BERTH_OK;
+
+    const int status = route->admit != NULL ? route->admit(&passage, refusal, err) : BERTH_OK;
+    if (status == BERTH_UNAUTHENTICATED && passage.token[0] == '\0')
+        return error_set(err, status, "this needs a token, as Authorization: Bearer TOKEN");
+    return status;
 }
 
 static int answer(void *gateway, const struct http_request *request, struct http_response *out,

@@ -145,7 +145,9 @@ def test_mcads_routes_take_their_role_and_no_less(guarded, method, path, body, r
 )
 def test_only_a_bearers_token_counts(guarded, authorization, status):
     header = authorization.format(TOKENS["read"])
-    assert guarded.rest.another().call("GET", "/json", Authorization=header)[0] == status
+    answered, body = guarded.rest.another().call("GET", "/json", Authorization=header)
+    assert answered == status
+    assert status == 200 or "Authorization: Bearer TOKEN" in body["message"]
 
 
 @pytest.mark.parametrize(
