@@ -12,6 +12,8 @@ from scrapes import Scrape, promtool
 from shared_clusters import LOWER_PRIORITY, Node, Work, declaration, declare, state
 
 OWN = declaration(Node("own", 10, settings={"preempt_within_queue": LOWER_PRIORITY}))
+BROKER_THREADS = 4
+IMPATIENT = {"Content-Type": "application/json", "Connect-Timeout-Ms": "1"}
 
 
 def start_worker(site, *flags):
@@ -93,6 +95,37 @@ def test_a_poll_past_the_limit_counts_as_a_refusal(site, front):
     with pytest.raises(Refused, match="already waiting"):
         site.connect().call("ReadDecisions", wait_ms=30000)
     assert Scrape(front).value("broker_refusals_total", reason="long_polls") == 1
+
+
+def test_a_call_that_times_out_in_the_queue_counts_as_a_refusal(site):
+    site.start_redis()
+    digest = "0" * 64
+    relay = Relay(site, marker=digest.encode())
+    relay.commits_may_pass.clear()
+    front = start_http_broker(site, redis_url=relay.url)
+    for _ in range(BROKER_THREADS):
+        site.connect().send("GetInput", digest=digest)
+    until(lambda: relay.commits == BROKER_THREADS, "every thread waits for Redis")
+
+    # By the second's deadline, the first's is well past.
+    for _ in range(2):
+        assert front.call("POST", "/berth.v1.Scheduler/GetQuota", **IMPATIENT)[0] == 504
+    relay.commits_may_pass.set()
+    until(lambda: Scrape(front).value("broker_refusals_total", reason="expired"), "it is counted")
+
+
+def test_a_call_past_the_limit_on_queued_bytes_counts_as_a_refusal(site, front):
+    unknown_field = b"\xfa\x7f\x80\x80\x80\x1e" + bytes(60 << 20)  # number 2047, and its length
+    poll = pb.ReadDecisionsRequest(wait_ms=30000).SerializeToString() + unknown_field
+    call = pb.Call(method="ReadDecisions", request=poll).SerializeToString()
+    for _ in range(4):
+        site.connect().send_bytes(call)
+    await_value(front, "broker_long_polls", 4)
+
+    client = site.connect()
+    client.send_bytes(call)
+    assert "too many requests waiting" in client.receive_reply().message
+    assert Scrape(front).value("broker_refusals_total", reason="backlog") == 1
 
 
 def test_a_commit_whose_shared_quota_has_changed_counts_as_a_conflict(site, front):
@@ -240,7 +273,9 @@ def test_up_gives_workers_listeners_that_status_and_discovery_list(site):
     urls = {member.http_url: "broker" for member in status.brokers}
     urls |= {member.http_url: "worker" for member in status.workers}
     assert len(urls) == 3
-    assert all(url in site.berth("status").stdout for url in urls)
+    table = site.berth("status").stdout
+    assert all(url in table for url in urls)
+    assert "-," not in table
 
     listeners = {url: Rest(site, up, url) for url in urls}
     for url, role in urls.items():
