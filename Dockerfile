@@ -2,6 +2,7 @@ FROM debian:12-slim AS build
 WORKDIR /src
 # First and alone, so that a change to the sources does not install the packages again.
 COPY scripts/install-packages scripts/
+COPY packaging/debian/control packaging/debian/
 RUN scripts/install-packages build
 COPY . .
 # A bus whose library is missing fails the build, instead of being left out.
