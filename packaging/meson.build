@@ -20,5 +20,9 @@ install_data('../deploy/alerts.yml', '../deploy/dashboard.json', install_dir: sh
 
 install_data('../README.md', install_dir: manual)
 install_subdir('../docs', install_dir: manual)
+# For the manual's links, which are relative to the top of the sources.
+foreach folder : ['examples', 'proto']
+  install_symlink(folder, install_dir: manual, pointing_to: '../../berth' / folder)
+endforeach
 
 subdir('systemd')
