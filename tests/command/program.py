@@ -40,6 +40,15 @@ class Program:
         assert result.returncode == status, result.stderr
         return result
 
+    def assert_same_both_ways(self, profile, clusters, config=""):
+        """The fast paths decide as their plain references do. clusters is {seed: objects}."""
+        names = [self.write(f"seed-{seed}.json", objects) for seed, objects in clusters.items()]
+        tool = self.path.parent / "tests" / "tools" / "both-ways"
+        result = subprocess.run(
+            [tool, profile, config, *names], cwd=self.folder, capture_output=True, text=True
+        )
+        assert (result.returncode, result.stdout) == (0, ""), result.stderr
+
     def commands(self):
         """The names that --help lists."""
         return re.findall(r"^  (\w+(?: \w+)?)  ", self.run("--help").stdout, re.MULTILINE)

@@ -17,6 +17,10 @@ struct engine_input {
     const pb_policy *policy;     /* NULL: the snapshot's dialect picks the profile */
     const pb_ledger_view *view;  /* NULL: no holds, and no shared quota */
     int64_t now_ms;
+
+    /* For tests: wherever there is a fast path, take the plain reference that it must agree with.
+     */
+    bool skips_shortcuts;
 };
 
 /* It lives in the arena, and points into the input too. Messages may be shared between decisions,

@@ -68,7 +68,8 @@ static int prepare(struct run *run, struct arena *arena, const struct engine_inp
     const struct arena empty = {.parent = arena, .limit = arena->limit};
 
     *run = (struct run){
-        .session = {arena, &run->scratch, &run->outer_scratch, &run->frame},
+        .session = {arena, &run->scratch, &run->outer_scratch, &run->frame,
+                    .skips_shortcuts = input->skips_shortcuts},
         .scratch = empty,
         .outer_scratch = empty,
     };

@@ -83,6 +83,8 @@ struct session {
     struct workload_list preemptors; /* pending, with room promised by the ledger; in order */
     VECTOR(pb_target *) evictions;   /* for claims */
     struct watch watch;
+
+    bool skips_shortcuts; /* see engine_input */
 };
 
 /* A mark of both scratch arenas, for work that may use either. */
