@@ -2,6 +2,7 @@
 
 import pytest
 from contract import FAILED_PRECONDITION, INVALID_ARGUMENT, RESOURCE_EXHAUSTED, Refused, pb
+from credentials import TOKENS
 from processes import key
 
 MIB = 1 << 20
@@ -41,6 +42,18 @@ def test_a_thousand_cursors_are_kept_and_can_still_move(client):
 
     client.call("KeepCursor", name="%s 0", cursor=cursor)
     assert client.call("KeepCursor", name="%s 0").cursor == cursor
+
+
+def test_a_cursor_outlives_its_token_if_the_name_is_kept(site):
+    old, new, other = TOKENS["publish"], TOKENS["admin"], TOKENS["stranger"]
+    path = site.folder / "tokens"
+    path.write_text(f"bridge publish {old} *\nbridge publish {new} *\nother publish {other} *\n")
+    site.start_redis()
+    site.start_broker(f"--tokens={path}")
+    site.connect(token=old).call("KeepCursor", name="place", cursor=pb.Cursor(sequence=7))
+
+    assert site.connect(token=new).call("KeepCursor", name="place").cursor.sequence == 7
+    assert not site.connect(token=other).call("KeepCursor", name="place").HasField("cursor")
 
 
 def test_repeated_parts_change_nothing(client):
