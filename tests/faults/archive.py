@@ -1,5 +1,6 @@
 """The journal as it would be with no trimming, put together from exports that overlap."""
 
+import functools
 import re
 import struct
 import subprocess
@@ -29,22 +30,31 @@ def verify(*source):
     return int(re.match(r"\d+", output)[0]), ""
 
 
-def records_in(path):
+def blobs_in(path):
     with path.open("rb") as file:
         file.readline()
         while length := file.read(4):
-            blob = file.read(struct.unpack("<I", length)[0])
+            yield file.read(struct.unpack("<I", length)[0])
             file.read(8)  # the checksum
-            yield pb.ExportRecord.FromString(through_zstd(zstd.ZSTD_decompress, blob))
+
+
+def record_in(blob):
+    return pb.ExportRecord.FromString(through_zstd(zstd.ZSTD_decompress, blob))
+
+
+@functools.lru_cache(maxsize=2000)  # most records of an export were in the one before
+def entry_in(blob):
+    """As a consumer gets it."""
+    entry = record_in(blob).entry
+    entry.ClearField("view")
+    return summary_of(entry)
 
 
 def journal_of(path):
-    """Without the checkpoint, and as a consumer gets it."""
-    first, *middle, _ = records_in(path)
-    entries = [each.entry for each in middle if each.entry.sequence > first.head.trimmed_through]
-    for entry in entries:
-        entry.ClearField("view")
-    return [summary_of(entry) for entry in entries]
+    """Without the checkpoint."""
+    head, *entries, _ = blobs_in(path)
+    trimmed_through = record_in(head).head.trimmed_through
+    return [entry for entry in map(entry_in, entries) if entry.sequence > trimmed_through]
 
 
 class Archive:
