@@ -1,7 +1,20 @@
-"""A cluster for the volcano profile: gangs of many shapes, which all fit. It never varies."""
+"""Times the profile `volcano` on gangs of many shapes, which all fit. The cluster never varies."""
 
 import random
 
+from fleet_check import Cluster
+from measuring import (
+    MEMORY_LIMIT_MB,
+    deciding,
+    milliseconds,
+    peak_mb,
+    print_head,
+    print_row,
+    run_part,
+)
+
+NODES, PODS = 1000, 10_000
+LEAST_PODS_PER_SECOND = 50_000
 SHAPE_COUNT = 50
 ZONES = ["a", "b", "c", "d"]
 GPU = "nvidia.com/gpu"
@@ -73,3 +86,26 @@ def cluster(node_count, pod_count, queue_count=10):
         yield from gang(index, size, index % SHAPE_COUNT, f"queue-{dice.randrange(queue_count)}")
         pod_count -= size
         index += 1
+
+
+def main(bench):
+    check = Cluster()
+    measured = bench.measure(
+        bench.save_list("gangs", check.noting(cluster(NODES, PODS))), "volcano"
+    )
+    rate = PODS / deciding(measured)
+    print_head("Nodes", "Pods placed", "Deciding", "Pods a second", "Peak memory")
+    print_row(
+        f"{NODES:,}",
+        f"{PODS:,}",
+        milliseconds(measured["decideSeconds"]),
+        f"{round(rate, -3):,.0f}",
+        f"{peak_mb(measured):.0f} MB",
+    )
+    bench.expect_no_fault(check.faults(bench.last_decisions()), "gangs")
+    bench.expect(rate >= LEAST_PODS_PER_SECOND, f"gangs: only {rate:.0f} pods a second")
+    bench.expect(peak_mb(measured) <= MEMORY_LIMIT_MB, f"gangs: over {MEMORY_LIMIT_MB} MB")
+
+
+if __name__ == "__main__":
+    run_part(main)

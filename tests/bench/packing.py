@@ -13,7 +13,7 @@ from pathlib import Path
 import packing_rivals as rivals
 import packing_traces as traces
 from gangs import CREATED, GPU
-from run import MEMORY_LIMIT_MB, Bench, milliseconds
+from measuring import MEMORY_LIMIT_MB, Bench, milliseconds
 
 FIRST_SEED = 42
 MOST_SECONDS = 0.5

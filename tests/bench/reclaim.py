@@ -1,8 +1,20 @@
-"""A cluster for the kai profile: full of one-GPU jobs, half of which one gang reclaims."""
+"""Times the profile `kai` on nodes full of one-GPU jobs, half of which one gang reclaims."""
 
 import random
 from datetime import UTC, datetime, timedelta
 
+from measuring import (
+    MEMORY_LIMIT_MB,
+    deciding,
+    milliseconds,
+    peak_mb,
+    print_head,
+    print_row,
+    run_part,
+)
+
+NODES = 500
+MOST_SECONDS = 0.1
 GPU = "nvidia.com/gpu"
 GPUS_PER_NODE = 8
 START = datetime(2026, 1, 1, tzinfo=UTC)
@@ -70,3 +82,26 @@ def cluster(node_count, gpus_per_pod, scattered):
     yield from job(
         "gang", "owner", gpu_count, gpus_per_pod, [None] * (gpu_count // 2 // gpus_per_pod)
     )
+
+
+def main(bench):
+    half = NODES * GPUS_PER_NODE // 2
+    print_head("Gang", "Small jobs were placed", "Victims", "Deciding", "Peak memory")
+    for gpus_per_pod, scattered in [(8, False), (8, True), (1, True)]:
+        path = bench.save_list("reclaim", cluster(NODES, gpus_per_pod, scattered))
+        measured = bench.measure(path, "kai")
+        answer = bench.last_answer()
+        print_row(
+            f"{half // gpus_per_pod:,} pods of {gpus_per_pod} GPU",
+            "at random" if scattered else "node by node",
+            f"{answer[2]:,}",
+            milliseconds(measured["decideSeconds"]),
+            f"{peak_mb(measured):.0f} MB",
+        )
+        bench.expect(answer == (0, 1, half), f"reclaim: expected {half} victims")
+        bench.expect(deciding(measured) <= MOST_SECONDS, f"reclaim: over {MOST_SECONDS} s")
+        bench.expect(peak_mb(measured) <= MEMORY_LIMIT_MB, f"reclaim: over {MEMORY_LIMIT_MB} MB")
+
+
+if __name__ == "__main__":
+    run_part(main)

@@ -60,9 +60,9 @@ class ApiServer:
         self.url = f"https://127.0.0.1:{self.port}"
         self.ca_file = self.folder / "apiserver.crt"
 
-        token = secrets.token_hex()
-        self.admin = self.write_kubeconfig("admin", token)
-        self.process = self.start_server(self.start_etcd(), token)
+        self.admin_token = secrets.token_hex()
+        self.admin = self.write_kubeconfig("admin", self.admin_token)
+        self.process = self.start_server(self.start_etcd(), self.admin_token)
 
         def is_ready():
             assert self.process.popen.poll() is None, self.process.log()
