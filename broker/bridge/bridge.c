@@ -63,6 +63,7 @@ int bridge_run(const struct bridge_settings *settings, struct berth_error *err)
     struct gateway gateway;
 
     memory_return_promptly();
+    arena_reuse_huge_blocks();
     station_init(&station, settings);
     log_info("bridge", "%s, on %s://%s", settings->bus.name, settings->bus.scheme,
              settings->bus.address);

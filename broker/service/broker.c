@@ -213,6 +213,7 @@ int broker_run(const struct broker_settings *settings, void (*listening)(const c
 
     signals_hold();
     memory_return_promptly();
+    arena_reuse_huge_blocks();
     descriptors_allow_most();
     broker.self = member_for_self(&broker.arena, PB_ENUM(ROLE, BROKER));
     broker.service.broker_id = broker.self->id;

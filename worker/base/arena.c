@@ -2,6 +2,7 @@
 
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -26,6 +27,7 @@ enum {
     ALIGNMENT = alignof(max_align_t),
     SMALLEST_BLOCK = 16 * 1024,
     HUGE_PAGE = 2 * 1024 * 1024,
+    SHELF_PLACES = 6,
 };
 
 enum escape_cause {
@@ -40,12 +42,47 @@ struct arena_block {
     alignas(max_align_t) char bytes[];
 };
 
+/* Freed blocks of one huge page, for any thread's next arena. The system would clear new ones. */
+static _Atomic(struct arena_block *) shelf[SHELF_PLACES];
+static bool uses_shelf;
+
+void arena_reuse_huge_blocks(void)
+{
+    uses_shelf = true;
+}
+
+static bool shelve(struct arena_block *block)
+{
+    if (!uses_shelf || sizeof *block + block->size != HUGE_PAGE)
+        return false;
+
+    ASAN_POISON_MEMORY_REGION(block->bytes, block->size);
+    for (size_t i = 0; i < SHELF_PLACES; i++) {
+        struct arena_block *vacant = NULL;
+
+        if (atomic_compare_exchange_strong(&shelf[i], &vacant, block))
+            return true;
+    }
+    return false;
+}
+
+/* NULL if the shelf is empty. */
+static struct arena_block *unshelve(void)
+{
+    struct arena_block *block = NULL;
+
+    for (size_t i = 0; i < SHELF_PLACES && block == NULL; i++)
+        block = atomic_exchange(&shelf[i], NULL);
+    return block;
+}
+
 static void release_block(struct arena *arena, struct arena_block *block)
 {
     if (block == NULL)
         return;
     arena->held -= block->size;
-    free(block);
+    if (!shelve(block))
+        free(block);
 }
 
 void arena_free(struct arena *arena)
@@ -80,6 +117,8 @@ static struct arena_block *new_block(size_t size)
 
     if (whole < HUGE_PAGE)
         return malloc(whole);
+    if (whole == HUGE_PAGE && (memory = unshelve()) != NULL)
+        return memory;
     if (posix_memalign(&memory, HUGE_PAGE, whole) != 0)
         return NULL;
     madvise(memory, whole, MADV_HUGEPAGE); /* only advice: it may fail */

@@ -32,6 +32,10 @@ struct arena_mark {
 /* Frees all that the arena holds, and leaves it ready for use. */
 void arena_free(struct arena *arena);
 
+/* From now on the process keeps up to 12 MiB of what arenas free, for other arenas. For a server to
+ * call before it starts threads. */
+void arena_reuse_huge_blocks(void);
+
 /* Zeroed, and aligned for any type. */
 void *arena_alloc(struct arena *arena, size_t count, size_t size) __attribute__((returns_nonnull));
 #define ARENA_NEW(arena, type) ((type *)arena_alloc((arena), 1, sizeof(type)))
