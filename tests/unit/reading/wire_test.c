@@ -263,3 +263,25 @@ Test(wire, decoding_stops_at_the_limit_of_the_arena)
                  BERTH_RESOURCE_EXHAUSTED);
     arena_free(&small);
 }
+
+Test(wire, a_bad_byte_is_found_at_every_place_in_a_long_string)
+{
+    /* A Flavor whose name has two words of 8 bytes, and 3 bytes more. */
+    char flavor[] = "\x0a\x13"
+                    "\x01\x7f"
+                    "cdefghijklmnopqrs";
+    const ProtobufCBinaryData bytes = {sizeof flavor - 1, (uint8_t *)flavor};
+    const char bad_bytes[] = {'\0', '\x80', '\xff'};
+
+    cr_assert_eq(pb_check_strings(PB_DESCRIPTOR(flavor), bytes, NULL), BERTH_OK);
+    for (size_t place = 2; place < bytes.len; place++) {
+        const char good = flavor[place];
+
+        for (size_t i = 0; i < sizeof bad_bytes; i++) {
+            flavor[place] = bad_bytes[i];
+            cr_assert_eq(pb_check_strings(PB_DESCRIPTOR(flavor), bytes, NULL),
+                         BERTH_INVALID_ARGUMENT, "byte %zu", place);
+        }
+        flavor[place] = good;
+    }
+}
