@@ -160,6 +160,21 @@ int mqtt_link_prepare(struct mqtt_link *link, const struct bus_config *config, c
     return settings->uses_tls ? set_tls(link, err) : BERTH_OK;
 }
 
+/* Returns a result of libmosquitto, once TCP has connected. The form that does not block takes no
+ * properties, and tries only the first address of a name. */
+static int dial(struct mqtt_link *link, const mosquitto_property *properties)
+{
+    /* The library sets up its globals for TLS during the first connection, with no lock. */
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    const struct mqtt_settings *settings = &link->settings;
+
+    pthread_mutex_lock(&lock);
+    const int result = mosquitto_connect_bind_v5(link->client, settings->host, settings->port,
+                                                 (int)settings->keepalive_s, NULL, properties);
+    pthread_mutex_unlock(&lock);
+    return result;
+}
+
 int mqtt_link_connect(struct mqtt_link *link, struct berth_error *err)
 {
     const struct mqtt_settings *settings = &link->settings;
@@ -169,11 +184,8 @@ int mqtt_link_connect(struct mqtt_link *link, struct berth_error *err)
     if (link->has_session)
         result = mosquitto_property_add_int32(&properties, MQTT_PROP_SESSION_EXPIRY_INTERVAL,
                                               settings->session_expiry_s);
-    /* This blocks until TCP has connected. The form that does not takes no properties, and tries
-     * only the first address of a name. */
     if (result == MOSQ_ERR_SUCCESS)
-        result = mosquitto_connect_bind_v5(link->client, settings->host, settings->port,
-                                           (int)settings->keepalive_s, NULL, properties);
+        result = dial(link, properties);
     if (result != MOSQ_ERR_SUCCESS)
         mqtt_link_fail(link, "cannot connect to the MQTT server at %s: %s", link->config->address,
                        mqtt_link_explain(link, result));
