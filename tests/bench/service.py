@@ -5,7 +5,6 @@ It exits with 1 if a target is missed.
 
 import os
 import random
-import re
 import statistics
 import subprocess
 import sys
@@ -18,7 +17,7 @@ os.environ["BERTH"] = sys.argv[1]
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "system"))
 
 from contract import now_ms, pb
-from processes import Site, key, until
+from processes import Site, key, resident_mib, until
 from shared_clusters import Node, Work, declaration, declare, state
 
 POOLS = 64
@@ -175,11 +174,6 @@ def measure_takeover(misses):
         misses.append("a takeover took over two leases")
 
 
-def resident_mb(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(re.search(r"VmRSS:\s+(\d+)", status)[1]) * 1024 / 1e6
-
-
 def measure_memory(misses):
     print("| Snapshots | Broker | Largest of 2 workers |")
     print("| --- | --- | --- |")
@@ -187,8 +181,9 @@ def measure_memory(misses):
     with service(2) as (site, load):
         for quarter in range(1, 5):
             load.run(SNAPSHOTS // 4)
-            rows.append((resident_mb(site.broker), max(map(resident_mb, site.workers))))
-            print(f"| {quarter * SNAPSHOTS // 4:,} | {rows[-1][0]:.1f} MB | {rows[-1][1]:.1f} MB |")
+            largest = max(resident_mib(worker.pid) for worker in site.workers)
+            rows.append((resident_mib(site.broker.pid), largest))
+            print(f"| {quarter * SNAPSHOTS // 4:,} | {rows[-1][0]:.1f} MiB | {largest:.1f} MiB |")
     for part, first, last in zip(("broker", "worker"), rows[0], rows[-1], strict=True):
         if last > MOST_GROWTH * first:
             misses.append(f"a {part}'s memory grows")

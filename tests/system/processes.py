@@ -45,6 +45,12 @@ def resident_mib(pid):
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
+def cpu_seconds(pid):
+    """Of all its threads."""
+    tasks = Path(f"/proc/{pid}/task").iterdir()
+    return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+
+
 def berth(*arguments, stdin="", expect=0, env=None):
     """With expect=None, it may end with 0 or 1."""
     result = subprocess.run(

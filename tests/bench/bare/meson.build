@@ -6,3 +6,6 @@ foreach bus, library_name : bus_libraries
       build_by_default: false)
   endif
 endforeach
+
+# What `scripts/bench latency` compares the service with.
+executable('bare-echo', 'echo.c', dependencies: nng, build_by_default: false)
