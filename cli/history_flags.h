@@ -26,6 +26,9 @@ typedef int history_user(const struct invocation *call, struct history *history,
 int with_history(const struct invocation *call, const char *path, history_user *body, void *context,
                  struct berth_error *err);
 
+/* After a walk: says so if some of what was selected may have been trimmed. */
+void tell_of_reach(const struct history *history, const struct selection *selection);
+
 /* RFC 3339, or a duration for so long ago. Leaves *out alone if the flag is unset. */
 int flag_moment_ms(const struct invocation *call, const struct flag *flag, int64_t *out,
                    struct berth_error *err);

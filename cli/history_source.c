@@ -1,5 +1,6 @@
 /* Opens the history that the flags or an operand name. */
 #include <errno.h>
+#include <inttypes.h>
 #include <sys/stat.h>
 
 #include "base/text.h"
@@ -100,13 +101,13 @@ static int run_on_file(const struct job *job, const char *path, struct berth_err
 }
 
 /* BERTH_REDIS is often set for the sake of brokers and workers, so it gives way to a server that
- * is named. A flag's value is its default, or its variable's, by identity. */
+ * is named. */
 static bool uses_broker(const struct invocation *call)
 {
-    const char *redis = flag_text(call, &flag_direct);
     const bool server_is_named = flag_text(call, &flag_server) != flag_server.fallback;
 
-    return redis == NULL || (server_is_named && redis == getenv("BERTH_REDIS"));
+    return flag_text(call, &flag_direct) == NULL ||
+           (server_is_named && !flag_is_typed(call, &flag_direct));
 }
 
 int with_history(const struct invocation *call, const char *path, history_user *body, void *context,
@@ -117,4 +118,11 @@ int with_history(const struct invocation *call, const char *path, history_user *
     if (path != NULL)
         return run_on_file(&job, path, err);
     return uses_broker(call) ? run_on_broker(&job, err) : run_on_redis(&job, err);
+}
+
+void tell_of_reach(const struct history *history, const struct selection *selection)
+{
+    if (history->trimmed_through > 0 && selection->first <= history->trimmed_through)
+        say("history begins with entry %" PRIu64 ": those before it have been trimmed",
+            history->trimmed_through + 1);
 }

@@ -46,13 +46,6 @@ static int print_entry(void *context, const pb_entry *whole, struct berth_error 
     return status;
 }
 
-static void tell_of_reach(const struct history *history, const struct selection *selection)
-{
-    if (history->trimmed_through > 0 && selection->first <= history->trimmed_through)
-        say("history begins with entry %" PRIu64 ": those before it have been trimmed",
-            history->trimmed_through + 1);
-}
-
 static int print(const struct invocation *call, struct history *history, void *context,
                  struct berth_error *err)
 {
@@ -68,7 +61,7 @@ static int print(const struct invocation *call, struct history *history, void *c
     return BERTH_OK;
 }
 
-static int print_finding(void *context, const pb_entry *entry, enum finding finding,
+static int print_finding(void *context, const pb_entry *entry, enum replay_finding finding,
                          const char *detail, struct berth_error *err)
 {
     const enum output_format format = *(enum output_format *)context;

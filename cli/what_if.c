@@ -63,9 +63,7 @@ static int compare(const struct invocation *call, struct history *history, void 
 
     output_comparison_heading(output);
     TRY(what_if_run(call->arena, history, what_if, &totals, err));
-    if (history->trimmed_through > 0 && what_if->selection->first <= history->trimmed_through)
-        say("entries up to %" PRIu64 " have been trimmed, and are not compared",
-            history->trimmed_through);
+    tell_of_reach(history, what_if->selection);
     if (totals->entries_compared + totals->entries_skipped == 0)
         return error_set(err, BERTH_NOT_FOUND, "no entry with decisions is selected");
     TRY(output_comparison_totals(output, totals, err));

@@ -2,14 +2,22 @@
 
 #include "ledger/records.h"
 
-static int add_blob(struct script_call *call, const ProtobufCMessage *message, bool is_wanted,
-                    struct berth_error *err)
+/* What replaces the pool's last answer, and its holds. Without news, the script reads none of it.
+ */
+static int add_outcome(struct script_call *call, const struct commit *commit,
+                       struct berth_error *err)
 {
-    ProtobufCBinaryData blob = {0};
+    ProtobufCBinaryData answer = {0};
+    ProtobufCBinaryData holds = {0};
 
-    if (is_wanted)
-        TRY(blob_pack(call->arena, message, &blob, err));
-    script_bytes(call, blob);
+    if (commit->is_news) {
+        TRY(blob_compress(call->arena, commit->answer, &answer, err));
+        TRY(blob_pack(call->arena, &commit->holds->base, &holds, err));
+    }
+    script_bytes(call, answer);
+    script_text(call, commit->entry->answer_digest);
+    script_bytes(call, commit->is_news ? commit->waits : (ProtobufCBinaryData){0});
+    script_bytes(call, holds);
     return BERTH_OK;
 }
 
@@ -65,8 +73,7 @@ int ledger_commit(struct ledger *ledger, struct arena *arena, const struct commi
     script_number(&call, entry->shadow ? 0 : commit->validity_ms);
     script_number(&call, (int64_t)commit->reports_taken);
     script_number(&call, (int64_t)commit->open_holds);
-    TRY(add_blob(&call, &commit->answer->base, commit->is_news, err));
-    TRY(add_blob(&call, &commit->holds->base, commit->is_news, err));
+    TRY(add_outcome(&call, commit, err));
     add_share(&call, &commit->share);
 
     /* If only the reply was lost, the script knows the id and answers as it did before. */

@@ -44,7 +44,8 @@ struct commit {
     const pb_entry *entry;
     const pb_ledger_view *view; /* not in the entry: it is large, and few readers want it */
     bool is_news;               /* if not, only `share` is written */
-    const pb_decision_set *answer;
+    ProtobufCBinaryData answer; /* a DecisionSet */
+    ProtobufCBinaryData waits;  /* see replica/news.h */
     const pb_hold_table *holds;
     size_t open_holds;
     size_t reports_taken; /* from the front of the pool's queue */

@@ -277,10 +277,14 @@ int ledger_read_journal_sealed(struct ledger *ledger, struct arena *arena,
     return read_journal(ledger, arena, request, seals, page, err);
 }
 
-int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms,
+int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms, bool *has_come,
                        struct berth_error *err)
 {
-    return redis_command(ledger, NULL, err,
-                         "XREAD COUNT 1 BLOCK %d STREAMS " KEY_JOURNAL " %" PRIu64, timeout_ms,
-                         after);
+    const redisReply *reply;
+
+    TRY(redis_command(ledger, &reply, err,
+                      "XREAD COUNT 1 BLOCK %d STREAMS " KEY_JOURNAL " %" PRIu64, timeout_ms,
+                      after));
+    *has_come = reply->type != REDIS_REPLY_NIL;
+    return BERTH_OK;
 }

@@ -21,7 +21,7 @@ int ledger_read_journal_sealed(struct ledger *ledger, struct arena *arena,
                                pb_read_decisions_response *page, struct berth_error *err);
 
 /* Returns once there is an entry after this sequence, or after timeout_ms, which is under 5 s. */
-int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms,
+int ledger_await_entry(struct ledger *ledger, uint64_t after, int timeout_ms, bool *has_come,
                        struct berth_error *err);
 
 #endif

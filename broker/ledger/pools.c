@@ -78,8 +78,9 @@ static void ask_for_pool(struct batch *batch, const char *pool, unsigned parts)
     batch_add(batch,
               "HMGET " KEY_POOL " generation snapshot policy taken_at_ms now_ms shadow "
               "skew_ms received_ms problem_generation problem decided_generation sequence "
-              "valid_until_ms open_holds %s %s",
-              pool, parts & POOL_HOLDS ? "holds" : "-", parts & POOL_ANSWER ? "answer" : "-");
+              "valid_until_ms open_holds answer_digest %s %s %s",
+              pool, parts & POOL_HOLDS ? "holds" : "-", parts & POOL_ANSWER ? "answer" : "-",
+              parts & POOL_WAITS ? "waits" : "-");
     if (parts & POOL_REPORTS)
         batch_add(batch, "LRANGE " KEY_REPORTS " 0 -1", pool);
 }
@@ -117,6 +118,8 @@ static int take_pool(struct batch *batch, struct arena *arena, unsigned parts,
     out->sequence = (uint64_t)reply_number(*field++);
     out->valid_until_ms = reply_number(*field++);
     out->open_holds = (uint32_t)reply_number(*field++);
+    out->answer_digest = reply_text(arena, *field++);
+    out->waits = (ProtobufCBinaryData){field[2]->len, (uint8_t *)reply_text(arena, field[2])};
 
     if (problem_generation != out->newest.generation ||
         problem_generation == out->decided_generation)

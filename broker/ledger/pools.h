@@ -42,6 +42,8 @@ struct pool_state {
     uint32_t open_holds;
     pb_hold_table *holds;    /* NULL without POOL_HOLDS */
     pb_decision_set *answer; /* NULL without POOL_ANSWER */
+    const char *answer_digest;
+    ProtobufCBinaryData waits; /* empty without POOL_WAITS; see replica/news.h */
 
     struct reports reports; /* empty without POOL_REPORTS */
 };
@@ -52,6 +54,7 @@ enum pool_part {
     POOL_HOLDS = 1,
     POOL_ANSWER = 2,
     POOL_REPORTS = 4,
+    POOL_WAITS = 8,
 };
 
 struct publish_order {

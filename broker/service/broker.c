@@ -167,8 +167,13 @@ static int tick(void *context, struct berth_error *err)
 
     uint64_t end;
     TRY(ledger_journal_end(&broker->ledger, &end, err));
-    if (broker->following && end == broker->announced)
-        return ledger_await_entry(&broker->ledger, end, TICK_MS, err);
+    if (broker->following && end == broker->announced) {
+        bool has_come;
+
+        TRY(ledger_await_entry(&broker->ledger, end, TICK_MS, &has_come, err));
+        if (!has_come)
+            return BERTH_OK;
+    }
 
     dispatcher_wake(broker->dispatcher);
     /* Notices are news: what was committed before the broker came is for ReadDecisions. */

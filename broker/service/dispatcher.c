@@ -284,7 +284,7 @@ void dispatcher_submit(struct dispatcher *dispatcher, const pb_call *call,
         dispatcher->backlog += call->request.len;
         show_load(dispatcher, 1);
         TAILQ_INSERT_TAIL(&dispatcher->fresh, job, link);
-        monitor_notify(&dispatcher->monitor);
+        monitor_notify_one(&dispatcher->monitor);
     }
     monitor_leave(&dispatcher->monitor);
 
@@ -305,8 +305,9 @@ void dispatcher_wake(struct dispatcher *dispatcher)
 {
     monitor_enter(&dispatcher->monitor);
     dispatcher->wakings++;
+    if (!TAILQ_EMPTY(&dispatcher->parked))
+        monitor_notify(&dispatcher->monitor);
     TAILQ_CONCAT(&dispatcher->woken, &dispatcher->parked, link);
-    monitor_notify(&dispatcher->monitor);
     monitor_leave(&dispatcher->monitor);
 }
 

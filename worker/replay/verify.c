@@ -139,11 +139,11 @@ static int compare(struct arena *arena, const pb_decision_set *recorded,
 
 /* The best guess at the previous answer's WAITs: those of this one that the entry leaves out. */
 static struct waits waits_left_out(struct arena *arena, const pb_entry *entry,
-                                   const pb_decision_set *answer)
+                                   const pb_decision_set *answer, struct waits own)
 {
     const struct waits recorded = waits_of(arena, entry->decisions);
 
-    return waits_of(arena, news_in(arena, answer, &recorded));
+    return waits_of(arena, news_in(arena, answer, own, recorded));
 }
 
 static int check_entry(const struct verifier *verifier, struct pending *pending,
@@ -159,16 +159,18 @@ static int check_entry(const struct verifier *verifier, struct pending *pending,
         TRY(check_place(verifier, trail, entry, err));
     TRY(outcome_of(&pending->rerun, err));
 
+    const struct waits own = waits_of(arena, answer);
     const struct waits before = trail->waits_known && entry->previous_sequence == trail->sequence
                                     ? trail->waits
-                                    : waits_left_out(arena, entry, answer);
-    TRY(compare(arena, entry->decisions, news_in(arena, answer, &before), err));
+                                    : waits_left_out(arena, entry, answer, own);
+    TRY(compare(arena, entry->decisions, news_in(arena, answer, own, before), err));
     if (!text_equal(digest_of(pb_pack(arena, &answer->base)).text, entry->answer_digest))
         return error_set(err, BERTH_ABORTED,
                          "the digest of its whole answer is not that of replay");
 
     arena_free(&trail->waits_arena);
-    trail->waits = waits_of(&trail->waits_arena, answer);
+    trail->waits = own;
+    trail->waits.hashes.data = arena_copy(&trail->waits_arena, own.hashes.data, own.hashes.len);
     return BERTH_OK;
 }
 
@@ -214,7 +216,7 @@ static int follow(struct verifier *verifier, struct pending *pending, struct ber
     return forest_trail_follow(&verifier->forest, &pending->rerun.arena, entry, err);
 }
 
-static int report(struct verifier *verifier, const pb_entry *entry, enum finding finding,
+static int report(struct verifier *verifier, const pb_entry *entry, enum replay_finding finding,
                   const char *detail, struct berth_error *err)
 {
     struct verification *verification = verifier->verification;

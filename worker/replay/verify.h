@@ -4,7 +4,7 @@
 
 #include "replay/history.h"
 
-enum finding {
+enum replay_finding {
     FINDING_SAME,
     /* The entry or an input is missing, unreadable or altered. */
     FINDING_DAMAGED,
@@ -16,8 +16,8 @@ enum finding {
 
 struct verification {
     /* Called for each entry; detail is empty for FINDING_SAME. */
-    int (*report)(void *context, const pb_entry *entry, enum finding finding, const char *detail,
-                  struct berth_error *err);
+    int (*report)(void *context, const pb_entry *entry, enum replay_finding finding,
+                  const char *detail, struct berth_error *err);
     void *context;
     size_t totals[FINDING_COUNT];
 };

@@ -50,10 +50,9 @@ static int load_inputs(struct cycle *cycle, const struct publication *read, pb_s
 }
 
 static pb_entry *entry_for(const struct cycle *cycle, const struct pool_state *state,
-                           const pb_decision_set *answer)
+                           const pb_decision_set *answer, const struct commit *commit)
 {
     struct arena *arena = cycle->arena;
-    const struct waits before = waits_of(arena, state->answer);
     pb_entry *entry = PB_NEW(arena, entry);
 
     entry->format_version = LEDGER_FORMAT;
@@ -65,8 +64,9 @@ static pb_entry *entry_for(const struct cycle *cycle, const struct pool_state *s
     entry->shadow = state->newest.shadow;
     entry->snapshot_digest = pb_string(state->newest.snapshot_digest);
     entry->policy_digest = pb_string(state->newest.policy_digest);
-    entry->decisions = news_in(arena, answer, &before);
-    entry->answer_digest = arena_strdup(arena, digest_of(pb_pack(arena, &answer->base)).text);
+    entry->decisions =
+        news_in(arena, answer, (struct waits){commit->waits}, (struct waits){state->waits});
+    entry->answer_digest = arena_strdup(arena, digest_of(commit->answer).text);
     entry->previous_sequence = state->sequence;
     entry->worker = pb_string(cycle->worker);
     entry->lease_epoch = cycle->lease.epoch;
@@ -75,11 +75,11 @@ static pb_entry *entry_for(const struct cycle *cycle, const struct pool_state *s
 
 /* A pool that is decided again mostly gets the same WAITs as before, which are not worth an entry.
  */
-static bool is_news(struct arena *arena, const struct pool_state *state, const pb_entry *entry)
+static bool is_news(const struct pool_state *state, const pb_entry *entry)
 {
     return entry->generation != state->decided_generation ||
            entry->decisions->n_decisions + entry->decisions->n_evictions > 0 ||
-           !text_equal(entry->answer_digest, digest_of(pb_pack(arena, &state->answer->base)).text);
+           !text_equal(entry->answer_digest, state->answer_digest);
 }
 
 /* Brings state->holds up to date, and fills the gauges and the parts of the commit that come of
@@ -120,29 +120,32 @@ static int decide(struct cycle *cycle, const struct survey *survey, const struct
     *gauges = pool_gauges_of(arena, cycle->pool, snapshot, &output, &share.declared_queues);
     holds_add(arena, state->holds, &observation, output.decisions);
 
-    commit->entry = entry_for(cycle, state, output.decisions);
+    commit->answer = pb_pack(arena, &output.decisions->base);
+    commit->waits = waits_of(arena, output.decisions).hashes;
+    commit->entry = entry_for(cycle, state, output.decisions, commit);
     commit->view = view;
-    commit->answer = output.decisions;
     commit->holds = state->holds;
     commit->open_holds = holds_count_open(state->holds);
-    commit->is_news = is_news(arena, state, commit->entry);
+    commit->is_news = is_news(state, commit->entry);
     commit->share = share_update_of(arena, &share, &output);
     commit->reports_taken = reports->count;
     return BERTH_OK;
 }
 
-static void log_commit(const struct cycle *cycle, const pb_decision_set *answer, uint64_t sequence,
+static void log_commit(const struct cycle *cycle, const struct commit *commit, uint64_t sequence,
                        int64_t elapsed_ms)
 {
+    const pb_decision_set *news = commit->entry->decisions;
     size_t counts[PB_ENUM(VERDICT, WAIT) + 1] = {0};
 
-    for (size_t i = 0; i < answer->n_decisions; i++)
-        counts[answer->decisions[i]->verdict]++;
+    for (size_t i = 0; i < news->n_decisions; i++)
+        counts[news->decisions[i]->verdict]++;
     log_info(cycle->worker,
              "entry %" PRIu64 ": pool %s, generation %" PRIu64
              ": %zu admitted, %zu preempting, %zu waiting, in %" PRId64 " ms",
              sequence, cycle->pool, cycle->generation, counts[PB_ENUM(VERDICT, ADMIT)],
-             counts[PB_ENUM(VERDICT, PREEMPT)], counts[PB_ENUM(VERDICT, WAIT)], elapsed_ms);
+             counts[PB_ENUM(VERDICT, PREEMPT)], waits_count((struct waits){commit->waits}),
+             elapsed_ms);
 }
 
 static int commit_and_count(struct cycle *cycle, const struct commit *commit,
@@ -165,7 +168,7 @@ static int try_once(struct cycle *cycle, struct commit_result *result, struct be
     struct pool_state state;
 
     TRY(ledger_survey_pool(cycle->ledger, cycle->arena, cycle->pool,
-                           POOL_HOLDS | POOL_ANSWER | POOL_REPORTS, &survey, &state, err));
+                           POOL_HOLDS | POOL_WAITS | POOL_REPORTS, &survey, &state, err));
     cycle->generation = state.newest.generation;
 
     /* Redis's clock tells how long the snapshot has waited so far, and this machine's the rest. */
@@ -187,7 +190,7 @@ static int try_once(struct cycle *cycle, struct commit_result *result, struct be
         metrics_observe(cycle->metrics, &metric_decision_delay, NO_LABELS,
                         clock_steady_seconds() - stored_at);
     if (commit.is_news)
-        log_commit(cycle, commit.answer, result->sequence, clock_steady_ms() - start_ms);
+        log_commit(cycle, &commit, result->sequence, clock_steady_ms() - start_ms);
     return BERTH_OK;
 }
 

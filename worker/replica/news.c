@@ -2,7 +2,10 @@
 
 #include <xxhash.h>
 
+#include "base/names.h"
 #include "wire/workload_index.h"
+
+#define HASH_SIZE sizeof(XXH128_canonical_t)
 
 static bool is_wait(const pb_decision *decision)
 {
@@ -21,25 +24,19 @@ static XXH128_hash_t hash_of(struct arena *scratch, const pb_decision *decision)
 
 struct waits waits_of(struct arena *arena, const pb_decision_set *answer)
 {
-    struct waits waits = {.hashes.arena = arena};
+    XXH128_canonical_t *hashes = ARENA_ARRAY(arena, XXH128_canonical_t, answer->n_decisions);
+    size_t count = 0;
 
     for (size_t i = 0; i < answer->n_decisions; i++) {
-        if (is_wait(answer->decisions[i])) {
-            const XXH128_hash_t hash = hash_of(arena, answer->decisions[i]);
-
-            names_intern_bytes(&waits.hashes, &hash, sizeof hash, NULL);
-        }
+        if (is_wait(answer->decisions[i]))
+            XXH128_canonicalFromHash(&hashes[count++], hash_of(arena, answer->decisions[i]));
     }
-    return waits;
+    return (struct waits){{count * HASH_SIZE, (uint8_t *)hashes}};
 }
 
-bool waits_contain(const struct waits *waits, struct arena *scratch, const pb_decision *decision)
+size_t waits_count(struct waits waits)
 {
-    if (!is_wait(decision))
-        return false;
-
-    const XXH128_hash_t hash = hash_of(scratch, decision);
-    return names_find_bytes(&waits->hashes, &hash, sizeof hash) != NO_NAME;
+    return waits.hashes.len / HASH_SIZE;
 }
 
 /* A copy of the set with no decisions yet, and room for capacity. */
@@ -52,15 +49,26 @@ static pb_decision_set *emptied(struct arena *arena, const pb_decision_set *set,
     return copy;
 }
 
-pb_decision_set *news_in(struct arena *arena, const pb_decision_set *answer,
-                         const struct waits *before)
+pb_decision_set *news_in(struct arena *arena, const pb_decision_set *answer, struct waits own,
+                         struct waits before)
 {
     pb_decision_set *news = emptied(arena, answer, answer->n_decisions);
+    const struct arena_mark mark = arena_mark(arena);
+    struct names known = {.arena = arena};
 
+    for (size_t at = 0; at + HASH_SIZE <= before.hashes.len; at += HASH_SIZE)
+        names_intern_bytes(&known, before.hashes.data + at, HASH_SIZE, NULL);
+
+    const uint8_t *next_hash = own.hashes.data;
     for (size_t i = 0; i < answer->n_decisions; i++) {
-        if (!waits_contain(before, arena, answer->decisions[i]))
-            news->decisions[news->n_decisions++] = answer->decisions[i];
+        pb_decision *decision = answer->decisions[i];
+
+        if (!is_wait(decision) || names_find_bytes(&known, next_hash, HASH_SIZE) == NO_NAME)
+            news->decisions[news->n_decisions++] = decision;
+        if (is_wait(decision))
+            next_hash += HASH_SIZE;
     }
+    arena_rewind(arena, mark);
     return news;
 }
 

@@ -8,9 +8,9 @@
 local pool_key, reports_key, pools_key, leases_key = unpack(KEYS)
 local entry = entry_in_arguments()
 local pool, commit_id, read_incarnation, epoch, token, generation, previous_sequence, validity_ms,
-  reports_taken, open_holds, answer, holds = unpack(ARGV, 5, 16)
+  reports_taken, open_holds, answer, answer_digest, waits, holds = unpack(ARGV, 5, 18)
 local quota_version, seen_change, topic, fresh_until_ms, recheck_ms, standing, local_charges,
-  shared_charges, raised, claims = unpack(ARGV, 17, 26)
+  shared_charges, raised, claims = unpack(ARGV, 19, 28)
 
 local refusal = check_types({'hash', 'list', 'hash', 'hash'}) or check_book_types()
 if refusal then
@@ -80,7 +80,8 @@ local function write_decisions()
     return not is_less(generation, undecided)
   end)
   redis.call('HSET', pool_key, 'sequence', sequence, 'decided_generation', generation,
-    'valid_until_ms', valid_until_ms, 'open_holds', open_holds, 'answer', answer, 'holds', holds)
+    'valid_until_ms', valid_until_ms, 'open_holds', open_holds, 'answer', answer,
+    'answer_digest', answer_digest, 'waits', waits, 'holds', holds)
   if reports_taken ~= '0' then
     redis.call('LTRIM', reports_key, reports_taken, -1)
   end

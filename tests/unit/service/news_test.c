@@ -36,8 +36,9 @@ Test(news, only_the_waits_that_changed_are_kept)
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const struct waits before = waits_of(&test_arena, answer_of(cases[i].before));
+        const pb_decision_set *answer = answer_of(cases[i].answer);
 
-        cr_expect_str_eq(shown(news_in(&test_arena, answer_of(cases[i].answer), &before)),
+        cr_expect_str_eq(shown(news_in(&test_arena, answer, waits_of(&test_arena, answer), before)),
                          shown(answer_of(cases[i].news)));
     }
 }
