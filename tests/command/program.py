@@ -40,10 +40,14 @@ class Program:
         assert result.returncode == status, result.stderr
         return result
 
+    def tool(self, name):
+        """A program of tests/tools, from the same build."""
+        return self.path.parent / "tests" / "tools" / name
+
     def assert_same_both_ways(self, profile, clusters, config=""):
         """The fast paths decide as their plain references do. clusters is {seed: objects}."""
         names = [self.write(f"seed-{seed}.json", objects) for seed, objects in clusters.items()]
-        tool = self.path.parent / "tests" / "tools" / "both-ways"
+        tool = self.tool("both-ways")
         result = subprocess.run(
             [tool, profile, config, *names], cwd=self.folder, capture_output=True, text=True
         )

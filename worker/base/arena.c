@@ -23,6 +23,11 @@
 #define GAP 0
 #endif
 
+/* Gives each allocation a block of its own, so that a test can make any one of them fail. */
+#ifndef ARENA_UNPOOLED
+#define ARENA_UNPOOLED 0
+#endif
+
 enum {
     ALIGNMENT = alignof(max_align_t),
     SMALLEST_BLOCK = 16 * 1024,
@@ -101,7 +106,7 @@ static size_t next_block_size(const struct arena *arena, size_t needed)
 
     if (size < SMALLEST_BLOCK)
         size = SMALLEST_BLOCK;
-    return size > needed ? size : needed;
+    return size > needed && !ARENA_UNPOOLED ? size : needed;
 }
 
 static bool over_limit(const struct arena *arena, size_t needed)
@@ -129,7 +134,7 @@ static struct arena_block *push_block(struct arena *arena, size_t needed)
 {
     struct arena_block *block = arena->spare;
 
-    if (block != NULL && block->size >= needed) {
+    if (block != NULL && block->size >= needed && !ARENA_UNPOOLED) {
         arena->spare = NULL;
     } else {
         const size_t size = next_block_size(arena, needed);
