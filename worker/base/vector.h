@@ -29,6 +29,21 @@
         (vector)->count++;                                                               \
     } while (0)
 
+/* Gives an empty vector room for that many elements, so that it leaves no smaller copies behind. */
+#define VECTOR_RESERVE(arena, vector, room)                                                  \
+    do {                                                                                     \
+        (vector)->capacity = (room);                                                         \
+        (vector)->items = arena_alloc((arena), (vector)->capacity, sizeof *(vector)->items); \
+    } while (0)
+
+/* Moves a vector that has grown in a scratch arena to one that lasts, with no room to spare. */
+#define VECTOR_KEEP(arena, vector)                                                           \
+    do {                                                                                     \
+        (vector)->capacity = (vector)->count;                                                \
+        (vector)->items =                                                                    \
+            arena_copy((arena), (vector)->items, (vector)->count * sizeof *(vector)->items); \
+    } while (0)
+
 /* Puts an element at position `at`, and moves those from there on up by one. */
 #define VECTOR_INSERT(arena, vector, at, ...)                            \
     do {                                                                 \

@@ -49,6 +49,7 @@ static void build_nodes(struct cluster *cluster)
     const pb_snapshot *snapshot = cluster->model->snapshot;
     struct arena *arena = cluster->arena;
 
+    VECTOR_RESERVE(arena, &cluster->nodes, snapshot->n_nodes);
     for (size_t i = 0; i < snapshot->n_nodes; i++) {
         if (!snapshot->nodes[i]->missing)
             VECTOR_PUSH(arena, &cluster->nodes,
@@ -331,14 +332,12 @@ static void build_pods(struct builder *builder)
     const pb_snapshot *snapshot = cluster->model->snapshot;
     struct pod *pods = ARENA_ARRAY(cluster->arena, struct pod, snapshot->n_pods);
 
+    VECTOR_RESERVE(cluster->arena, &cluster->pods, snapshot->n_pods);
     for (size_t i = 0; i < snapshot->n_pods; i++) {
         const pb_pod *spec = snapshot->pods[i];
 
-        builder->key.length = 0;
-        text_add(&builder->key, snapshot->namespaces[spec->namespace_]->name);
-        text_add(&builder->key, "/");
-        text_add(&builder->key, spec->name);
-        pods[i] = (struct pod){spec, arena_strdup(cluster->arena, text_string(&builder->key))};
+        pods[i] = (struct pod){
+            spec, snapshot_key(cluster->arena, snapshot, spec->namespace_, spec->name)};
         VECTOR_PUSH(cluster->arena, &cluster->pods, &pods[i]);
     }
     cluster->pod_at = pods;

@@ -97,9 +97,24 @@ static int compare_pods(const void *left, const void *right, void *source)
     return by_length != 0 ? by_length : strcmp(a->name, b->name);
 }
 
+/* For one part of each origin, which is all that most have. */
+static void reserve_tables(struct lowering *lowering)
+{
+    const pb_snapshot *source = lowering->source;
+    size_t origin_count = source->n_workloads;
+
+    for (size_t i = 0; i < source->n_pods; i++)
+        origin_count += source->pods[i]->standalone != 0;
+    VECTOR_RESERVE(lowering->arena, &lowering->form->origins, origin_count);
+    VECTOR_RESERVE(lowering->arena, &lowering->form->parts, origin_count);
+    VECTOR_RESERVE(lowering->arena, &lowering->workloads, origin_count);
+    VECTOR_RESERVE(lowering->arena, &lowering->pods, source->n_pods);
+}
+
 static int find_origins(struct lowering *lowering, struct berth_error *err)
 {
     const pb_snapshot *source = lowering->source;
+    const struct arena_mark mark = arena_mark(lowering->scratch);
     pb_group *of_one = PB_NEW(lowering->arena, group);
 
     of_one->min_pods = 1;
@@ -120,12 +135,15 @@ static int find_origins(struct lowering *lowering, struct berth_error *err)
         else if (pod->standalone)
             origin = add_standalone(lowering, pod, of_one);
         if (origin != NULL)
-            VECTOR_PUSH(lowering->arena, &origin->pods, i);
+            VECTOR_PUSH(lowering->scratch, &origin->pods, i);
         VECTOR_PUSH(lowering->arena, &lowering->pods, source->pods[i]);
         lowering->part_of[i] = NONE;
     }
-    VECTOR_EACH (origin, &lowering->form->origins)
+    VECTOR_EACH (origin, &lowering->form->origins) {
+        VECTOR_KEEP(lowering->arena, &(*origin)->pods);
         VECTOR_SORT(&(*origin)->pods, compare_pods, (void *)source);
+    }
+    arena_rewind(lowering->scratch, mark);
     return BERTH_OK;
 }
 
@@ -135,6 +153,7 @@ pb_workload *lowering_add_part(struct lowering *lowering, struct part part)
     pb_workload *workload = arena_copy(lowering->arena, origin->spec, sizeof *workload);
     uint32_t index = names_find(&lowering->origin_keys, origin->key);
 
+    VECTOR_KEEP(lowering->arena, &part.pods);
     if (origin->parts.count > 0) {
         index = (uint32_t)lowering->workloads.count;
         workload->name =
@@ -212,7 +231,7 @@ static void lower_unplaced(struct lowering *lowering, struct part part,
         if (lowering->marks[*pod] == MARK_HELD)
             part.origin->standstill = STANDSTILL_HELD;
         else if (!lowering->source->pods[*pod]->gated)
-            VECTOR_PUSH(lowering->arena, &ready, *pod);
+            VECTOR_PUSH(lowering->scratch, &ready, *pod);
     }
     if (ready.count == 0 || admission->evicted || !lowering->form->has_nodes)
         return;
@@ -237,9 +256,9 @@ static void lower_pod_sets(struct lowering *lowering, struct origin *origin)
 
         part.never_preempts |= pod->never_preempts;
         if (pod_spec_is_pending(pod))
-            VECTOR_PUSH(lowering->arena, &pending, *index);
+            VECTOR_PUSH(lowering->scratch, &pending, *index);
         else if (!pod_has_finished(pod))
-            VECTOR_PUSH(lowering->arena, &core.pods, *index);
+            VECTOR_PUSH(lowering->scratch, &core.pods, *index);
     }
     if (origin->spec->admission == NULL) {
         lower_pending(lowering, part, &pending);
@@ -276,12 +295,13 @@ static pb_snapshot *assemble(const struct lowering *lowering)
     return snapshot;
 }
 
-int common_form_build(struct arena *arena, const pb_snapshot *snapshot, const pb_ledger_view *view,
-                      struct common_form **out, struct berth_error *err)
+int common_form_build(struct arena *arena, struct arena *scratch, const pb_snapshot *snapshot,
+                      const pb_ledger_view *view, struct common_form **out, struct berth_error *err)
 {
     const struct names none = {.arena = arena};
     struct lowering lowering = {
         .arena = arena,
+        .scratch = scratch,
         .source = snapshot,
         .form = ARENA_NEW(arena, struct common_form),
         .origin_keys = none,
@@ -298,14 +318,18 @@ int common_form_build(struct arena *arena, const pb_snapshot *snapshot, const pb
         VECTOR_PUSH(arena, &lowering.shapes, snapshot->shapes[i]);
     index_queues(&lowering);
     survey_nodes(&lowering);
+    reserve_tables(&lowering);
     TRY(find_origins(&lowering, err));
 
     lowering_read_holds(&lowering, view);
     VECTOR_EACH (origin, &lowering.form->origins) {
+        const struct arena_mark mark = arena_mark(scratch);
+
         if ((*origin)->spec->group != NULL)
             lowering_split_group(&lowering, *origin);
         else
             lower_pod_sets(&lowering, *origin);
+        arena_rewind(scratch, mark);
     }
     lowering_finish_holds(&lowering);
 

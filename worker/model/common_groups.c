@@ -79,7 +79,7 @@ static struct indexes take_wanted(const struct lowering *lowering, struct want *
             const bool is_wanted = for_total ? want->total > 0 : of_role != NULL && *of_role > 0;
             struct indexes *list = is_wanted ? &taken : &rest;
 
-            VECTOR_PUSH(lowering->arena, list, *index);
+            VECTOR_PUSH(lowering->scratch, list, *index);
             if (is_wanted)
                 count_pod(want, pod);
         }
@@ -105,13 +105,13 @@ static void sort_pods(struct split *split, struct want *want)
             continue;
 
         if (pod->terminating || mark == MARK_VICTIM)
-            VECTOR_PUSH(lowering->arena, &split->leaving, *index);
+            VECTOR_PUSH(lowering->scratch, &split->leaving, *index);
         else if (!pod_spec_is_pending(pod) || mark == MARK_HELD)
-            VECTOR_PUSH(lowering->arena, &split->running, *index);
+            VECTOR_PUSH(lowering->scratch, &split->running, *index);
         else if (pod->gated)
             split->gated++;
         else
-            VECTOR_PUSH(lowering->arena, &split->pending, *index);
+            VECTOR_PUSH(lowering->scratch, &split->pending, *index);
     }
     origin->living_pods = (uint32_t)(split->running.count + split->pending.count);
 }
@@ -238,7 +238,7 @@ static void split_pending(struct split *split, struct want *want)
 void lowering_split_group(struct lowering *lowering, struct origin *origin)
 {
     struct split split = {lowering, {.origin = origin}};
-    struct want want = want_of(lowering->arena, origin->spec->group);
+    struct want want = want_of(lowering->scratch, origin->spec->group);
 
     if (origin->spec->group->wrapper != NULL) {
         lowering_lower_wrapper(lowering, origin);

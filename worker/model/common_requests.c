@@ -79,16 +79,22 @@ static pb_pod_shape *quota_shape_of(const struct lowering *lowering, const pb_po
 
 uint32_t lowering_quota_shape(struct lowering *lowering, uint32_t shape, uint32_t queue)
 {
-    const uint32_t key[] = {shape, queue};
+    struct text key = {.arena = lowering->scratch};
     bool is_new;
 
     if (queue == NONE)
         return shape;
 
-    const uint32_t number = names_intern_bytes(&lowering->quota_keys, key, sizeof key, &is_new);
+    const pb_queue *spec = lowering->queues.items[queue];
+    text_add_bytes(&key, &shape, sizeof shape);
+    for (size_t i = 0; i < spec->n_resource_groups; i++)
+        text_add_bytes(&key, spec->resource_groups[i]->resources,
+                       spec->resource_groups[i]->n_resources * sizeof(uint32_t));
+
+    const uint32_t number =
+        names_intern_bytes(&lowering->quota_keys, key.bytes, key.length, &is_new);
     if (is_new) {
-        pb_pod_shape *made =
-            quota_shape_of(lowering, lowering->shapes.items[shape], lowering->queues.items[queue]);
+        pb_pod_shape *made = quota_shape_of(lowering, lowering->shapes.items[shape], spec);
 
         VECTOR_PUSH(lowering->arena, &lowering->quota_shapes, (uint32_t)lowering->shapes.count);
         VECTOR_PUSH(lowering->arena, &lowering->shapes, made);
@@ -116,39 +122,62 @@ static uint32_t node_of(const struct lowering *lowering, uint32_t index)
     return PB_HAS(pod, node) ? pod->node : NONE;
 }
 
+/* The columns of an admission. */
+struct holdings {
+    struct indexes flavors;
+    struct indexes resources;
+    VECTOR(int64_t) amounts;
+};
+
+static void hold(struct arena *scratch, struct holdings *holdings, struct cell cell, int64_t amount)
+{
+    for (size_t i = 0; i < holdings->amounts.count; i++) {
+        if (holdings->flavors.items[i] == cell.flavor &&
+            holdings->resources.items[i] == cell.resource) {
+            holdings->amounts.items[i] = amount_add(holdings->amounts.items[i], amount);
+            return;
+        }
+    }
+    VECTOR_PUSH(scratch, &holdings->flavors, cell.flavor);
+    VECTOR_PUSH(scratch, &holdings->resources, cell.resource);
+    VECTOR_PUSH(scratch, &holdings->amounts, amount);
+}
+
 pb_admission *lowering_admission(struct lowering *lowering, const struct indexes *pods,
                                  uint32_t queue)
 {
-    const pb_snapshot *source = lowering->source;
     const pb_queue *spec = lowering->queues.items[queue];
+    const struct arena_mark mark = arena_mark(lowering->scratch);
     pb_admission *admission = PB_NEW(lowering->arena, admission);
-    struct indexes flavors = {0};
-    struct indexes resources = {0};
-    VECTOR(int64_t) amounts = {0};
+    struct holdings holdings = {0};
 
     VECTOR_EACH (index, pods) {
         const pb_pod *pod = lowering->pods.items[*index];
-        const uint32_t node = node_of(lowering, *index);
+        const pb_pod_shape *shape = lowering->shapes.items[pod->shape];
 
         admission->started_ms =
             amount_max(admission->started_ms, amount_max(pod->started_ms, pod->scheduled_ms));
         for (size_t i = 0; i < spec->n_resource_groups; i++) {
             const pb_resource_group *group = spec->resource_groups[i];
+            if (group->n_flavors == 0)
+                continue;
 
-            for (size_t k = 0; k < group->n_resources && group->n_flavors > 0; k++) {
-                VECTOR_PUSH(lowering->arena, &flavors, flavor_of(source, group, node));
-                VECTOR_PUSH(lowering->arena, &resources, group->resources[k]);
-                VECTOR_PUSH(lowering->arena, &amounts,
-                            quota_amount(lowering, lowering->shapes.items[pod->shape],
-                                         group->resources[k]));
-            }
+            const uint32_t flavor = flavor_of(lowering->source, group, node_of(lowering, *index));
+            for (size_t k = 0; k < group->n_resources; k++)
+                hold(lowering->scratch, &holdings, (struct cell){flavor, group->resources[k]},
+                     quota_amount(lowering, shape, group->resources[k]));
         }
     }
+    VECTOR_KEEP(lowering->arena, &holdings.flavors);
+    VECTOR_KEEP(lowering->arena, &holdings.resources);
+    VECTOR_KEEP(lowering->arena, &holdings.amounts);
+    arena_rewind(lowering->scratch, mark);
+
     admission->queue = queue;
-    admission->flavors = flavors.items;
-    admission->resources = resources.items;
-    admission->amounts = amounts.items;
-    admission->n_flavors = admission->n_resources = admission->n_amounts = amounts.count;
+    admission->flavors = holdings.flavors.items;
+    admission->resources = holdings.resources.items;
+    admission->amounts = holdings.amounts.items;
+    admission->n_flavors = admission->n_resources = admission->n_amounts = holdings.amounts.count;
     return admission;
 }
 
@@ -174,9 +203,12 @@ void lowering_add_sets(struct lowering *lowering, pb_workload *workload, const s
             break;
         }
         if (at == sets.count)
-            VECTOR_PUSH(arena, &sets, (struct indexes){0});
-        VECTOR_PUSH(arena, &sets.items[at], *index);
+            VECTOR_PUSH(lowering->scratch, &sets, (struct indexes){0});
+        VECTOR_PUSH(lowering->scratch, &sets.items[at], *index);
     }
+    VECTOR_KEEP(arena, &sets);
+    VECTOR_EACH (set, &sets)
+        VECTOR_KEEP(arena, set);
 
     workload->pod_sets = ARENA_ARRAY(arena, pb_pod_set *, sets.count);
     workload->n_pod_sets = sets.count;

@@ -14,6 +14,7 @@ enum pod_mark {
 
 struct lowering {
     struct arena *arena;
+    struct arena *scratch; /* rewound after each origin */
     const pb_snapshot *source;
     struct common_form *form;
     VECTOR(pb_workload *) workloads;
@@ -26,7 +27,7 @@ struct lowering {
     struct names origin_keys;     /* numbered like the origins */
     struct names queue_names;     /* of the queues for pod sets */
     struct indexes queue_at;      /* by those numbers */
-    struct names quota_keys;      /* pairs of a shape and a queue */
+    struct names quota_keys;      /* a shape, and the resources that a queue covers */
     struct indexes quota_shapes;  /* by those numbers */
     int64_t least_gpu_memory_mib; /* of any node that says; else 0 */
 
@@ -67,8 +68,7 @@ void lowering_finish_holds(struct lowering *lowering);
 static inline const char *lowering_key(const struct lowering *lowering, uint32_t namespace,
                                        const char *name)
 {
-    return arena_printf(lowering->arena, "%s/%s", lowering->source->namespaces[namespace]->name,
-                        name);
+    return snapshot_key(lowering->arena, lowering->source, namespace, name);
 }
 
 static inline bool pod_spec_is_pending(const pb_pod *pod)

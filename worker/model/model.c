@@ -167,6 +167,16 @@ struct workload *model_find_workload(const struct model *model, const char *key)
     return index != NO_NAME ? &model->workloads.items[index] : NULL;
 }
 
+char *snapshot_key(struct arena *arena, const pb_snapshot *snapshot, uint32_t namespace,
+                   const char *name)
+{
+    const char *prefix = snapshot->namespaces[namespace]->name;
+    char *key = ARENA_ARRAY(arena, char, strlen(prefix) + sizeof "/" + strlen(name));
+
+    stpcpy(stpcpy(stpcpy(key, prefix), "/"), name);
+    return key;
+}
+
 static int compare_keys(const void *left, const void *right, void *unused)
 {
     (void)unused;

@@ -184,6 +184,10 @@ static inline bool queue_is_for_groups(const pb_queue *spec)
     return spec->allotment != NULL || spec->terms != NULL;
 }
 
+/* namespace/name */
+char *snapshot_key(struct arena *arena, const pb_snapshot *snapshot, uint32_t namespace,
+                   const char *name);
+
 void workloads_sort_by_key(struct workload_list *workloads);
 
 /* A total order: by UID, then by namespace and name. */

@@ -98,6 +98,11 @@ static struct pod_rule *intern_rule(struct indexer *indexer, struct pod_rule rul
     return indexer->rules.items[number];
 }
 
+static bool has_rules(const pb_pod_shape *shape)
+{
+    return shape->n_pod_affinities > 0 || shape->n_spreads > 0;
+}
+
 static struct pod_rules own_rules(struct indexer *indexer, const struct pod *pod)
 {
     const pb_pod_shape *shape = pod->kind->shape;
@@ -105,7 +110,7 @@ static struct pod_rules own_rules(struct indexer *indexer, const struct pod *pod
     const uint32_t key[] = {pod->spec->shape, namespace};
     bool is_new;
 
-    if (shape->n_pod_affinities == 0 && shape->n_spreads == 0)
+    if (!has_rules(shape))
         return (struct pod_rules){0};
 
     struct pod_rules *own =
@@ -178,7 +183,7 @@ static struct pod_rules rules_about(struct indexer *indexer, const struct pod *p
     return *about;
 }
 
-struct pod_ties *pod_index_create(struct cluster *cluster)
+static struct pod_ties *find_ties(struct cluster *cluster)
 {
     struct arena *arena = cluster->arena;
     struct pod_ties *ties = ARENA_ARRAY(arena, struct pod_ties, cluster->pods.count);
@@ -197,14 +202,30 @@ struct pod_ties *pod_index_create(struct cluster *cluster)
         VECTOR_EACH (rule, &ties[(*pod)->index].own)
             VECTOR_PUSH(arena, &(*rule)->owners, *pod);
     }
-    if (indexer.rules.count == 0)
-        return ties;
     VECTOR_EACH (pod, &cluster->pods) {
         ties[(*pod)->index].about = rules_about(&indexer, *pod);
         VECTOR_EACH (rule, &ties[(*pod)->index].about)
             VECTOR_PUSH(arena, &(*rule)->subjects, *pod);
     }
     return ties;
+}
+
+struct pod_index *pod_index_create(struct cluster *cluster)
+{
+    struct pod_index *index = ARENA_NEW(cluster->arena, struct pod_index);
+
+    for (size_t i = 0; i < cluster->kinds.count && index->ties == NULL; i++) {
+        if (has_rules(cluster->kinds.items[i]->shape))
+            index->ties = find_ties(cluster);
+    }
+    return index;
+}
+
+const struct pod_ties *pod_index_ties(const struct pod_index *index, const struct pod *pod)
+{
+    static const struct pod_ties none;
+
+    return index->ties != NULL ? &index->ties[pod->index] : &none;
 }
 
 bool pod_ties_match(const struct pod_ties *ties, const struct pod_rule *rule)

@@ -24,8 +24,13 @@ struct pod_ties {
     struct pod_rules about; /* those that match it, its own among them */
 };
 
-/* By pod. Pods with the same shape, or the same labels, share lists. */
-struct pod_ties *pod_index_create(struct cluster *cluster);
+struct pod_index {
+    struct pod_ties *ties; /* by pod; NULL if no pod has a rule */
+};
+
+/* Pods with the same shape, or the same labels, share lists. */
+struct pod_index *pod_index_create(struct cluster *cluster);
+const struct pod_ties *pod_index_ties(const struct pod_index *index, const struct pod *pod);
 
 bool pod_ties_match(const struct pod_ties *ties, const struct pod_rule *rule);
 

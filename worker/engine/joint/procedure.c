@@ -20,7 +20,7 @@ static int build_model(struct session *session, const struct engine_input *input
 
     TRY(snapshot_validate(arena, input->snapshot, err));
     TRY(sharing_merge(arena, shared, common_tree_add(arena, input->snapshot), &merger, err));
-    TRY(common_form_build(arena, merger.snapshot, input->view, &form, err));
+    TRY(common_form_build(arena, session->scratch, merger.snapshot, input->view, &form, err));
     TRY(model_build(arena, form->snapshot, rules, input->now_ms, &session->model, err));
     TRY(holds_apply(session->model, form->view, err));
     sharing_apply(session->model, shared, &merger);
@@ -53,6 +53,7 @@ static void set_up_unit(struct joint *joint, struct workload *workload)
 
     unit->sets = ARENA_ARRAY(session->arena, struct pod_list, workload->spec->n_pod_sets);
     for (size_t i = 0; i < workload->spec->n_pod_sets; i++) {
+        VECTOR_RESERVE(session->arena, &unit->sets[i], part->sets[i].count);
         VECTOR_EACH (index, &part->sets[i]) {
             struct pod *pod = &session->cluster->pod_at[*index];
 
@@ -111,6 +112,7 @@ static void enter_running(struct joint *joint, struct unit *unit)
     struct session *session = joint->session;
     const bool is_leaving = unit->workload->evicted;
 
+    VECTOR_RESERVE(session->arena, &unit->pods, unit->part->pods.count);
     for (size_t i = 0; session->cluster != NULL && i < unit->part->pods.count; i++) {
         struct pod *pod = &session->cluster->pod_at[unit->part->pods.items[i]];
 

@@ -33,8 +33,7 @@ static void add_pods(struct reporter *reporter, const struct unit *victim, pb_ta
     VECTOR_EACH (index, &victim->part->pods) {
         const pb_pod *pod = snapshot->pods[*index];
 
-        keys[target->n_pods] = arena_printf(reporter->arena, "%s/%s",
-                                            snapshot->namespaces[pod->namespace_]->name, pod->name);
+        keys[target->n_pods] = snapshot_key(reporter->arena, snapshot, pod->namespace_, pod->name);
         uids[target->n_pods++] = pod->uid;
     }
     target->pods = keys;

@@ -17,16 +17,17 @@ struct cycle *cycle_create(struct session *session)
     cycle->action = "";
     cycle->nodes = node_index_create(cluster);
     cycle->progress = ARENA_ARRAY(session->arena, struct job_progress, cluster->jobs.count);
-    cycle->evictions = ARENA_ARRAY(session->arena, struct eviction, cluster->pods.count);
+    if (cluster->jobs.count > 0)
+        cycle->evictions = ARENA_ARRAY(session->arena, struct eviction, cluster->pods.count);
     cycle->fits = fit_cache_create(cluster);
     return cycle;
 }
 
 const struct pod_ties *cycle_ties(struct session *session, const struct pod *pod)
 {
-    if (session->cycle->ties == NULL)
-        session->cycle->ties = pod_index_create(session->cluster);
-    return &session->cycle->ties[pod->index];
+    if (session->cycle->pods == NULL)
+        session->cycle->pods = pod_index_create(session->cluster);
+    return pod_index_ties(session->cycle->pods, pod);
 }
 
 void cycle_list(struct session *session, struct job *job)

@@ -71,9 +71,9 @@ struct job_watch {
 struct cycle {
     const char *action; /* the one that is running */
     struct node_index *nodes;
-    struct pod_ties *ties;         /* read it through cycle_ties() */
+    struct pod_index *pods;        /* read it through cycle_ties() */
     struct job_progress *progress; /* by job */
-    struct eviction *evictions;    /* by pod */
+    struct eviction *evictions;    /* by pod; NULL if there is no job */
     struct job_list decided;       /* in the order of their first turn */
     struct fit_cache *fits;
     struct job_watch watch;
