@@ -56,12 +56,13 @@ def crowded(seed):
 @pytest.mark.parametrize(
     ("profile", "cluster", "config"),
     [
-        ("kueue-fair", on_quota, ""),
-        ("volcano", on_nodes, EVICTING),
-        ("kai", crowded, ""),
-        ("berth", crowded, ""),
+        ("kueue-fair", on_quota(seed=108), ""),
+        ("volcano", on_nodes(seed=70), EVICTING),
+        ("kai", crowded(seed=57), ""),
+        ("berth", crowded(seed=89), ""),
     ],
     ids=["kueue-fair", "volcano", "kai", "berth"],
 )
-def test_on_a_random_cluster_in_json(berth, profile, cluster, config):
-    starve(berth, profile, berth.write("cluster.json", cluster(seed=1)), config=config)
+def test_on_a_cluster_in_json_that_needs_victims(berth, profile, cluster, config):
+    """These seeds give small ones, as the time grows with the square of the allocations."""
+    starve(berth, profile, berth.write("cluster.json", cluster), config=config)
