@@ -66,22 +66,24 @@ static bool is_listed(const struct quarry_list *list, const struct quarry *quarr
     return false;
 }
 
-static bool is_on_any(const struct quarry *quarry, const bool *nodes)
+static bool is_on_any(const struct quarry *quarry, const struct node_roll *nodes)
 {
     VECTOR_EACH (pod, &quarry->unit->pods) {
-        if (nodes[(*pod)->node->index])
+        if (node_roll_has(nodes, (*pod)->node->index))
             return true;
     }
     return false;
 }
 
-static void add_cheapest(const struct hunt *hunt, const bool *nodes, struct quarry_list *pool)
+static void add_cheapest(const struct hunt *hunt, const struct node_roll *nodes,
+                         struct quarry_list *pool)
 {
     for (size_t i = 0; i < hunt->quarries.count && pool->count < POOL_SIZE; i++) {
         struct quarry *quarry = hunt->quarries.items[i];
 
-        if (toll_compare(&quarry->toll, &hunt->best_toll) < 0 && !is_listed(pool, quarry) &&
-            (nodes == NULL || is_on_any(quarry, nodes)))
+        if (toll_compare(&quarry->toll, &hunt->best_toll) >= 0)
+            return;
+        if (!is_listed(pool, quarry) && (nodes == NULL || is_on_any(quarry, nodes)))
             VECTOR_PUSH(hunt->joint->session->scratch, pool, quarry);
     }
 }
@@ -101,11 +103,12 @@ static struct quarry_list choose_pool(const struct hunt *hunt)
         return pool;
 
     if (hunt->lacks_nodes) {
-        bool *nodes = ARENA_ARRAY(session->scratch, bool, session->cluster->nodes.count);
+        struct node_roll *nodes = &hunt->joint->nodes;
 
+        node_roll_clear(nodes, session->cluster);
         VECTOR_EACH (quarry, &hunt->best) {
             VECTOR_EACH (pod, &(*quarry)->unit->pods)
-                nodes[(*pod)->node->index] = true;
+                node_roll_add(nodes, (*pod)->node->index);
         }
         add_cheapest(hunt, nodes, &pool);
     }

@@ -1,129 +1,32 @@
 #include "engine/joint/hunt.h"
 
+#include "engine/joint/quarries.h"
 #include "engine/joint/reservations.h"
-#include "engine/joint/story.h"
+#include "engine/joint/seats.h"
 #include "engine/joint/tenants.h"
 
-int toll_compare(const struct toll *a, const struct toll *b)
+enum {
+    SHORTLIST_BASE = 16, /* the first has so many, and one more for each pod */
+    SHORTLIST_GROWTH = 4,
+};
+
+static int64_t steps_to_move(const struct unit *unit)
 {
-    if (a->overdraft != b->overdraft)
-        return COMPARE(a->overdraft, b->overdraft);
-    if (a->top_priority != b->top_priority)
-        return COMPARE(a->top_priority, b->top_priority);
-    if (a->gpu_work != b->gpu_work)
-        return COMPARE(a->gpu_work, b->gpu_work);
-    if (a->cpu_work != b->cpu_work)
-        return COMPARE(a->cpu_work, b->cpu_work);
-    return a->evicted != b->evicted ? COMPARE(a->evicted, b->evicted)
-                                    : COMPARE(a->displaced, b->displaced);
-}
-
-/* By its pods; or if the snapshot has none, by its quota. */
-static struct cost size_of(const struct joint *joint, const struct unit *unit)
-{
-    const struct model *model = joint->session->model;
-    struct cost size = {0};
-
-    VECTOR_EACH (pod, &unit->pods)
-        size = cost_add(size, 1, pod_cost(*pod));
-    if (unit->pods.count > 0)
-        return size;
-
-    VECTOR_EACH (entry, unit->usage) {
-        const char *name =
-            cell_resource_name(model, unit->workload->queue->tree->cells.items[entry->cell]);
-
-        if (resource_is_gpu(name))
-            size.of[COST_GPU] += WHOLE_GPU * (double)entry->amount;
-        else if (text_equal(name, cost_resource_name(COST_GPU)))
-            size.of[COST_GPU] += (double)entry->amount;
-        else if (text_equal(name, cost_resource_name(COST_CPU)))
-            size.of[COST_CPU] += (double)entry->amount;
-    }
-    return size;
-}
-
-/* Work that has only just begun counts for a second, so that size still tells two apart. */
-static void add_toll(const struct joint *joint, struct unit *unit, struct toll *toll)
-{
-    const int64_t started_ms = unit->workload->started_ms;
-
-    if (unit->state != UNIT_RUNNING) {
-        toll->displaced++;
-        return;
-    }
-    if (!unit->knows_work) {
-        const int64_t age_ms = started_ms != 0 ? joint->session->model->now_ms - started_ms : 0;
-        const int64_t seconds = amount_max(1, age_ms / 1000);
-        const struct cost size = size_of(joint, unit);
-
-        unit->gpu_work = amount_multiply(amount_of(size.of[COST_GPU]), seconds);
-        unit->cpu_work = amount_multiply(amount_of(size.of[COST_CPU]), seconds);
-        unit->knows_work = true;
-    }
-    toll->top_priority = amount_max(toll->top_priority, unit->workload->priority);
-    toll->gpu_work += unit->gpu_work;
-    toll->cpu_work += unit->cpu_work;
-}
-
-static void price(struct joint *joint, struct quarry *quarry)
-{
-    quarry->dependents = tenant_dependents(joint, quarry->unit);
-    quarry->toll = (struct toll){tenant_overdraft(joint, quarry->unit), INT64_MIN,
-                                 .evicted = quarry->unit->state == UNIT_RUNNING};
-    add_toll(joint, quarry->unit, &quarry->toll);
-    VECTOR_EACH (dependent, &quarry->dependents)
-        add_toll(joint, *dependent, &quarry->toll);
-}
-
-struct toll hunt_toll(const struct hunt *hunt)
-{
-    struct toll toll = {hunt->overdraft, INT64_MIN};
-
-    VECTOR_EACH (entry, &hunt->taken) {
-        const struct quarry *quarry = *entry;
-
-        add_toll(hunt->joint, quarry->unit, &toll);
-        toll.evicted += quarry->toll.evicted;
-        VECTOR_EACH (dependent, &quarry->dependents) {
-            if ((*dependent)->seized_by == quarry->unit)
-                add_toll(hunt->joint, *dependent, &toll);
-        }
-    }
-    return toll;
-}
-
-static void recount_seats(struct hunt *hunt, const struct unit *unit)
-{
-    for (size_t i = 0; i < hunt->seating->parties.count; i++) {
-        const struct party *party = &hunt->seating->parties.items[i];
-        struct seat_count *seats = &hunt->seats[i];
-
-        VECTOR_EACH (pod, &unit->pods) {
-            const struct node *node = (*pod)->node;
-            if (!seats->is_open[node->index])
-                continue;
-
-            seats->total -= seats->on_node[node->index];
-            seats->on_node[node->index] = node_seats(node, party->kind, ROOM_FUTURE);
-            seats->total += seats->on_node[node->index];
-        }
-    }
-    hunt->joint->search_steps += 1 + (int64_t)unit->pods.count;
+    return 1 + (int64_t)unit->pods.count;
 }
 
 static void seize(struct hunt *hunt, struct unit *unit)
 {
     hunt->overdraft += tenant_overdraft(hunt->joint, unit);
-    tenant_seize(hunt->joint, unit);
-    recount_seats(hunt, unit);
+    seats_vacate(hunt, unit);
+    hunt->joint->search_steps += steps_to_move(unit);
 }
 
 static void put_back(struct hunt *hunt, struct unit *unit)
 {
-    tenant_put_back(hunt->joint, unit);
+    seats_refill(hunt, unit);
     hunt->overdraft -= tenant_overdraft(hunt->joint, unit);
-    recount_seats(hunt, unit);
+    hunt->joint->search_steps += steps_to_move(unit);
 }
 
 void hunt_take_regardless(struct hunt *hunt, struct quarry *quarry)
@@ -215,7 +118,7 @@ bool hunt_has_nodes(struct hunt *hunt)
 
 bool hunt_is_out_of_steps(struct hunt *hunt)
 {
-    hunt->setback.search_was_cut_short = hunt->joint->search_steps > hunt->limits->search_steps;
+    hunt->setback.search_was_cut_short = hunt->joint->search_steps > hunt->last_step;
     return hunt->setback.search_was_cut_short;
 }
 
@@ -290,25 +193,6 @@ void hunt_consider(struct hunt *hunt)
                                       hunt->seating->pods.count * sizeof(struct node *));
 }
 
-static void count_seats(struct hunt *hunt)
-{
-    struct session *session = hunt->joint->session;
-
-    hunt->seats = ARENA_ARRAY(session->scratch, struct seat_count, hunt->seating->parties.count);
-    for (size_t i = 0; i < hunt->seating->parties.count; i++) {
-        const struct party *party = &hunt->seating->parties.items[i];
-        struct seat_count *seats = &hunt->seats[i];
-
-        seats->is_open = seating_open_nodes(hunt->seating, party);
-        seats->on_node = ARENA_ARRAY(session->scratch, double, session->cluster->nodes.count);
-        VECTOR_EACH (node, &session->cluster->nodes) {
-            if (seats->is_open[node->index])
-                seats->on_node[node->index] = node_seats(node, party->kind, ROOM_FUTURE);
-            seats->total += seats->on_node[node->index];
-        }
-    }
-}
-
 static void survey_need(struct hunt *hunt)
 {
     struct arena *scratch = hunt->joint->session->scratch;
@@ -325,136 +209,129 @@ static void survey_need(struct hunt *hunt)
     }
 }
 
-static bool could_help(const struct hunt *hunt, const struct unit *tenant)
+static bool has_room_on_no_condition(struct hunt *hunt)
 {
-    if (usage_overlaps(&hunt->seating->option->usage, tenant->usage))
-        return true;
-    for (size_t i = 0; i < hunt->seating->parties.count && hunt->lacks_nodes; i++) {
-        VECTOR_EACH (pod, &tenant->pods) {
-            if (hunt->seating->is_entangled || hunt->seats[i].is_open[(*pod)->node->index])
-                return true;
-        }
-    }
-    return false;
+    const size_t on_condition = hunt->taken_on_condition;
+
+    hunt->taken_on_condition = 0;
+    const bool has_room = has_seats(hunt) && hunt_has_quota(hunt);
+    hunt->taken_on_condition = on_condition;
+    return has_room;
 }
 
-/* A test on a queue as a whole, which saves walking its tenants. */
-static bool may_have_quarries(const struct joint *joint, const struct unit *unit,
-                              const struct queue *queue)
-{
-    const pb_queue *own = unit->workload->queue->spec;
-    const Berth__V1__Preemption policy =
-        queue == unit->workload->queue ? own->preempt_within_queue : own->reclaim_within_cohort;
-
-    if (story_is_about(joint, unit))
-        return true;
-    return joint->tenants[queue->index].count > 0 && policy != PB_ENUM(PREEMPTION, UNSPECIFIED) &&
-           (policy != PB_ENUM(PREEMPTION, LOWER_PRIORITY) ||
-            joint->lowest_priority[queue->index] < unit->workload->priority);
-}
-
-static bool is_shielded(const struct hunt *hunt, const struct queue *queue)
-{
-    const struct queue *own = hunt->seating->unit->workload->queue;
-
-    return queue != own && !quota_is_over_in(queue, &hunt->contested) &&
-           !story_is_about(hunt->joint, hunt->seating->unit);
-}
-
-static void find_quarries(struct hunt *hunt, const struct queue *queue)
-{
-    struct joint *joint = hunt->joint;
-    struct arena *scratch = joint->session->scratch;
-
-    VECTOR_EACH (entry, &joint->tenants[queue->index]) {
-        struct unit *tenant = *entry;
-        struct quarry quarry;
-        if (!unit_is_tenant(tenant) || tenant->is_seized ||
-            tenant->part->origin == hunt->seating->unit->part->origin || !could_help(hunt, tenant))
-            continue;
-
-        const enum fate fate = hunt_judge(hunt, tenant, &quarry);
-        story_note_fate(joint, hunt->seating->unit, tenant,
-                        fate == FATE_OPEN ? FATE_NOT_ENOUGH : fate);
-        joint->search_steps++;
-        hunt->setback.met_settled_plans |= fate == FATE_SETTLED;
-        if (fate != FATE_OPEN)
-            continue;
-        price(joint, &quarry);
-        hunt->has_borrowers_terms |= quarry.rule != EVICT_IN_QUEUE && !quarry.is_owed;
-        VECTOR_PUSH(scratch, &hunt->quarries, arena_copy(scratch, &quarry, sizeof quarry));
-    }
-}
-
-/* Of equals, what was decided last or is last in line goes first. */
-static int compare_quarries(const void *left, const void *right, void *frame)
-{
-    const struct quarry *a = *(struct quarry *const *)left;
-    const struct quarry *b = *(struct quarry *const *)right;
-    const int order = toll_compare(&a->toll, &b->toll);
-
-    if (order != 0)
-        return order;
-    if (a->unit->turn != b->unit->turn)
-        return COMPARE(b->unit->turn, a->unit->turn);
-    return ask_workload_order(frame, b->unit->workload, a->unit->workload);
-}
-
-/* Whether all quarries together would make the room, if no rule kept any from being taken. */
+/* Whether all quarries together would make the room, if no rule kept any from being taken. Room
+ * only grows with each, so the first few can tell; the steps are those of all. */
 static bool is_worth_searching(struct hunt *hunt)
 {
-    VECTOR_EACH (quarry, &hunt->quarries) {
-        if (!(*quarry)->unit->is_seized)
-            hunt_take_regardless(hunt, *quarry);
-    }
+    struct joint *joint = hunt->joint;
+    int64_t steps = joint->search_steps;
+    bool is_enough = false;
 
-    const size_t on_condition = hunt->taken_on_condition;
-    hunt->taken_on_condition = 0;
-    const bool is_enough = hunt_has_quota(hunt) && has_seats(hunt);
-    hunt->taken_on_condition = on_condition;
+    VECTOR_EACH (quarry, &hunt->quarries) {
+        steps += 2 * steps_to_move((*quarry)->unit);
+        if ((*quarry)->unit->is_seized || (is_enough && !joint->session->skips_shortcuts))
+            continue;
+        hunt_take_regardless(hunt, *quarry);
+        is_enough = has_room_on_no_condition(hunt);
+    }
     hunt_spare_from(hunt, 0);
+    joint->search_steps = steps;
     return is_enough;
 }
 
-bool hunt_run(struct hunt *hunt)
+/* Forgets any earlier search, but for its setback. */
+static void begin_search(struct hunt *hunt, int64_t steps_allowed)
 {
-    struct joint *joint = hunt->joint;
-    struct session *session = joint->session;
-    const struct unit *unit = hunt->seating->unit;
-    const struct queue *own = unit->workload->queue;
-    struct queue_list queues = {0};
-
-    hunt->limits = ask_eviction_limits(session->frame);
-    if (hunt->limits == NULL || unit->part->never_preempts ||
-        !hunt_is_entitled(joint, own, &hunt->seating->option->usage, false))
-        return false;
-    VECTOR_EACH (node, &own->tree->nodes) {
-        if (may_have_quarries(joint, unit, *node))
-            VECTOR_PUSH(session->scratch, &queues, *node);
-    }
-    if (queues.count == 0 || hunt_is_out_of_steps(hunt))
-        return false;
-
-    count_seats(hunt);
+    *hunt = (struct hunt){
+        hunt->joint,
+        hunt->seating,
+        hunt->looks_ahead,
+        hunt->displaces_by_right_alone,
+        hunt->limits,
+        .last_step = amount_add(hunt->joint->search_steps, steps_allowed),
+        .setback = hunt->setback,
+    };
+    hunt->setback.search_was_cut_short = false;
+    seats_count(hunt);
     survey_need(hunt);
-    VECTOR_EACH (queue, &queues) {
-        if (!is_shielded(hunt, *queue))
-            find_quarries(hunt, *queue);
-    }
-    hunt->setback.sought_victims = hunt->quarries.count > 0;
+}
+
+static bool search_quarries(struct hunt *hunt)
+{
+    struct session *session = hunt->joint->session;
+
+    if (hunt->quarries.count == 0)
+        return false;
+    hunt->setback.sought_victims = true;
     hunt->taken.items = ARENA_ARRAY(session->scratch, struct quarry *, hunt->quarries.count);
     hunt->best.items = ARENA_ARRAY(session->scratch, struct quarry *, hunt->quarries.count);
-    if (hunt->quarries.count == 0 || !is_worth_searching(hunt))
+    seats_prepare(hunt);
+    if (!is_worth_searching(hunt))
         return false;
 
-    VECTOR_SORT(&hunt->quarries, compare_quarries, (void *)session->frame);
-    for (uint32_t i = 0; i < hunt->quarries.count; i++)
-        hunt->quarries.items[i]->rank = i;
+    quarries_rank(hunt);
     first_panelist(session->frame, ASK_EVICTIONS)->answer.evictions->search(hunt);
     hunt_spare_from(hunt, 0);
     if (hunt->best_nodes != NULL)
         hunt->seating->nodes = hunt->best_nodes;
     return hunt->best.count > 0;
+}
+
+static bool search_all(struct hunt *hunt, int64_t steps_allowed)
+{
+    if (steps_allowed < 0) {
+        hunt->setback.search_was_cut_short = true;
+        return false;
+    }
+    begin_search(hunt, steps_allowed);
+    quarries_find_all(hunt);
+    return search_quarries(hunt);
+}
+
+static int64_t steps_in_reserve(const struct hunt *hunt)
+{
+    return hunt->limits->search_steps - hunt->joint->reserve_spent;
+}
+
+/* Once the cycle's steps are spent, a search looks at the cheapest quarries only, and at more if
+ * those do not do. That draws on a reserve of as many steps, unless a shortlist brings victims: so
+ * the work is bounded, and yet any number of preemptors can be served. Only a search among all can
+ * tell that a disruption budget has to be broken, or that nothing helps. */
+static bool search_shortlists(struct hunt *hunt)
+{
+    struct joint *joint = hunt->joint;
+    size_t size = SHORTLIST_BASE + hunt->seating->pod_count;
+
+    for (bool has_more = true; has_more && steps_in_reserve(hunt) >= 0; size *= SHORTLIST_GROWTH) {
+        const struct arena_mark mark = arena_mark(joint->session->scratch);
+        const int64_t before = joint->search_steps;
+
+        begin_search(hunt, steps_in_reserve(hunt));
+        has_more = quarries_find_cheapest(hunt, size);
+        if (search_quarries(hunt) && hunt->best_toll.overdraft == 0)
+            return true;
+        joint->reserve_spent += joint->search_steps - before;
+        arena_rewind(joint->session->scratch, mark);
+    }
+
+    const int64_t before = joint->search_steps;
+    const bool has_found = search_all(hunt, steps_in_reserve(hunt));
+    joint->reserve_spent += joint->search_steps - before;
+    return has_found;
+}
+
+bool hunt_run(struct hunt *hunt)
+{
+    struct joint *joint = hunt->joint;
+    const struct unit *unit = hunt->seating->unit;
+
+    hunt->limits = ask_eviction_limits(joint->session->frame);
+    if (hunt->limits == NULL || unit->part->never_preempts ||
+        !hunt_is_entitled(joint, unit->workload->queue, &hunt->seating->option->usage, false) ||
+        !quarries_may_exist(joint, unit))
+        return false;
+    return search_all(hunt, hunt->limits->search_steps - joint->search_steps) ||
+           (hunt->setback.search_was_cut_short && search_shortlists(hunt));
 }
 
 void hunt_take_best(struct hunt *hunt)

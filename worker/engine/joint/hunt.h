@@ -50,6 +50,7 @@ struct hunt {
     bool displaces_by_right_alone; /* no admission is taken back on a condition, or for fairness */
 
     const struct eviction_limits *limits;
+    int64_t last_step;           /* of the cycle's count, that it may take */
     struct usage contested;      /* the cells in which others' borrowing is in its way */
     struct quarry_list quarries; /* the cheapest first */
 
@@ -64,6 +65,7 @@ struct hunt {
     size_t taken_on_condition; /* those with needs_nominal */
     int64_t overdraft;
     struct seat_count *seats; /* by party */
+    bool is_on_paper;         /* see joint/seats.h */
 
     struct quarry_list best; /* empty until a set works */
     struct toll best_toll;
@@ -74,7 +76,7 @@ struct hunt {
 /* The seats that one party has on the nodes. */
 struct seat_count {
     const bool *is_open; /* by node */
-    double *on_node;
+    double *on_node;     /* NULL on paper */
     double total;
 };
 
@@ -90,9 +92,6 @@ bool hunt_run(struct hunt *hunt);
 
 /* Takes out the best set. */
 void hunt_take_best(struct hunt *hunt);
-
-int toll_compare(const struct toll *a, const struct toll *b);
-struct toll hunt_toll(const struct hunt *hunt);
 
 /* Takes it out with its dependents, unless the rules forbid that beside those that are taken. */
 bool hunt_take(struct hunt *hunt, struct quarry *quarry);
@@ -118,6 +117,16 @@ static inline bool hunt_fits(struct hunt *hunt)
 void hunt_consider(struct hunt *hunt);
 
 bool hunt_is_out_of_steps(struct hunt *hunt);
+
+/* joint/toll.c */
+
+int toll_compare(const struct toll *a, const struct toll *b);
+
+/* Sets its dependents and its toll. */
+void quarry_price(struct joint *joint, struct quarry *quarry);
+
+/* Of what is taken now. */
+struct toll hunt_toll(const struct hunt *hunt);
 
 /* joint/rights.c */
 

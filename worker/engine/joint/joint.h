@@ -8,6 +8,7 @@
 #define BERTH_ENGINE_JOINT_H
 
 #include "engine/admission/plan.h"
+#include "engine/joint/node_roll.h"
 #include "engine/placement/cycle.h"
 #include "model/common_form.h"
 
@@ -60,6 +61,8 @@ struct unit {
     struct pod_list pods; /* on nodes, and not leaving */
     const struct usage *usage;
     bool is_listed;         /* among its queue's tenants */
+    bool is_alone;          /* its origin has no other part */
+    bool shares_gpus;       /* one of its pods does */
     bool is_seized;         /* taken out in a trial; see joint/tenants.h */
     struct unit *seized_by; /* if that is only because this one is */
     bool knows_draws;
@@ -82,6 +85,12 @@ struct unit {
 
     /* If it is evicted, or was displaced. */
     const struct unit *preemptor;
+};
+
+/* A plan of this cycle. It is over if its unit has another turn now, or is no tenant. */
+struct arrival {
+    struct unit *unit;
+    uint32_t turn;
 };
 
 struct joint {
@@ -107,7 +116,14 @@ struct joint {
     uint32_t last_evicting_turn;
     uint32_t removals; /* of tenants */
     size_t eviction_count;
-    int64_t search_steps; /* spent so far */
+    VECTOR(struct arrival) arrivals; /* in the order of their turns */
+
+    /* Of the searches for victims. */
+    int64_t search_steps;      /* spent so far */
+    int64_t reserve_spent;     /* see search_shortlists() */
+    struct price_list *prices; /* NULL until it is needed */
+    struct paper *paper;       /* likewise */
+    struct node_roll nodes;    /* for one step of a search at a time */
 
     struct story *story; /* NULL unless a unit is being explained */
 };

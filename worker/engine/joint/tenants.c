@@ -12,6 +12,11 @@ void tenant_add(struct joint *joint, struct unit *unit)
     if (!unit->is_listed)
         VECTOR_PUSH(joint->session->arena, &joint->tenants[queue], unit);
     unit->is_listed = true;
+    unit->is_alone = unit->part->origin->parts.count == 1;
+    if (unit->state != UNIT_RUNNING)
+        VECTOR_PUSH(joint->session->arena, &joint->arrivals, (struct arrival){unit, unit->turn});
+    VECTOR_EACH (pod, &unit->pods)
+        unit->shares_gpus |= (*pod)->kind->share != NULL;
 }
 
 struct unit_list tenant_dependents(struct joint *joint, const struct unit *unit)
@@ -19,7 +24,7 @@ struct unit_list tenant_dependents(struct joint *joint, const struct unit *unit)
     const enum part_kind kind = unit->part->kind;
     struct unit_list dependents = {0};
 
-    if (kind != PART_CORE && kind != PART_GANG)
+    if (unit->is_alone || (kind != PART_CORE && kind != PART_GANG))
         return dependents;
     VECTOR_EACH (index, &unit->part->origin->parts) {
         struct unit *other = &joint->units[*index];
@@ -85,21 +90,31 @@ static void draw_on_budgets(struct joint *joint, struct unit *unit, int sign)
         joint->budgets_left[draw->budget] -= sign * (int64_t)draw->pods;
 }
 
-void tenant_seize(struct joint *joint, struct unit *unit)
+void tenant_seize_but_pods(struct joint *joint, struct unit *unit)
 {
     unit->is_seized = true;
     quota_charge(unit->workload->queue, unit->usage, RELEASE);
-    move_pods(joint, unit, POD_EVICTED);
     draw_on_budgets(joint, unit, 1);
 }
 
-void tenant_put_back(struct joint *joint, struct unit *unit)
+void tenant_put_back_but_pods(struct joint *joint, struct unit *unit)
 {
     unit->is_seized = false;
     unit->seized_by = NULL;
     quota_charge(unit->workload->queue, unit->usage, CHARGE);
-    move_pods(joint, unit, unit->state == UNIT_PROMISED ? POD_RESERVED : POD_PLACED);
     draw_on_budgets(joint, unit, -1);
+}
+
+void tenant_seize(struct joint *joint, struct unit *unit)
+{
+    tenant_seize_but_pods(joint, unit);
+    move_pods(joint, unit, POD_EVICTED);
+}
+
+void tenant_put_back(struct joint *joint, struct unit *unit)
+{
+    tenant_put_back_but_pods(joint, unit);
+    move_pods(joint, unit, unit->state == UNIT_PROMISED ? POD_RESERVED : POD_PLACED);
 }
 
 void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *preemptor)

@@ -17,6 +17,10 @@ struct unit_list tenant_dependents(struct joint *joint, const struct unit *unit)
 void tenant_seize(struct joint *joint, struct unit *unit);
 void tenant_put_back(struct joint *joint, struct unit *unit);
 
+/* The same, but its pods stay on their nodes. */
+void tenant_seize_but_pods(struct joint *joint, struct unit *unit);
+void tenant_put_back_but_pods(struct joint *joint, struct unit *unit);
+
 /* Ends the tenancy of a unit that is seized: it is evicted if it ran, and else waits again. */
 void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *preemptor);
 
