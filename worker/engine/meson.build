@@ -59,6 +59,7 @@ core_sources += files(
   'joint/greedy.c',
   'joint/hunt.c',
   'joint/kinds.c',
+  'joint/lanes.c',
   'joint/options.c',
   'joint/procedure.c',
   'joint/quarries.c',

@@ -114,7 +114,7 @@ struct joint {
     bool is_last_pass; /* in which nobody is evicted or displaced any more */
     uint32_t turns;
     uint32_t last_evicting_turn;
-    uint32_t removals; /* of tenants */
+    struct unit_list removed; /* tenants, in the order in which they were */
     size_t eviction_count;
     VECTOR(struct arrival) arrivals; /* in the order of their turns */
 

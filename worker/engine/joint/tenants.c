@@ -122,7 +122,7 @@ void tenant_remove(struct joint *joint, struct unit *unit, const struct unit *pr
     unit->is_seized = false;
     unit->seized_by = NULL;
     unit->preemptor = preemptor;
-    joint->removals++;
+    VECTOR_PUSH(joint->session->arena, &joint->removed, unit);
     if (unit->state == UNIT_RUNNING) {
         unit->state = UNIT_EVICTED;
         joint->has_leavers = true;

@@ -3,9 +3,8 @@
  *
  * A start can give an earlier failure the right to take it back, so passes go on while they bring
  * any. Otherwise the next cycle would evict what this one has started. */
-#include "base/heap.h"
 #include "engine/joint/futility.h"
-#include "engine/joint/options.h"
+#include "engine/joint/lanes.h"
 #include "engine/joint/reservations.h"
 #include "engine/joint/turn.h"
 
@@ -13,45 +12,6 @@ enum {
     PASS_LIMIT = 8,
     UNDO_LIMIT = 4, /* each costs the passes again */
 };
-
-/* A queue's line, from its head on. */
-struct lane {
-    struct workload *const *head;
-    struct workload *const *end;
-    struct plan outlook;
-    uint32_t as_of_plan; /* the count of plans when that was worked out */
-};
-
-struct pass {
-    struct joint *joint;
-    struct heap lanes;
-    uint32_t plans;
-};
-
-static int compare_lanes(const void *left, const void *right, void *frame)
-{
-    return ask_plan_order(frame, &((const struct lane *)left)->outlook,
-                          &((const struct lane *)right)->outlook);
-}
-
-static void look_ahead(const struct pass *pass, struct lane *lane)
-{
-    struct session *session = pass->joint->session;
-    const struct arena_mark mark = arena_mark(session->scratch);
-    struct workload *head = *lane->head;
-    const struct assignment nearest = option_nearest(pass->joint, unit_of(pass->joint, head));
-
-    lane->outlook.workload = head;
-    lane->outlook.assignment.level = nearest.level;
-    lane->as_of_plan = pass->plans;
-    if (lane->outlook.shares != NULL) {
-        quota_charge(head->queue, &nearest.usage, CHARGE);
-        for (const struct queue *node = head->queue; node != NULL; node = node->parent)
-            lane->outlook.shares[node->depth] = quota_share(node);
-        quota_charge(head->queue, &nearest.usage, RELEASE);
-    }
-    arena_rewind(session->scratch, mark);
-}
 
 /* After its head has failed. One that can never fit holds up nobody. */
 static void block_if_strict(struct joint *joint, struct lane *lane)
@@ -71,87 +31,56 @@ static void block_if_strict(struct joint *joint, struct lane *lane)
 }
 
 /* Passes over those whose turn is a foregone failure, and enters the lane unless that ends it. */
-static void enter(struct pass *pass, struct lane *lane)
+static void enter(struct joint *joint, struct lanes *lanes, struct lane lane)
 {
-    struct joint *joint = pass->joint;
-
-    for (; lane->head != lane->end; lane->head++) {
-        struct unit *unit = unit_of(joint, *lane->head);
+    for (; lane.head != lane.end; lane.head++) {
+        struct unit *unit = unit_of(joint, *lane.head);
 
         unit->blocked_by = NULL;
         if (unit->is_claiming)
-            block_if_strict(joint, lane);
+            block_if_strict(joint, &lane);
         if (unit->is_claiming || !unit_may_try(joint, unit))
             continue;
         if (unit->kindred->failed_in_pass == joint->pass && unit->turn != 0) {
-            block_if_strict(joint, lane);
+            block_if_strict(joint, &lane);
             continue;
         }
-        look_ahead(pass, lane);
-        heap_push(&pass->lanes, lane);
+        lanes_enter(lanes, lane);
         return;
     }
-}
-
-/* Starts only make a queue's outlook worse, so it is brought up to date when its turn comes. */
-static struct lane *next_lane(struct pass *pass)
-{
-    struct lane *lane = heap_pop(&pass->lanes);
-
-    while (lane != NULL && lane->as_of_plan != pass->plans) {
-        look_ahead(pass, lane);
-        heap_push(&pass->lanes, lane);
-        lane = heap_pop(&pass->lanes);
-    }
-    return lane;
-}
-
-/* Evictions can make it better. */
-static void review_all(struct pass *pass)
-{
-    VECTOR_EACH (lane, &pass->lanes)
-        look_ahead(pass, *lane);
-    heap_repair(&pass->lanes);
 }
 
 /* Returns whether another pass could come out otherwise. */
 static bool run_pass(struct joint *joint)
 {
     struct session *session = joint->session;
-    const bool weighs_shares = first_panelist(session->frame, ASK_FAIRER) != NULL;
-    struct pass pass = {joint, {session->scratch, compare_lanes, (void *)session->frame}};
-    const uint32_t removals = joint->removals;
+    const struct arena_mark mark = arena_mark(session->scratch);
+    struct lanes *lanes = lanes_create(joint);
+    const size_t removals = joint->removed.count;
     bool has_failures = false;
     bool may_differ = false;
 
     VECTOR_EACH (queue, &session->model->queues) {
         const struct workload_list *line = &session->lineups[(*queue)->index].line;
-        if (line->count == 0)
-            continue;
 
-        struct lane *lane = ARENA_NEW(session->scratch, struct lane);
-        *lane = (struct lane){line->items, line->items + line->count};
-        if (weighs_shares)
-            lane->outlook.shares = ARENA_ARRAY(session->scratch, struct share, (*queue)->depth + 1);
-        enter(&pass, lane);
+        if (line->count > 0)
+            enter(joint, lanes, (struct lane){line->items, line->items + line->count});
     }
 
-    for (struct lane *lane; (lane = next_lane(&pass)) != NULL; enter(&pass, lane)) {
-        const uint32_t removed_before = joint->removals;
+    for (struct lane lane; lanes_take(lanes, &lane); enter(joint, lanes, lane)) {
+        struct unit *head = unit_of(joint, *lane.head);
 
-        if (unit_may_try(joint, unit_of(joint, *lane->head)) &&
-            unit_take_turn(joint, unit_of(joint, *lane->head))) {
-            pass.plans++;
+        if (unit_may_try(joint, head) && unit_take_turn(joint, head)) {
+            lanes_note_plan(lanes);
             may_differ |= has_failures;
         } else {
             has_failures = true;
-            block_if_strict(joint, lane);
+            block_if_strict(joint, &lane);
         }
-        lane->head++;
-        if (joint->removals != removed_before)
-            review_all(&pass);
+        lane.head++;
     }
-    return may_differ || joint->removals != removals;
+    arena_rewind(session->scratch, mark);
+    return may_differ || joint->removed.count != removals;
 }
 
 static void run_passes(struct joint *joint)

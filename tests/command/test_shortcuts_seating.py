@@ -1,0 +1,32 @@
+"""The fast paths by which the profile `berth` orders turns and seats gangs."""
+
+import random
+
+from joint.manifests import manifests_of
+from joint.rules import State
+from joint.world import empty_world, random_job, random_queue, start_somewhere
+
+
+def deep_world(seed):
+    """Many queues in several cohorts, whose heads borrow until evictions free their own quota."""
+    dice = random.Random(seed)
+    world = empty_world(dice, 12)
+    small = dict.fromkeys(world.queues["root"].quotas, 16)
+    for i in range(3):
+        world.queues[f"c{i}"] = random_queue(dice, f"c{i}", "root", small, True)
+    for i in range(10):
+        world.queues[f"q{i}"] = random_queue(dice, f"q{i}", f"c{i % 3}", small, False)
+
+    state = State(world)
+    for i in range(150):
+        start_somewhere(dice, state, random_job(dice, world, f"run-{i}", 3, range(4)))
+    for i in range(25):
+        job = world.jobs[f"new-{i}"] = random_job(dice, world, f"new-{i}", 4, range(1, 7))
+        del job.sets[1 if seed % 4 else 2 :]
+    return world
+
+
+def test_turns_and_seats_are_the_same_both_ways(berth):
+    berth.assert_same_both_ways(
+        "berth", {seed: manifests_of(deep_world(seed)) for seed in range(12)}
+    )
