@@ -29,7 +29,7 @@ def nodes:
         labels: {"nvidia.com/gpu.memory": "81920"}
       },
       spec: {unschedulable: (. == $nodes.cordoned)},
-      status: {allocatable: ({cpu: 96, memory: "1Ti", pods: 110} + gpus($nodes.gpus))}
+      status: {allocatable: ({cpu: 128, memory: "1Ti", pods: 110} + gpus($nodes.gpus))}
     };
 
 def pods($scheduler; $group_annotation):

@@ -58,6 +58,6 @@ def arrive($team):
 def advance: .step += 1 | reduce .teams[] as $team (.; arrive($team));
 
 # The first step stands for many, so that there is something to see at once.
-if .step == 0 then reduce range(20) as $_ (.; advance)
+if .step == 0 then reduce range(30) as $_ (.; advance)
 else obey($answer[0] // {}) | finish | advance
 end

@@ -149,6 +149,14 @@ def test_up_serves_tls_and_tokens_from_relative_paths(site, pki):
     assert "needs a token" in site.berth("status", pki.ours.flag, expect=1).stderr
 
 
+def test_the_page_of_up_is_no_way_round_mutual_tls(site, pki):
+    up = site.start_up(LISTEN, "--workers=1", *pki.server.flags(), pki.ours.flag)
+    assert "page at https://127.0.0.1:" in up.output()
+    with pytest.raises(OSError):
+        Rest(site, up, tls=pki.ours.context()).call("GET", "/")
+    assert Rest(site, up, tls=pki.ours.context(pki.client)).call("GET", "/")[0] == 200
+
+
 def test_faulty_tls_files_are_refused_at_the_start(site, pki):
     encrypted = site.folder / "encrypted.key"
     openssl("pkey", "-in", pki.server.key, "-aes128", "-passout", "pass:word", "-out", encrypted)

@@ -3,7 +3,7 @@ import { addressOf } from "./address.js";
 import { h } from "./dom.js";
 import { eventBadge, eventText, eventWhy } from "./events.js";
 import { count, time } from "./format.js";
-import { reachNote, readNewer, readOlder, stretchOf } from "./journal.js";
+import { reachNote, readNewer, readOlder, stretchOf, wantsOlder } from "./journal.js";
 import { poolPicker } from "./moment.js";
 import { button, emptyState, paged, searchBox, searched, switcher } from "./widgets.js";
 import { table, workloadLink } from "./widgets.js";
@@ -25,8 +25,8 @@ async function load(scene) {
   const stretch = stretchOf(scene, { pool: scene.params.pool }, scene.data?.stretch);
 
   await readNewer(scene, stretch);
-  await readOlder(scene, stretch);
   scene.data = Object.assign(scene.data ?? { shownThrough: Infinity }, { stretch });
+  await readOlder(scene, stretch);
 }
 
 /**
@@ -75,10 +75,14 @@ function controls(scene) {
 
 /** @type {(scene: Scene) => HTMLElement} */
 function nothingFound({ params: { pool, q, kind } }) {
-  const ask = h("a", { href: addressOf("why", { pool, q }) }, "look among those that wait now");
+  const ask = h(
+    "a",
+    { href: addressOf("why", { pool, q }) },
+    "look among those that are pending now",
+  );
 
   if (!q && !kind) {
-    return emptyState("No decisions yet", "They appear here as workers answer snapshots.");
+    return emptyState("No decisions", "They appear here as workers answer snapshots.");
   }
   return emptyState("Nothing matches", [
     "A wait is listed only when it changes, so also ",
@@ -124,7 +128,7 @@ function draw(scene) {
     "section.card",
     found.length > 0
       ? paged(scene, "events", found, ROWS, (some) => eventTable(scene, some))
-      : nothingFound(scene),
+      : !wantsOlder(scene, scene.data.stretch) && nothingFound(scene),
     reachNote(scene, scene.data.stretch),
   );
 }

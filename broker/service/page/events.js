@@ -1,6 +1,6 @@
 // Decisions as a list of what happened to whom, and how one such event is shown.
 import { h } from "./dom.js";
-import { badge, someOf, workloadLink } from "./widgets.js";
+import { badge, nodeLink, someOf, workloadLink } from "./widgets.js";
 
 /**
  * @typedef {object} Event
@@ -127,29 +127,35 @@ export function eventBadge({ kind }) {
  * @type {(event: Event) => import("./dom.js").Content}
  */
 export function eventParties(event) {
-  const { victims, preemptor, preemptorPool, blockedBy, nodes } = event;
+  const { victims, preemptor, preemptorPool: pool, blockedBy, nodes } = event;
   const link = (name) => workloadLink(name, event);
-  const isElsewhere = preemptorPool && preemptorPool !== event.pool;
-  const claimant = () => [workloadLink(preemptor, { pool: preemptorPool }), ` in ${preemptorPool}`];
+  const claimant = () => [workloadLink(preemptor, { pool, at: event.ms }), " in ", h("bdi", pool)];
+  const party = (role, who) => h("span.parties", role, " ", who);
 
   return [
-    victims && h("span.parties", "Evicts ", someOf(victims, link)),
-    preemptor && h("span.parties", "For ", isElsewhere ? claimant() : link(preemptor)),
-    blockedBy && h("span.parties", "Behind ", link(blockedBy)),
+    victims && party("Evicts", someOf(victims, link)),
+    preemptor &&
+      party("Makes room for", pool && pool !== event.pool ? claimant() : link(preemptor)),
+    blockedBy && party("Waits for", link(blockedBy)),
     nodes?.length > 0 &&
-      h(
-        "span.parties",
-        "On ",
-        someOf(nodes, (node) => h("bdi", node)),
+      party(
+        "On",
+        someOf(nodes, (node) => nodeLink(node, event)),
       ),
   ];
 }
 
-/** @type {(event: Event) => import("./dom.js").Content} */
+/**
+ * An eviction's message is for the victim's owner, and says less than the preemptor's name does.
+ * One node is named by the message already.
+ * @type {(event: Event) => import("./dom.js").Content}
+ */
 export function eventWhy(event) {
+  const { reason, message, preemptor, nodes } = event;
+
   return [
-    event.reason && [h("span.reason", event.reason), " "],
-    h("bdi.message", event.message),
-    eventParties(event),
+    reason && [h("span.reason", reason), " "],
+    !preemptor && h("bdi.message", message),
+    eventParties({ ...event, nodes: nodes?.length > 1 ? nodes : [] }),
   ];
 }

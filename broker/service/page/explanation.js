@@ -4,11 +4,12 @@ import { h } from "./dom.js";
 import { eventBadge, eventOfDecision, eventParties } from "./events.js";
 import { amount, count, counted, number, sentence, time } from "./format.js";
 import { gpuStrip } from "./gpus.js";
-import { badge, card, paged, someOf, table, workloadLink } from "./widgets.js";
+import { isRealFlavor } from "./quota.js";
+import { badge, card, nodeLink, paged, someOf, table, workloadLink } from "./widgets.js";
 
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
-/** @typedef {{pool: string, sequence: string}} Where */
+/** @typedef {{pool: string, sequence: string, ms: string}} Where */
 
 const ROWS = 25;
 
@@ -73,17 +74,22 @@ function placeWords({ position, lineLength, queuedMs, ahead }, where) {
   ];
 }
 
+/** @type {(usage: any) => string} */
+function usageWords({ resource, amount: value, flavor }) {
+  return `${amount(resource, value)} ${resource}${isRealFlavor(flavor) ? ` in ${flavor}` : ""}`;
+}
+
 /** @type {(explanation: any, where: Where) => HTMLElement} */
 function facts({ queue, priority, decision, eviction, usage, place }, where) {
-  const held = (each) =>
-    `${amount(each.resource, each.amount)} ${each.resource}${each.flavor ? ` in ${each.flavor}` : ""}`;
+  const tree = addressOf("queues", { pool: where.pool, sequence: where.sequence });
+
   const rows = [
-    ["Queue", queue && h("a.name", { href: addressOf("queues", where) }, queue)],
+    ["Queue", queue && h("a.name", { href: tree }, queue)],
     ["Priority", count(priority)],
     ["Reason", (eviction ?? decision)?.reason],
     ["Refused by", decision?.plugin],
-    ["Holds", usage && someOf(usage, held)],
-    ["Takes", decision?.usage && someOf(decision.usage, held)],
+    ["Holds", usage && someOf(usage, usageWords)],
+    ["Takes", decision?.usage && someOf(decision.usage, usageWords)],
     ["Place in line", place && placeWords(place, where)],
   ];
   const fact = ([name, value]) => value && h("div", h("dt", name), h("dd", value));
@@ -157,7 +163,7 @@ function misfit(scene, { decision }, where) {
     `${amount(resource, free)} of the ${amount(resource, need)} ${resource}`;
   const closest = node && [
     "The closest is ",
-    h("a.name", { href: addressOf("nodes", { ...where, node }) }, node),
+    nodeLink(node, where),
     closestShortfalls.length > 0 && [", with ", someOf(closestShortfalls, lack)],
     ".",
   ];
@@ -224,9 +230,8 @@ function standings(scene, { standings: queues = [] }) {
 
 /** @type {(scene: Scene, explanation: any, where: Where) => Content} */
 function nodeGpus(scene, { gpus }, where) {
-  const link = ({ node }) => h("a.name", { href: addressOf("nodes", { ...where, node }) }, node);
   const columns = [
-    ["Node", link, "lead"],
+    ["Node", ({ node }) => nodeLink(node, where), "lead"],
     ["GPUs", gpuStrip, "bar"],
     ["Idle", (node) => count(node.idle), "figure"],
   ];

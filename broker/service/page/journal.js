@@ -17,10 +17,9 @@ import { button } from "./widgets.js";
  */
 
 const EVENT_LIMIT = 50_000;
-const FIRST_WINDOW = 8;
 const WIDEST_WINDOW = 1000;
 /** How many entries one look back may scan, and how many more events satisfy it. */
-const DEPTH = 5000;
+const DEPTH = 20_000;
 const BATCH = 500;
 
 /** @type {(scene: Scene) => number} */
@@ -90,23 +89,38 @@ export async function readNewer(scene, stretch) {
   dropOldest(stretch);
 }
 
+/** @type {(scene: Scene, stretch: Stretch) => boolean} */
+export function wantsOlder(scene, { after, goal, events, enough }) {
+  return after > Math.max(goal, trimmedThrough(scene)) && events.length < enough;
+}
+
 /**
- * The windows start small, since one entry may have a decision for each of many workloads.
+ * Draws as it goes. The windows start small, since one entry may have a decision for each of many
+ * workloads.
  * @type {(scene: Scene, stretch: Stretch) => Promise<void>}
  */
 export async function readOlder(scene, stretch) {
-  const floor = () => Math.max(stretch.goal, trimmedThrough(scene));
-  let size = stretch.filter.workload ? WIDEST_WINDOW : FIRST_WINDOW;
+  let size = stretch.filter.workload ? WIDEST_WINDOW : 1;
 
-  while (stretch.after > floor() && stretch.events.length < stretch.enough) {
-    const after = Math.max(floor(), stretch.after - size);
-    const events = await readEvents(scene, stretch, after, stretch.after);
+  while (wantsOlder(scene, stretch)) {
+    const after = Math.max(trimmedThrough(scene), stretch.after - size);
 
-    stretch.events = stretch.events.concat(events);
+    scene.redraw();
+    stretch.events = stretch.events.concat(await readEvents(scene, stretch, after, stretch.after));
     stretch.after = after;
     dropOldest(stretch);
-    size = Math.min(2 * size, WIDEST_WINDOW);
+    size = Math.min(4 * size, WIDEST_WINDOW);
   }
+}
+
+/**
+ * Has it read back to that entry and some before it, however many events there are on the way.
+ * @type {(stretch: Stretch, sequence: number) => void}
+ */
+export function aimPast(stretch, sequence) {
+  if (sequence > stretch.after) return;
+  stretch.goal = Math.min(stretch.goal, sequence - WIDEST_WINDOW);
+  stretch.enough = EVENT_LIMIT;
 }
 
 /**
@@ -120,6 +134,7 @@ export function reachNote(scene, stretch) {
     scene.refresh();
   };
 
+  if (wantsOlder(scene, stretch)) return h("p.reach", `Reading history: ${read} so far…`);
   if (stretch.after <= trimmedThrough(scene)) {
     return h("p.reach", `From all the history that is kept: ${read}.`);
   }

@@ -32,7 +32,7 @@ function actionOf(key) {
 
 /** @type {(event: KeyboardEvent) => void} */
 export function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("dialog")) return;
   if (event.target.matches("input, select, textarea")) {
     if (event.key !== "Escape") return;
     event.preventDefault();

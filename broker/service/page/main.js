@@ -44,6 +44,7 @@ import { emptyState, notice } from "./widgets.js";
 
 const VIEWS = [overview, queues, nodes, decisions, why, trends, playground];
 const REFRESH_MS = 2000;
+const LONGEST_REST_MS = 10_000;
 /** A page rests this many times as long as its calls took, so as not to keep a broker busy. */
 const REST_FACTOR = 3;
 
@@ -122,7 +123,7 @@ async function refresh() {
 
   const restMs = failure ? 0 : REST_FACTOR * (performance.now() - startedMs);
   if (failure?.code !== "unauthenticated") {
-    timer = setTimeout(refreshIfSeen, Math.min(Math.max(REFRESH_MS, restMs), 15 * REFRESH_MS));
+    timer = setTimeout(refreshIfSeen, Math.min(Math.max(REFRESH_MS, restMs), LONGEST_REST_MS));
   }
   scene.failure = failure;
   redraw();

@@ -25,6 +25,7 @@ page_sources = files(
   'queues.js',
   'quota.js',
   'rpc.js',
+  'tables.css',
   'theme.js',
   'trends.js',
   'views.css',

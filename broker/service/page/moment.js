@@ -1,8 +1,8 @@
 // Which pool is shown, and as of when: now, an entry's `sequence`, or the time `at`.
-import { addressWith, go } from "./address.js";
+import { addressWith, amend, go } from "./address.js";
 import { h } from "./dom.js";
 import { ago, number, time } from "./format.js";
-import { picker } from "./widgets.js";
+import { button, picker } from "./widgets.js";
 
 /** @typedef {import("./main.js").Scene} Scene */
 
@@ -49,16 +49,21 @@ function localText(ms) {
   return new Date(ms - date.getTimezoneOffset() * 60e3).toJSON()?.slice(0, 19) ?? "";
 }
 
-/** @type {(scene: Scene, committedMs?: string) => HTMLElement} */
-export function timePicker(scene, committedMs) {
-  const ms = isLive(scene) ? undefined : (scene.params.at ?? committedMs);
+/** @type {(scene: Scene, entry?: {sequence: string, committedMs: string}) => HTMLElement} */
+export function timePicker(scene, entry) {
+  if (isLive(scene)) {
+    return button("Go back in time", () => go({ sequence: entry.sequence }), {
+      disabled: !entry?.sequence,
+    });
+  }
+
+  const ms = scene.params.at ?? entry?.committedMs;
   const input = h("input", {
     type: "datetime-local",
     step: 1,
     value: ms ? localText(number(ms)) : "",
-    onchange: (event) => go({ at: Date.parse(event.target.value), sequence: "" }),
+    onchange: ({ target }) => target.value && amend({ at: Date.parse(target.value), sequence: "" }),
   });
-
   return h("label.field", "As of", input);
 }
 
@@ -68,6 +73,6 @@ export function momentNote(scene, entry) {
   const when = isLive(scene) ? ago : time;
   const words = entry?.sequence && `Entry ${entry.sequence}, ${when(entry.committedMs)}`;
 
-  if (isLive(scene)) return h("span.moment.live", words);
+  if (isLive(scene)) return h("span.moment", words);
   return h("span.moment.past", words, words && " · ", back);
 }

@@ -5,8 +5,17 @@ import { amount, bytes, count, counted, mainResource, number, percent, sum } fro
 import { gpuStrip, gpusTaken } from "./gpus.js";
 import { isLive, momentNote, momentOf, momentVersion, poolPicker, timePicker } from "./moment.js";
 import { call } from "./rpc.js";
-import { badge, button, card, emptyState, meter, paged, picker, searchBox } from "./widgets.js";
-import { searched, someOf, tile, workloadLink } from "./widgets.js";
+import {
+  badge,
+  button,
+  card,
+  emptyState,
+  meter,
+  paged,
+  resourcePicker,
+  searchBox,
+} from "./widgets.js";
+import { searched, tile, workloadLink } from "./widgets.js";
 
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
@@ -118,14 +127,20 @@ function mapCard(scene, resource) {
 /** @type {(scene: Scene, gpus: any) => Content} */
 function gpuDetails(scene, gpus) {
   const size = gpus.memoryMib ? `, ${bytes(gpus.memoryMib * 2 ** 20)} each` : "";
-  const tenant = (pod) => [h("bdi", pod.pod), ` (${percent(number(pod.taken) / 1000)})`];
-  const sharedGpu = (gpu) =>
-    h("li", h("strong", `GPU ${number(gpu.index)}`), " ", someOf(gpu.pods ?? [], tenant));
+  const tenants = (gpus.shared ?? []).flatMap(({ index, pods = [] }) =>
+    pods.map((pod) => ({ index, ...pod })),
+  );
+  const tenant = ({ index, pod, taken }) =>
+    h(
+      "li.tenant",
+      h("bdi", pod),
+      h("small", `${percent(number(taken) / 1000)} of GPU ${number(index)}`),
+    );
 
   return [
     h("h3", counted(gpus.count, "GPU") + size),
     gpuStrip(gpus),
-    paged(scene, "gpus", gpus.shared ?? [], ROWS, (some) => h("ul", some.map(sharedGpu))),
+    paged(scene, "tenants", tenants, ROWS, (some) => h("ul", some.map(tenant))),
   ];
 }
 
@@ -169,30 +184,16 @@ function nodeCard(scene, node) {
 /** @type {(all: any[], resource: string) => HTMLElement} */
 function tiles(all, resource) {
   const loads = all.map((node) => loadOf(node, resource)).filter((each) => each.whole > 0);
-  const total = {
-    used: sum(loads.map((each) => each.used)),
-    whole: sum(loads.map((each) => each.whole)),
-  };
-  const nodesWhere = (test) => count(loads.filter(test).length);
+  const [used, whole] = ["used", "whole"].map((field) => sum(loads.map((each) => each[field])));
+  const nodeTile = (label, test) =>
+    tile(label, count(loads.filter(test).length), `of ${counted(loads.length, "node")}`);
 
   return h(
     "div.tiles",
-    tile("In use", percent(total.used / total.whole || 0), loadWords(resource, total)),
-    tile(
-      "Full",
-      nodesWhere(({ part }) => part >= 1),
-      "nodes",
-    ),
-    tile(
-      "Partly used",
-      nodesWhere(({ part }) => part > 0 && part < 1),
-      "nodes",
-    ),
-    tile(
-      "Idle",
-      nodesWhere(({ part }) => part === 0),
-      "nodes",
-    ),
+    tile("In use", percent(used / whole || 0), loadWords(resource, { used, whole })),
+    nodeTile("Full", ({ part }) => part >= 1),
+    nodeTile("Idle", ({ part }) => part === 0),
+    nodeTile("Partly used", ({ part }) => part > 0 && part < 1),
     tile("Closed", count(all.filter((node) => node.closed).length), "cordoned or not ready"),
   );
 }
@@ -200,14 +201,12 @@ function tiles(all, resource) {
 /** @type {(scene: Scene) => Content} */
 function controls(scene) {
   const { described, resources = [] } = scene.data ?? {};
-  const resource = mainResource(resources, scene.params.resource);
 
   return [
     momentNote(scene, described),
     poolPicker(scene),
-    resources.length > 1 &&
-      picker("Resource", resources, resource, (own) => amend({ resource: own })),
-    timePicker(scene, described?.committedMs),
+    resourcePicker(scene, resources),
+    timePicker(scene, described),
     searchBox(scene, "Find a node or workload"),
   ];
 }

@@ -19,8 +19,10 @@ const QUIET_MS = 60_000;
 async function load(scene) {
   const { status, signal } = scene;
   const first = ROWS * (scene.pages.get("pools") ?? 0);
-  const described = (scene.data ??= new Map());
+  const described = scene.data?.described ?? new Map();
+  const quota = await call("GetQuota", {}, signal);
 
+  scene.data = { described, sharers: new Set(quota.pools?.map((share) => share.pool)) };
   scene.redraw();
   for (const { name, sequence } of (status.pools ?? []).slice(first, first + ROWS)) {
     if (!sequence || described.get(name)?.sequence === sequence) continue;
@@ -52,8 +54,8 @@ function health(status, pool) {
   return [badge(tone, word), pool.shadow && badge("plain", "Shadow"), cause && h("small", cause)];
 }
 
-/** @type {(report: any) => Content} */
-function use(report) {
+/** @type {(report: any, isShared: boolean) => Content} */
+function use(report, isShared) {
   const queues = report?.queues?.nodes ?? [];
   const resource = mainResource(resourcesOf(queues));
   if (!resource) return "";
@@ -62,24 +64,24 @@ function use(report) {
   const whole = nominal > 0 && isBounded(nominal) ? ` of ${amount(resource, nominal)}` : "";
   return [
     whole && meter(used / nominal),
-    h("small", `${amount(resource, used)}${whole} ${resource}`),
+    h("small", `${amount(resource, used)}${whole} ${resource}`, isShared && ", with other pools"),
   ];
 }
 
 /** @type {(scene: Scene) => Content} */
 function poolTable(scene) {
   const { status, data } = scene;
-  const reportOf = (pool) => data.get(pool.name)?.report;
+  const reportOf = (pool) => data.described.get(pool.name)?.report;
   const link = (view, pool, words) =>
     h("a.name", { href: addressOf(view, { pool: pool.name }) }, words);
   const columns = [
     ["Pool", (pool) => link("queues", pool, pool.name), "lead"],
     ["Health", (pool) => health(status, pool)],
     ["Profile", (pool) => reportOf(pool)?.profile],
-    ["Quota in use", (pool) => use(reportOf(pool)), "use"],
+    ["Quota in use", (pool) => use(reportOf(pool), data.sharers.has(pool.name)), "use"],
     ["Running", (pool) => reportOf(pool) && count(reportOf(pool).running), "figure"],
     [
-      "Waiting",
+      "Pending",
       (pool) => reportOf(pool) && link("why", pool, count(reportOf(pool).pending)),
       "figure",
     ],
@@ -128,15 +130,15 @@ function historyTile({ history = {}, end }) {
 /** @type {(scene: Scene) => HTMLElement} */
 function tiles({ status, data }) {
   const { pools = [], brokers = [], workers = [] } = status;
-  const reports = pools.map((pool) => data.get(pool.name)?.report).filter(Boolean);
+  const reports = pools.map((pool) => data.described.get(pool.name)?.report).filter(Boolean);
   const unwell = pools.filter((pool) => ["bad", "warn"].includes(healthOf(status, pool)[0])).length;
   const scope = `in ${counted(reports.length, "pool")}`;
 
   return h(
     "div.tiles",
     tile("Pools", count(pools.length), unwell ? `${count(unwell)} in trouble` : "none in trouble"),
-    tile("Running", count(sum(reports.map((report) => report.running))), `workloads ${scope}`),
-    tile("Waiting", count(sum(reports.map((report) => report.pending))), `workloads ${scope}`),
+    tile("Running", count(sum(reports.map((report) => report.running))), scope),
+    tile("Pending", count(sum(reports.map((report) => report.pending))), scope),
     tile("Workers", count(workers.length), `and ${counted(brokers.length, "broker")}`),
     historyTile(status),
   );

@@ -15,11 +15,21 @@ const PROFILES = ["berth", "berth-fair", "godel", "kai", "kueue", "kueue-fair", 
 const FILE_LIMIT = 8 * 2 ** 20;
 
 /** It outlasts a visit to another view. */
-const bench = { manifests: "", packed: "", link: "", problem: "", comparison: null, run: null };
+const bench = {
+  manifests: "",
+  packed: "", // the link's, from which they were last taken
+  link: "",
+  problem: "",
+  run: null, // the calls that are under way
+  comparison: null,
+  compared: "", // the manifests of that
+};
 
 /** @type {(scene: Scene) => string[]} */
 function profilesOf({ params }) {
-  return [params.left ?? "kueue", params.right ?? "berth"];
+  const [left, right] = bench.comparison?.sides.map((side) => side.profile) ?? ["kueue", "berth"];
+
+  return [params.left ?? left, params.right ?? right];
 }
 
 /** @type {(scene: Scene) => Promise<void>} */
@@ -37,7 +47,11 @@ async function decide(scene) {
   // Only a token that is refused fails it, and the refresh then asks for another.
   const sides = await run.catch(() => void scene.refresh());
   if (bench.run !== run) return;
-  Object.assign(bench, { run: null, comparison: sides && compare(sides) });
+  Object.assign(bench, {
+    run: null,
+    comparison: sides && compare(sides),
+    compared: request.manifests,
+  });
   scene.pages.clear();
   scene.redraw();
 }
@@ -80,6 +94,16 @@ async function useExample(scene) {
   await decide(scene);
 }
 
+/**
+ * PowerShell's ">" writes UTF-16, with a byte order mark.
+ * @type {(file: File) => Promise<string>}
+ */
+async function textOf(file) {
+  const content = new Uint8Array(await file.arrayBuffer());
+
+  return new TextDecoder(content[0] === 0xff ? "utf-16le" : "utf-8").decode(content);
+}
+
 /** @type {(scene: Scene, input: HTMLInputElement) => Promise<void>} */
 async function useFiles(scene, input) {
   const files = [...input.files];
@@ -89,7 +113,7 @@ async function useFiles(scene, input) {
     complain(scene, `The files have more than ${bytes(FILE_LIMIT)}. Use berth schedule for those.`);
     return;
   }
-  setManifests((await Promise.all(files.map((file) => file.text()))).join("\n---\n"));
+  setManifests((await Promise.all(files.map(textOf))).join("\n---\n"));
   await decide(scene);
 }
 
@@ -102,7 +126,10 @@ async function makeLink(scene) {
     complain(scene, `A link can carry ${bytes(PACKED_TEXT_LIMIT)} of manifests at most.`);
     return;
   }
-  bench.link = new URL(addressWith({ manifests: await pack(bench.manifests) }), location).href;
+
+  const [left, right] = profilesOf(scene);
+  const address = addressWith({ left, right, manifests: await pack(bench.manifests) });
+  bench.link = new URL(address, location).href;
   scene.redraw();
   document.querySelector(".link input")?.select();
 }
@@ -133,8 +160,9 @@ function editor(scene) {
     "div.row",
     button(bench.run ? "Deciding…" : "Decide", () => decide(scene), { class: "primary", disabled }),
     h("label.button", "Open files", h("input.unseen", { type: "file", multiple: true, onchange })),
-    button("Load an example", () => useExample(scene)),
-    button("Make a link", () => makeLink(scene), { disabled }),
+    disabled
+      ? button("Load an example", () => useExample(scene))
+      : button("Make a link", () => makeLink(scene)),
   );
 
   return card(
@@ -161,8 +189,11 @@ function controls(scene) {
 
   return [
     h("span.moment"),
-    picker("Compare", PROFILES, left, choose("left")),
-    picker("with", PROFILES, right, choose("right")),
+    h(
+      "div.row",
+      picker("Compare", PROFILES, left, choose("left")),
+      picker("with", PROFILES, right, choose("right")),
+    ),
   ];
 }
 
@@ -176,10 +207,12 @@ function draw(scene) {
     ? drawComparison(scene, bench.comparison)
     : h("div.card", emptyState("See how two profiles decide", advice, command));
 
+  const isOutdated = Boolean(bench.run || (bench.comparison && bench.compared !== bench.manifests));
+
   return h(
     "div.playground",
     editor(scene),
-    h("div.stack", { "aria-busy": String(Boolean(bench.run)) }, result),
+    h(isOutdated ? "div.stack.outdated" : "div.stack", result),
   );
 }
 

@@ -1,11 +1,11 @@
 // The quota tree of a pool, and the quota that all pools share.
-import { addressOf, amend } from "./address.js";
+import { addressOf } from "./address.js";
 import { h } from "./dom.js";
 import { amount, count, mainResource, number } from "./format.js";
 import { isLive, momentNote, momentOf, momentVersion, poolPicker, timePicker } from "./moment.js";
-import { cellsOf, resourcesOf } from "./quota.js";
+import { cellsOf, isRealFlavor, resourcesOf } from "./quota.js";
 import { call } from "./rpc.js";
-import { badge, card, emptyState, legend, meter, paged, picker } from "./widgets.js";
+import { badge, card, emptyState, legend, meter, paged, resourcePicker } from "./widgets.js";
 import { searchBox, searched, table, warningsOf } from "./widgets.js";
 
 /** @typedef {import("./main.js").Scene} Scene */
@@ -87,7 +87,7 @@ function amountColumn(rows, heading, field) {
 
 /** @type {(pool: string | undefined, rows: Row[]) => import("./widgets.js").Column[]} */
 function treeColumns(pool, rows) {
-  const hasFlavors = rows.some(({ cell }) => cell?.flavor && cell.flavor !== "any-node");
+  const hasFlavors = rows.some(({ cell }) => isRealFlavor(cell?.flavor));
   const name = (queue) => h(queue.cohort ? "strong.name" : "bdi.name", queue.name);
   const waiting = ({ name: q, pending, cohort }) =>
     pool && pending && !cohort
@@ -96,7 +96,7 @@ function treeColumns(pool, rows) {
 
   return [
     ["Queue", ({ queue, isFirst }) => isFirst && branch(queue, name(queue)), "lead"],
-    ...(hasFlavors ? [["Flavor", ({ cell }) => cell?.flavor]] : []),
+    ...(hasFlavors ? [["Flavor", ({ cell }) => cell?.flavor, "label"]] : []),
     ["Use", ({ cell }) => cell && quotaBar(cell), "bar"],
     ...amountColumn(rows, "Used", "used"),
     ...amountColumn(rows, "Quota", "nominal"),
@@ -105,7 +105,7 @@ function treeColumns(pool, rows) {
     ...amountColumn(rows, "Fair share", "fairShare"),
     ...amountColumn(rows, "Can take", "free"),
     ["Running", ({ queue, isFirst }) => isFirst && count(queue.running), "figure"],
-    ["Waiting", ({ queue, isFirst }) => isFirst && waiting(queue), "figure"],
+    ["Pending", ({ queue, isFirst }) => isFirst && waiting(queue), "figure"],
   ];
 }
 
@@ -143,8 +143,8 @@ function sharedCard(scene, queues) {
   const name = (row) => h(row.cohort ? "strong.name" : "bdi.name", row.name);
   const columns = [
     ["Queue", (row) => row.isFirst && branch(row, name(row)), "lead"],
-    ["Flavor", (row) => row.flavor],
-    ["Resource", (row) => row.resource],
+    ["Flavor", (row) => row.flavor, "label"],
+    ["Resource", (row) => row.resource, "label"],
     ["Use", (row) => meter(number(row.used) / number(row.quota)), "bar"],
     figure("Used", "used"),
     figure("Quota", "quota"),
@@ -153,21 +153,23 @@ function sharedCard(scene, queues) {
   ];
   const list = paged(scene, "shared", rows, ROWS, (some) => table(columns, some));
 
-  return card("Shared quota", "Declared for all pools, and used by all together.", list);
+  return card(
+    "Shared quota",
+    "These queues count what all pools use, in the tree above too.",
+    list,
+  );
 }
 
 /** @type {(scene: Scene) => Content} */
 function controls(scene) {
   const described = scene.data?.described;
   const resources = resourcesOf(described?.report.queues.nodes ?? []);
-  const resource = mainResource(resources, scene.params.resource);
 
   return [
     momentNote(scene, described),
     poolPicker(scene),
-    resources.length > 1 &&
-      picker("Resource", resources, resource, (own) => amend({ resource: own })),
-    timePicker(scene, described?.committedMs),
+    resourcePicker(scene, resources),
+    timePicker(scene, described),
     searchBox(scene, "Find a queue"),
   ];
 }

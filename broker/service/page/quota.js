@@ -44,6 +44,14 @@ function cellOfQuota(queue, quota) {
   };
 }
 
+/**
+ * The queues of Volcano, KAI and MCAD have none, or one that only stands in for none.
+ * @type {(flavor?: string) => boolean}
+ */
+export function isRealFlavor(flavor) {
+  return Boolean(flavor) && flavor !== "any-node";
+}
+
 /** @type {(queue: any) => Cell[]} */
 export function cellsOf(queue) {
   if (queue.standing) return (queue.standing.resources ?? []).map(cellOfStanding);

@@ -1,16 +1,16 @@
 // Use and waiting over time, from samples of a pool's history.
-import { addressOf, amend } from "./address.js";
+import { addressOf } from "./address.js";
 import { h } from "./dom.js";
 import { amount, count, counted, isBounded, mainResource, number, sum, time } from "./format.js";
 import { poolPicker } from "./moment.js";
 import { COLOUR_COUNT, loadPlotter, plotOf } from "./plot.js";
 import { leavesOf, poolTotals, resourcesOf, totalOf } from "./quota.js";
 import { call, orFailure } from "./rpc.js";
-import { card, emptyState, picker, switcher, table } from "./widgets.js";
+import { card, emptyState, resourcePicker, switcher, table } from "./widgets.js";
 
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
-/** @typedef {{ms: number, sequence: string, report: any, queues: any[]}} Sample */
+/** @typedef {{ms: number, sequence: string, report: any, queues: any[], leaves: Map}} Sample */
 
 const SAMPLES = 40;
 const SPANS = new Map([
@@ -46,7 +46,10 @@ function sampleTimes(scene) {
 
 /** @type {(ms: number, described: any) => Sample} */
 function sampleOf(ms, { sequence, report }) {
-  return { ms, sequence, report, queues: report.queues.nodes ?? [] };
+  const queues = report.queues.nodes ?? [];
+  const leaves = new Map(leavesOf(queues).map((queue) => [queue.name, queue]));
+
+  return { ms, sequence, report, queues, leaves };
 }
 
 /** @type {(scene: Scene, atMs: number) => Promise<Sample | null>} */
@@ -90,33 +93,33 @@ function samplesOf({ data }) {
 }
 
 /**
+ * The busiest first; without those that were idle throughout.
+ * @type {(samples: Sample[], resource?: string) => string[]}
+ */
+function rankedQueues(samples, resource) {
+  const weights = new Map();
+
+  for (const queue of samples.flatMap((sample) => [...sample.leaves.values()])) {
+    const weight = sum([totalOf(queue, resource, "used"), queue.running, queue.pending]);
+
+    if (weight > 0) weights.set(queue.name, weight + (weights.get(queue.name) ?? 0));
+  }
+  return [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a));
+}
+
+/**
  * A series for each queue. If there are more than colours, those that use least share the last.
- * @type {(samples: Sample[], resource: string, valueOf: (queue: any) => number) => any[]}
+ * @type {(samples: Sample[], resource: string | undefined, valueOf: (queue: any) => number) => any[]}
  */
 function seriesByQueue(samples, resource, valueOf) {
-  const leaves = samples.map(
-    ({ queues }) => new Map(leavesOf(queues).map((own) => [own.name, own])),
-  );
-  const valuesOf = (names, measure) =>
-    leaves.map((byName) =>
-      sum(names.map((name) => (byName.has(name) ? measure(byName.get(name)) : 0))),
-    );
-  const weightOf = (name) =>
-    sum(valuesOf([name], (queue) => totalOf(queue, resource, "used") + number(queue.pending)));
-  const ranked = [...new Set(leaves.flatMap((byName) => [...byName.keys()]))]
-    .map((name) => ({ name, weight: weightOf(name) }))
-    .filter(({ weight }) => weight > 0)
-    .sort((a, b) => b.weight - a.weight)
-    .map(({ name }) => name);
+  const ranked = rankedQueues(samples, resource);
   const rest = ranked.length > COLOUR_COUNT ? ranked.splice(COLOUR_COUNT - 1) : [];
-  const groups = ranked.sort().map((name) => [name, [name]]);
+  const groups = ranked.sort().map((name) => ({ label: name, names: [name] }));
+  const valuesOf = (names) =>
+    samples.map(({ leaves }) => sum(names.map((name) => valueOf(leaves.get(name) ?? {}))));
 
-  if (rest.length > 0) groups.push([counted(rest.length, "other queue"), rest]);
-  return groups.map(([label, names], colour) => ({
-    label,
-    colour,
-    values: valuesOf(names, valueOf),
-  }));
+  if (rest.length > 0) groups.push({ label: counted(rest.length, "other queue"), names: rest });
+  return groups.map(({ label, names }, colour) => ({ label, colour, values: valuesOf(names) }));
 }
 
 /** @type {(samples: Sample[], resource: string) => any[]} */
@@ -127,12 +130,17 @@ function useSeries(samples, resource) {
   return values.every(isBounded) ? [...series, { label: "Quota", values }] : series;
 }
 
-/** @type {(samples: Sample[], resource: string | undefined, field: string, label: string) => any[]} */
-function countSeries(samples, resource, field, label) {
-  const values = samples.map(({ report }) => number(report[field]));
-  const series = resource ? seriesByQueue(samples, resource, (queue) => number(queue[field])) : [];
+/** @type {(samples: Sample[], resource: string | undefined, field: string) => any[]} */
+function countSeries(samples, resource, field) {
+  const all = {
+    label: "All workloads",
+    values: samples.map(({ report }) => number(report[field])),
+  };
+  const series = seriesByQueue(samples, resource, (queue) => number(queue[field]));
+  const isInQueues = (value, at) => value === sum(series.map(({ values }) => values[at]));
 
-  return series.length > 0 ? [...series, { label, values }] : [{ label, values, colour: 0 }];
+  if (series.length === 0) return [{ ...all, colour: 0 }];
+  return all.values.every(isInQueues) ? series : [...series, all];
 }
 
 /**
@@ -162,14 +170,12 @@ function figures(samples, resource, address) {
 /** @type {(scene: Scene) => Content} */
 function controls(scene) {
   const resources = resourcesOf(scene.data?.latest.queues ?? []);
-  const resource = mainResource(resources, scene.params.resource);
   const spans = [...SPANS].map(([span, { words }]) => [span, words]);
 
   return [
-    h("span.moment", "Click a plot to see the queues at that time"),
+    h("span.moment", "Click a plot to visit that time"),
     poolPicker(scene),
-    resources.length > 1 &&
-      picker("Resource", resources, resource, (own) => amend({ resource: own })),
+    resourcePicker(scene, resources),
     switcher("Span", "span", spans, spanOf(scene)),
   ];
 }
@@ -195,18 +201,8 @@ function draw(scene) {
       ),
     h(
       "div.halves",
-      plot(
-        "Waiting",
-        "Workloads",
-        countSeries(samples, resource, "pending", "All in the pool"),
-        count,
-      ),
-      plot(
-        "Running",
-        "Workloads",
-        countSeries(samples, resource, "running", "All in the pool"),
-        count,
-      ),
+      plot("Waiting", "Pending workloads", countSeries(samples, resource, "pending"), count),
+      plot("Running", "Workloads", countSeries(samples, resource, "running"), count),
     ),
     figures(samples, resource, address),
   ];

@@ -1,7 +1,7 @@
-// All that a pool's latest answer leaves waiting.
+// A pool's pending workloads, with what its latest answer says of each.
 import { addressWith } from "./address.js";
 import { h } from "./dom.js";
-import { eventOfDecision, eventText, eventWhy } from "./events.js";
+import { eventBadge, eventOfDecision, eventText, eventWhy } from "./events.js";
 import { count, counted, number } from "./format.js";
 import { RpcError, call } from "./rpc.js";
 import { card, emptyState, paged, searched, table, workloadLink } from "./widgets.js";
@@ -27,9 +27,10 @@ export async function loadWaiting(scene) {
   const cursor = { sequence: number(known.sequence) - 1 };
   const request = { pool, cursor, limit: 1, includeLatest: true, checkpoint: isTrimmed };
   const { latest } = await call("ReadDecisions", request, scene.signal);
-  const events = (latest?.decisions?.decisions ?? [])
-    .map((decision) => ({ ...eventOfDecision(decision), pool }))
-    .filter((event) => event.kind !== "admit");
+  const events = (latest?.decisions?.decisions ?? []).map((decision) => ({
+    ...eventOfDecision(decision),
+    pool,
+  }));
 
   scene.data = { sequence: known.sequence, events };
 }
@@ -48,8 +49,11 @@ function nobodyFound({ params: { q } }) {
   const ask = h("a.name", { href: addressWith({ workload: q?.trim(), q: "" }) }, `ask about ${q}`);
 
   if (!q)
-    return emptyState("Nothing waits", "To ask about one that runs or has gone, type its name.");
-  return emptyState("None that waits matches", ["It may be running or gone: ", ask, "."]);
+    return emptyState(
+      "Nothing is pending",
+      "To ask about one that runs or has gone, type its name.",
+    );
+  return emptyState("No pending workload matches", ["It may be running or gone: ", ask, "."]);
 }
 
 /** @type {(scene: Scene) => HTMLElement} */
@@ -58,13 +62,14 @@ export function drawWaiting(scene) {
   const found = searched(scene, events, eventText);
   const columns = [
     ["Workload", (event) => workloadLink(event.workload, event), "lead"],
+    ["Verdict", eventBadge, "verdict"],
     ["Queue", (event) => event.queue, "label"],
     ["Why", eventWhy, "prose"],
   ];
   const list = (some) => table(columns, some, (event) => event.workload);
 
   return card(
-    "Waiting now",
+    "Pending now",
     `${counted(events.length, "workload")}, in the order in which they were decided.`,
     events.length > 0 && reasonChips(scene),
     found.length > 0 ? paged(scene, "waiting", found, ROWS, list) : nobodyFound(scene),

@@ -1,11 +1,11 @@
-// Why one workload got what it did, with its timeline; or, until one is named, all that wait.
+// Why one workload got what it did, with its timeline; or, until one is named, all pending.
 import { addressOf, addressWith, go } from "./address.js";
 import { h } from "./dom.js";
 import { eventBadge, eventParties } from "./events.js";
 import { drawExplanation } from "./explanation.js";
 import { failureState } from "./failure.js";
-import { number, time } from "./format.js";
-import { reachNote, readNewer, readOlder, stretchOf } from "./journal.js";
+import { count, number, time } from "./format.js";
+import { aimPast, reachNote, readNewer, readOlder, stretchOf, wantsOlder } from "./journal.js";
 import { isLive, momentNote, momentOf, momentVersion, poolPicker, timePicker } from "./moment.js";
 import { call, orFailure } from "./rpc.js";
 import { drawWaiting, loadWaiting } from "./waiting.js";
@@ -13,12 +13,13 @@ import { card, notice, paged, searchBox } from "./widgets.js";
 
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
+/** @typedef {import("./events.js").Event} Event */
 
 const ROWS = 15;
 
 /**
  * An entry that evicts it has its preemptor's decision too.
- * @type {(stretch: import("./journal.js").Stretch) => import("./events.js").Event[]}
+ * @type {(stretch: import("./journal.js").Stretch) => Event[]}
  */
 function ownEvents({ events, filter: { workload } }) {
   return events.filter(
@@ -31,46 +32,83 @@ function explain({ params, signal }, moment) {
   return orFailure(call("Explain", { ...moment, workload: params.workload }, signal));
 }
 
+/**
+ * Its last decision stands in for a workload that has left the pool.
+ * @type {(scene: Scene) => Promise<void>}
+ */
+async function explainIfGone(scene) {
+  const { data } = scene;
+  const isGone = isLive(scene) && data.answer.failure?.code === "not_found";
+  const last = isGone && ownEvents(data.stretch)[0];
+
+  if (last) data.lastAnswer ??= await explain(scene, { sequence: last.sequence });
+}
+
 /** @type {(scene: Scene) => Promise<void>} */
 async function loadWorkload(scene) {
   const { pool, workload } = scene.params;
   const version = momentVersion(scene);
   const known = scene.data ?? {};
-  const answer = known.version === version ? known.answer : await explain(scene, momentOf(scene));
+  const isKnown = known.version === version && !known.answer.failure;
+  const answer = isKnown ? known.answer : await explain(scene, momentOf(scene));
   const filter = { pool, workload: answer.explanation?.workload ?? workload };
   const stretch = stretchOf(scene, filter, known.stretch);
+  const lastAnswer = answer.failure && isLive(scene) ? known.lastAnswer : undefined;
 
+  scene.data = { version, answer, lastAnswer, stretch };
+  if (!isLive(scene) && answer.sequence) aimPast(stretch, number(answer.sequence));
   await readNewer(scene, stretch);
   await readOlder(scene, stretch);
+  await explainIfGone(scene);
+}
 
-  const last = isLive(scene) && answer.failure?.code === "not_found" && ownEvents(stretch)[0];
-  const lastAnswer =
-    last && (known.lastAnswer || (await explain(scene, { sequence: last.sequence })));
-  const mayPass = answer.failure && answer.failure.code !== "not_found";
-  scene.data = { version: mayPass ? "" : version, answer, lastAnswer, stretch };
+/**
+ * Waits that follow each other for the same reason make one run.
+ * @type {(events: Event[]) => Event[][]}
+ */
+function runsOf(events) {
+  const runs = [];
+
+  for (const event of events) {
+    const newer = runs.at(-1)?.[0];
+
+    if (newer?.kind === "wait" && event.kind === "wait" && event.reason === newer.reason)
+      runs.at(-1).push(event);
+    else runs.push([event]);
+  }
+  return runs;
+}
+
+/** @type {(run: Event[], shownSequence: number) => HTMLElement} */
+function timelineItem(run, shownSequence) {
+  const [newest, oldest] = [run[0], run.at(-1)];
+  const isShown = run.some((event) => event.sequence === shownSequence);
+  const link = ({ sequence, ms }) => h("a", { href: addressWith({ sequence, at: "" }) }, time(ms));
+
+  return h(
+    "li",
+    { key: oldest.key, "aria-current": isShown && "true" },
+    link(newest),
+    eventBadge(newest),
+    h("span.reason", { title: newest.message }, newest.reason),
+    eventParties(newest),
+    run.length > 1 && h("small", `${count(run.length)} times since `, link(oldest)),
+  );
 }
 
 /** @type {(scene: Scene, shownSequence: number) => HTMLElement} */
 function timeline(scene, shownSequence) {
   const { stretch } = scene.data;
-  const events = ownEvents(stretch);
-  const item = (event) =>
+  const list = (some) =>
     h(
-      `li.${event.kind}`,
-      { key: event.key, "aria-current": event.sequence === shownSequence && "true" },
-      h("a", { href: addressWith({ sequence: event.sequence, at: "" }) }, time(event.ms)),
-      eventBadge(event),
-      h("span.reason", { title: event.message }, event.reason),
-      eventParties(event),
+      "ol.timeline",
+      some.map((run) => timelineItem(run, shownSequence)),
     );
-  const list = (some) => h("ol.timeline", some.map(item));
 
   return card(
     "Timeline",
     "Newest first.",
-    events.length > 0
-      ? paged(scene, "timeline", events, ROWS, list)
-      : h("p.details", "No decision names it."),
+    paged(scene, "timeline", runsOf(ownEvents(stretch)), ROWS, list),
     reachNote(scene, stretch),
   );
 }
@@ -78,9 +116,10 @@ function timeline(scene, shownSequence) {
 /** @type {(scene: Scene) => Content} */
 function drawWorkload(scene) {
   const { answer, lastAnswer, stretch } = scene.data;
-  const { explanation, failure, sequence } = lastAnswer || answer;
-  const where = { pool: scene.params.pool, sequence };
+  const { explanation, failure, sequence, committedMs } = lastAnswer || answer;
+  const where = { pool: scene.params.pool, sequence, ms: committedMs };
 
+  if (failure && wantsOlder(scene, stretch)) return reachNote(scene, stretch);
   if (failure && ownEvents(stretch).length === 0) {
     return [failureState(failure), reachNote(scene, stretch)];
   }
@@ -110,8 +149,8 @@ function controls(scene) {
   return [
     momentNote(scene, answer),
     poolPicker(scene),
-    timePicker(scene, answer?.committedMs),
-    h("a.button", { href: addressOf("why", { pool }) }, "All that wait"),
+    timePicker(scene, answer),
+    h("a.button", { href: addressOf("why", { pool }) }, "All pending"),
   ];
 }
 

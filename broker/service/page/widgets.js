@@ -1,7 +1,7 @@
 // The parts that several views are made of.
 import { addressOf, amend } from "./address.js";
 import { h } from "./dom.js";
-import { count, percent } from "./format.js";
+import { count, mainResource, percent } from "./format.js";
 
 /** @typedef {import("./dom.js").Content} Content */
 /** @typedef {import("./main.js").Scene} Scene */
@@ -44,18 +44,24 @@ export function meter(part) {
   return h("span.meter", h("span", { style: { width: percent(Math.min(1, part || 0)) } }));
 }
 
-/** @type {(label: string, onclick: () => void, attributes?: object) => HTMLElement} */
+/** @type {(label: string, onclick: (event: Event) => void, attributes?: object) => HTMLElement} */
 export function button(label, onclick, attributes = {}) {
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
 /**
  * A link to why it got what it did; with no pool, as in the playground, only its name.
- * @type {(workload: string, where: {pool?: string, sequence?: any}) => HTMLElement}
+ * @type {(workload: string, where: {pool?: string, sequence?: any, at?: any}) => HTMLElement}
  */
-export function workloadLink(workload, { pool, sequence }) {
+export function workloadLink(workload, { pool, sequence, at }) {
   if (!pool) return h("bdi.name", workload);
-  return h("a.name", { href: addressOf("why", { pool, workload, sequence }) }, workload);
+  return h("a.name", { href: addressOf("why", { pool, workload, sequence, at }) }, workload);
+}
+
+/** @type {(node: string, where: {pool?: string, sequence?: any}) => HTMLElement} */
+export function nodeLink(node, { pool, sequence }) {
+  if (!pool) return h("bdi.name", node);
+  return h("a.name", { href: addressOf("nodes", { pool, node, sequence }) }, node);
 }
 
 /**
@@ -95,10 +101,10 @@ export function paged(scene, name, items, size, show) {
   const last = Math.max(0, Math.ceil(items.length / size) - 1);
   const page = Math.min(scene.pages.get(name) ?? 0, last);
   const end = Math.min(items.length, (page + 1) * size);
-  const turn = (step) => () => {
+  const turn = (step) => (event) => {
     scene.pages.set(name, page + step);
     scene.redraw();
-    document.activeElement.closest(".card")?.scrollIntoView({ block: "start" });
+    event.target.closest(".card").scrollIntoView();
   };
   const pager = h(
     "div.pager",
@@ -122,6 +128,16 @@ export function picker(label, choices, value, choose) {
   const onchange = (event) => choose(event.target.value);
 
   return h("label.field", { key: label }, label, h("select", { value, onchange }, options));
+}
+
+/** @type {(scene: Scene, resources: string[]) => Content} */
+export function resourcePicker({ params }, resources) {
+  const choose = (resource) => amend({ resource });
+
+  return (
+    resources.length > 1 &&
+    picker("Resource", resources, mainResource(resources, params.resource), choose)
+  );
 }
 
 /**
