@@ -91,7 +91,8 @@ def workload: {
   )
 };
 
-def volcano: pod_group("scheduling.volcano.sh/v1beta1"), pods("volcano"; "scheduling.k8s.io/group-name");
+def volcano:
+  pod_group("scheduling.volcano.sh/v1beta1"), pods("volcano"; "scheduling.k8s.io/group-name");
 
 def kai: pod_group("scheduling.run.ai/v2alpha2"), pods("kai-scheduler"; "pod-group-name");
 

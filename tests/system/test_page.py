@@ -14,7 +14,7 @@ from processes import Site, berth, until
 from program import ROOT
 from rest import start_http_broker
 from selenium.webdriver import Keys
-from shared_clusters import Node, Work, declaration, state
+from shared_clusters import Node, Work, declaration, declare, state
 
 HOSTILE = """<img src=x onerror="window.harmed=1"></script>'&q=%41#""" + "W" * 150
 STORY = [ROOT / "examples/story" / name for name in ["queues.yaml", "3-reclaim.yaml"]]
@@ -100,6 +100,15 @@ def test_the_tree_has_the_queues_of_other_systems(shared_site, page, system, que
     assert {heading: row[heading] for heading in figures} == figures
 
 
+def test_shared_quota_is_shown_by_pool(page, client):
+    queues = declare(client, Node("common", 8))
+    client.decide(state(queues, Work("a", "common", 2, running=True)), "east")
+    client.decide(state(queues, Work("b", "common", 5, running=True)), "west")
+    page.open("queues", pool="east")
+    [row] = page.rows("Shared quota")
+    assert (row["Used"], row["By pool"]) == ("7", "west (5), east (2)")
+
+
 def test_the_heat_map_shows_each_gpu_and_is_walked_with_keys(page, client, pool):
     client.decide(kai_snapshot(gang("whole", 2, "n1"), gang("share", 0.25, "n2")), pool)
     page.open("nodes", pool=pool)
@@ -143,8 +152,9 @@ def test_a_paused_list_stands_still(page, client, pool):
     assert page.texts("td.lead") == ["ml/second", "ml/first"]
 
 
-def test_preemptor_and_victim_lead_to_each_other(page):
-    page.open("why", pool="story")
+def test_preemptor_and_victim_lead_to_each_other(shared_site, page, pool):
+    shared_site.berth("publish", "--pool", pool, "--shadow", "--wait", *STORY)
+    page.open("why", pool=pool)
     page.click("td.lead a", "serving/launch")
     assert page.rows("Victims")[0]["Rule"] == "InCohortReclamation"
     page.click(".verdict-card a", "research/sweep")
@@ -228,6 +238,7 @@ def test_the_playground_names_a_mistake_and_reads_files_as_they_are_saved(page, 
     page.open("playground")
     page.click("textarea")
     page.press(Keys.CONTROL, "a", Keys.NULL, "kind: [", Keys.CONTROL, Keys.ENTER)
+    page.see("broken YAML", ".notice.bad")
 
     pending = tmp_path / "pending.json"
     pending.write_text(manifests(Job("a", 1)), encoding="utf-16")
@@ -343,13 +354,9 @@ def test_a_quiet_pool_is_shown_after_its_entries_are_trimmed(site, browser):
     browser.url = start_http_broker(site, "--keep-for=100ms").url
     site.start_worker()
     client = site.connect()
-    quiet = client.decide(snapshot(Job("patient", 9)), "quiet")
+    quiet = client.decide(snapshot(Job("patient", 9)), "quiet", shadow=True)
 
-    def is_trimmed():
-        client.publish(snapshot(), "busy")
-        return client.status().history.trimmed_through >= quiet.sequence
-
-    until(is_trimmed, "its entry is trimmed")
+    until(lambda: client.status().history.trimmed_through >= quiet.sequence, "it is trimmed")
     browser.open("why", pool="quiet")
     browser.click("td.lead a", "ml/patient")
     browser.see("It waits")

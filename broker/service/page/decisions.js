@@ -8,6 +8,7 @@ import { poolPicker } from "./moment.js";
 import { button, emptyState, paged, searchBox, searched, switcher } from "./widgets.js";
 import { table, workloadLink } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
 
@@ -73,7 +74,7 @@ function controls(scene) {
   ];
 }
 
-/** @type {(scene: Scene) => HTMLElement} */
+/** @type {(scene: Scene) => Tag} */
 function nothingFound({ params: { pool, q, kind } }) {
   const ask = h(
     "a",
@@ -91,7 +92,7 @@ function nothingFound({ params: { pool, q, kind } }) {
   ]);
 }
 
-/** @type {(scene: Scene, events: import("./events.js").Event[]) => HTMLElement} */
+/** @type {(scene: Scene, events: import("./events.js").Event[]) => Tag} */
 function eventTable({ params, data }, events) {
   const columns = [
     [

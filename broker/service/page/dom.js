@@ -1,106 +1,117 @@
-// Makes elements, and brings the document in line with them. A string only ever becomes a text node
-// or an attribute's value, so users' text stays text.
+// Describes elements, and brings the document in line with a description. A string only ever becomes
+// a text node or an attribute's value, so users' text stays text.
 
-/** @typedef {Node | string | number | false | null | undefined | Content[]} Content */
+/** @typedef {Tag | string | number | false | null | undefined | Content[]} Content */
 
-const EVENTS = ["click", "input", "change", "submit", "keydown", "pointerenter", "pointerleave"];
-const HANDLERS = EVENTS.map((name) => `on${name}`);
+/** An element as it should be. */
+export class Tag {
+  /** @param {string} name @param {object} attributes @param {(Tag | string)[]} children */
+  constructor(name, attributes, children) {
+    this.name = name;
+    this.attributes = attributes;
+    this.children = children;
+    this.identity = `${name} ${attributes.key || attributes.class?.split(" ")[0] || ""}`;
+  }
+}
 
-/** What a control was last told to hold. What is typed over it stays until that changes. */
-const values = new WeakMap();
+/**
+ * What each element was last made to be. Comparing with that, and not with the element, is quicker,
+ * and leaves alone what the reader has typed or opened.
+ * @type {WeakMap<Node, Tag>}
+ */
+const shownTags = new WeakMap();
 
-/** @type {(content: Content) => Node[]} */
-function nodesOf(content) {
+/** @type {(content: Content) => (Tag | string)[]} */
+function childrenOf(content) {
   return [content]
     .flat(Infinity)
     .filter((each) => each || each === 0)
-    .map((each) => (each instanceof Node ? each : document.createTextNode(String(each))));
+    .map((each) => (each instanceof Tag ? each : String(each)));
 }
 
-/** @type {(element: HTMLElement, name: string, value: any) => void} */
-function setAttribute(element, name, value) {
+/**
+ * `h("a.quiet", { href }, "text")`; the attributes may be left out. Two of them are special: `key`
+ * tells an element from its siblings across renderings, and `onrender` is called after each with
+ * the element.
+ * @type {(selector: string, ...rest: (object | Content)[]) => Tag}
+ */
+export function h(selector, ...rest) {
+  const [name, ...classes] = selector.split(".");
+  const given = rest[0]?.constructor === Object ? rest.shift() : {};
+  const attributes = classes.length > 0 ? { class: classes.join(" "), ...given } : given;
+
+  return new Tag(name, attributes, childrenOf(rest));
+}
+
+/** @type {(element: HTMLElement, name: string, value: any, old: any) => void} */
+function setAttribute(element, name, value, old) {
+  if (name === "key" || name === "onrender") return;
   if (name.startsWith("on")) {
-    element[name] = value;
+    // A handler's result of false would cancel its event.
+    element[name] = value ? (event) => void value(event) : null;
   } else if (name === "style") {
-    for (const property in value) element.style.setProperty(property, value[property]);
+    // The content security policy forbids the attribute, and allows its properties.
+    for (const property in { ...old, ...value }) {
+      if (value?.[property] !== old?.[property])
+        element.style.setProperty(property, value?.[property] ?? "");
+    }
   } else if (name === "value") {
-    element.value = value;
-    values.set(element, value);
+    element.value = value ?? "";
+  } else if (value === false || value === undefined) {
+    element.removeAttribute(name);
   } else {
     element.setAttribute(name, value === true ? "" : value);
   }
 }
 
 /**
- * `h("a.quiet", { href }, "text")`; the attributes may be left out. Two of them are special: `key`
- * tells an element from its siblings across renderings, and `onrender` is called after each with
- * the element that is in the document.
- * @type {(selector: string, ...rest: (object | Content)[]) => HTMLElement}
+ * The children come first, since a select's value must be among its options.
+ * @type {(element: HTMLElement, tag: Tag, afterwards: (() => void)[]) => void}
  */
-export function h(selector, ...rest) {
-  const [tag, ...classes] = selector.split(".");
-  const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
-  const element = document.createElement(tag);
+function updateElement(element, tag, afterwards) {
+  const wanted = tag.attributes;
+  const old = shownTags.get(element)?.attributes ?? {};
 
-  if (classes.length > 0) element.className = classes.join(" ");
-  element.append(...nodesOf(rest));
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value !== false && value !== undefined) setAttribute(element, name, value);
+  updateChildren(element, tag.children, afterwards);
+  for (const name in { ...old, ...wanted }) {
+    if (wanted[name] !== old[name]) setAttribute(element, name, wanted[name], old[name]);
   }
-  return element;
-}
-
-/** @type {(shown: HTMLElement, wanted: HTMLElement) => void} */
-function copyAttributes(shown, wanted) {
-  for (const name of shown.getAttributeNames()) {
-    if (!wanted.hasAttribute(name) && name !== "open") shown.removeAttribute(name);
-  }
-  for (const { name, value } of wanted.attributes) {
-    if (shown.getAttribute(name) === value) continue;
-    // The content security policy forbids setting the attribute, and allows the property.
-    if (name === "style") shown.style.cssText = value;
-    else shown.setAttribute(name, value);
-  }
-}
-
-/** @type {(shown: Node, wanted: Node) => void} */
-function update(shown, wanted) {
-  if (shown.nodeType === Node.TEXT_NODE) {
-    if (shown.data !== wanted.data) shown.data = wanted.data;
-    return;
-  }
-  shown.onrender = wanted.onrender;
-  if (shown.nodeName === "CANVAS") return; // its chart has the say
-
-  copyAttributes(shown, wanted);
-  for (const name of HANDLERS) shown[name] = wanted[name];
-  updateChildren(shown, [...wanted.childNodes]);
-  if (values.get(wanted) !== values.get(shown)) {
-    values.set(shown, values.get(wanted));
-    if (shown.value !== values.get(wanted)) shown.value = values.get(wanted) ?? "";
-  }
+  shownTags.set(element, tag);
+  if (wanted.onrender) afterwards.push(() => wanted.onrender(element));
 }
 
 /** @type {(node: Node) => string} */
 function identityOf(node) {
-  return `${node.nodeName} ${node.getAttribute?.("key") ?? node.classList?.[0] ?? ""}`;
+  return shownTags.get(node)?.identity ?? node.nodeName;
 }
 
-/** @type {(parent: Element, wanted: Node[]) => void} */
-function updateChildren(parent, wanted) {
-  const unclaimed = Map.groupBy(parent.childNodes, identityOf);
-  const children = wanted.map((node) => {
-    const shown = unclaimed.get(identityOf(node))?.shift();
+/**
+ * Takes a node of the child's identity out of those that are there, or else makes one.
+ * @type {(child: Tag | string, unclaimed: Map<string, Node[]>, afterwards: (() => void)[]) => Node}
+ */
+function nodeFor(child, unclaimed, afterwards) {
+  if (child instanceof Tag) {
+    const element = unclaimed.get(child.identity)?.shift() ?? document.createElement(child.name);
 
-    if (shown) update(shown, node);
-    return shown ?? node;
-  });
+    updateElement(element, child, afterwards);
+    return element;
+  }
 
-  for (const node of [...unclaimed.values()].flat()) node.remove();
+  const text = unclaimed.get("#text")?.shift() ?? document.createTextNode(child);
+  if (text.data !== child) text.data = child;
+  return text;
+}
+
+/** @type {(parent: Element, children: (Tag | string)[], afterwards: (() => void)[]) => void} */
+function updateChildren(parent, children, afterwards) {
+  const unclaimed = Map.groupBy(parent.firstChild ? parent.childNodes : [], identityOf);
+  const nodes = children.map((child) => nodeFor(child, unclaimed, afterwards));
+
+  for (const rest of unclaimed.values()) rest.forEach((node) => node.remove());
   let next = parent.firstChild;
-  for (const child of children) {
-    if (child === next) next = next.nextSibling;
-    else parent.insertBefore(child, next);
+  for (const node of nodes) {
+    if (node === next) next = next.nextSibling;
+    else parent.insertBefore(node, next);
   }
 }
 
@@ -109,6 +120,8 @@ function updateChildren(parent, wanted) {
  * @type {(parent: Element, content: Content) => void}
  */
 export function render(parent, content) {
-  updateChildren(parent, nodesOf(content));
-  for (const element of parent.querySelectorAll("*")) element.onrender?.(element);
+  const afterwards = [];
+
+  updateChildren(parent, childrenOf(content), afterwards);
+  for (const step of afterwards) step();
 }

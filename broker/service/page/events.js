@@ -2,6 +2,8 @@
 import { h } from "./dom.js";
 import { badge, nodeLink, someOf, workloadLink } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
+
 /**
  * @typedef {object} Event
  * @property {"admit" | "preempt" | "wait" | "evict" | "note"} kind
@@ -81,7 +83,8 @@ function noteOf({ damage, quotaChange, poolForgotten, forest }) {
   if (quotaChange) return "Shared quota was declared anew";
   if (poolForgotten) return "The pool was forgotten";
   if (forest?.allocate) {
-    return `MCAD's forest gave quota to ${forest.allocate.id}${victims ? `, from ${victims.join(", ")}` : ""}`;
+    const losers = victims ? `, from ${victims.join(", ")}` : "";
+    return `MCAD's forest gave quota to ${forest.allocate.id}${losers}`;
   }
   if (forest?.release) return `${forest.release.id} gave its quota back to MCAD's forest`;
   return forest && "MCAD's forest was declared anew";
@@ -117,7 +120,7 @@ export function eventText(event) {
   ].join(" "));
 }
 
-/** @type {(event: Event) => HTMLElement} */
+/** @type {(event: Event) => Tag} */
 export function eventBadge({ kind }) {
   return badge(...KINDS[kind]);
 }

@@ -7,6 +7,7 @@ import { gpuStrip } from "./gpus.js";
 import { isRealFlavor } from "./quota.js";
 import { badge, card, nodeLink, paged, someOf, table, workloadLink } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
 /** @typedef {{pool: string, sequence: string, ms: string}} Where */
@@ -57,7 +58,7 @@ function section(scene, title, remark, columns, rows = []) {
   return rows.length > 0 && card(title, remark, paged(scene, title, rows, ROWS, list));
 }
 
-/** @type {(explanation: any) => HTMLElement} */
+/** @type {(explanation: any) => Tag} */
 function stateBadge({ decision, eviction, preemptor, running }) {
   if (eviction || preemptor) return badge("bad", "Evict");
   if (decision) return eventBadge(eventOfDecision(decision));
@@ -79,7 +80,7 @@ function usageWords({ resource, amount: value, flavor }) {
   return `${amount(resource, value)} ${resource}${isRealFlavor(flavor) ? ` in ${flavor}` : ""}`;
 }
 
-/** @type {(explanation: any, where: Where) => HTMLElement} */
+/** @type {(explanation: any, where: Where) => Tag} */
 function facts({ queue, priority, decision, eviction, usage, place }, where) {
   const tree = addressOf("queues", { pool: where.pool, sequence: where.sequence });
 
@@ -97,7 +98,7 @@ function facts({ queue, priority, decision, eviction, usage, place }, where) {
   return h("dl.facts", rows.map(fact));
 }
 
-/** @type {(explanation: any, where: Where) => HTMLElement} */
+/** @type {(explanation: any, where: Where) => Tag} */
 function verdictCard(explanation, where) {
   const { workload, summary = "", decision, eviction, preemptor } = explanation;
   const parties = eventParties({

@@ -4,6 +4,8 @@ import { sentence } from "./format.js";
 import { RpcError, hasToken, setToken } from "./rpc.js";
 import { emptyState } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
+
 const ADVICE = new Map([
   ["unreachable", ["The broker cannot be reached", "The page keeps trying."]],
   ["unavailable", ["The broker is not ready", "The page keeps trying."]],
@@ -13,7 +15,7 @@ const ADVICE = new Map([
   ["invalid_argument", ["This address cannot be followed", "It may have been cut short."]],
 ]);
 
-/** @type {(failure: Error) => HTMLElement} */
+/** @type {(failure: Error) => Tag} */
 export function failureState(failure) {
   const [title, advice] = ADVICE.get(failure.code) ?? ["Something went wrong", ""];
   const cause = failure instanceof RpcError ? sentence(failure.message) : String(failure);
@@ -21,7 +23,7 @@ export function failureState(failure) {
   return h("div.card", { role: "alert" }, emptyState(title, `${cause} ${advice}`));
 }
 
-/** @type {() => HTMLElement} */
+/** @type {() => Tag} */
 export function noPoolsState() {
   const advice = "A pool appears with its first snapshot. To send one:";
   const command = "berth publish --pool lab manifests/";
@@ -29,7 +31,7 @@ export function noPoolsState() {
   return h("div.card", emptyState("No pools yet", advice, command));
 }
 
-/** @type {(retry: () => void) => HTMLElement} */
+/** @type {(retry: () => void) => Tag} */
 export function tokenForm(retry) {
   const onsubmit = (event) => {
     event.preventDefault();

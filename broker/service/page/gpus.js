@@ -2,6 +2,8 @@
 import { h } from "./dom.js";
 import { number, percent, sum } from "./format.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
+
 /** More than this are not drawn one by one. */
 const DEVICE_LIMIT = 32;
 
@@ -24,7 +26,7 @@ function partsTaken({ count, whole, shared = [] }) {
   return Array.from({ length: number(count) }, (_, at) => parts.get(at) ?? number(wholeLeft-- > 0));
 }
 
-/** @type {(gpus: any) => HTMLElement} */
+/** @type {(gpus: any) => Tag} */
 export function gpuStrip(gpus) {
   const isMany = number(gpus.count) > DEVICE_LIMIT;
   const parts = isMany ? [gpusTaken(gpus) / number(gpus.count)] : partsTaken(gpus);

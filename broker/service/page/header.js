@@ -6,12 +6,13 @@ import { hasToken, setToken } from "./rpc.js";
 import { otherTheme, switchTheme } from "./theme.js";
 import { button } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./main.js").View} View */
 
 /**
  * The pool and the moment go along to the views that know of them.
- * @type {(scene: Scene, view: View, at: number) => HTMLElement}
+ * @type {(scene: Scene, view: View, at: number) => Tag}
  */
 function tab(scene, view, at) {
   const kept = (view.inherits ?? []).map((name) => [name, scene.params[name]]);
@@ -24,7 +25,7 @@ function tab(scene, view, at) {
   return h("a", attributes, view.title);
 }
 
-/** @type {(scene: Scene) => HTMLElement} */
+/** @type {(scene: Scene) => Tag} */
 function connection({ status, failure }) {
   if (failure?.code === "unauthenticated") return h("span.connection.warn", "Locked");
   if (failure?.code === "unreachable") return h("span.connection.bad", "Offline");
@@ -32,7 +33,7 @@ function connection({ status, failure }) {
   return status.ready ? h("span.connection.good", "Live") : h("span.connection.bad", "No Redis");
 }
 
-/** @type {(scene: Scene) => HTMLElement} */
+/** @type {(scene: Scene) => Tag} */
 function themeButton(scene) {
   const label = `Switch to the ${otherTheme()} theme`;
   const onclick = () => {
@@ -66,7 +67,7 @@ export function header(scene, views) {
     h(
       "div.settings",
       connection(scene),
-      hasToken() && button("Sign out", signOut),
+      hasToken() && scene.failure?.code !== "unauthenticated" && button("Sign out", signOut),
       themeButton(scene),
       helpButton(),
     ),

@@ -5,6 +5,7 @@ import { counted, number } from "./format.js";
 import { call } from "./rpc.js";
 import { button } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /**
  * @typedef {object} Stretch It changes only between calls, so one may be given up at any time.
@@ -125,7 +126,7 @@ export function aimPast(stretch, sequence) {
 
 /**
  * Says how much has been read, and offers more.
- * @type {(scene: Scene, stretch: Stretch) => HTMLElement}
+ * @type {(scene: Scene, stretch: Stretch) => Tag}
  */
 export function reachNote(scene, stretch) {
   const read = counted(number(stretch.cursor.sequence) - stretch.after, "entry", "entries");

@@ -1,6 +1,8 @@
 // The keys that work in every view, and the box that lists them.
 import { h, render } from "./dom.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
+
 const KEYS = [
   ["1 – 7", "Go to a view"],
   ["/", "Search"],
@@ -45,7 +47,7 @@ export function onKey(event) {
   action?.();
 }
 
-/** @type {() => HTMLElement} */
+/** @type {() => Tag} */
 export function helpButton() {
   const attributes = { onclick: showHelp, "aria-keyshortcuts": "?", "aria-label": "Keys" };
 

@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 import { ago, number, time } from "./format.js";
 import { button, picker } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 
 /** @type {(scene: Scene) => boolean} */
@@ -30,7 +31,7 @@ export function momentVersion(scene) {
   return JSON.stringify([momentOf(scene), status.end?.incarnation, isLive(scene) && latest]);
 }
 
-/** @type {(scene: Scene, first?: string[][]) => HTMLElement} */
+/** @type {(scene: Scene, first?: string[][]) => Tag} */
 export function poolPicker({ status, params }, first = []) {
   const names = new Set([...(status.pools ?? []).map((pool) => pool.name), params.pool]);
   const choices = [...first, ...[...names].filter(Boolean)];
@@ -49,7 +50,7 @@ function localText(ms) {
   return new Date(ms - date.getTimezoneOffset() * 60e3).toJSON()?.slice(0, 19) ?? "";
 }
 
-/** @type {(scene: Scene, entry?: {sequence: string, committedMs: string}) => HTMLElement} */
+/** @type {(scene: Scene, entry?: {sequence: string, committedMs: string}) => Tag} */
 export function timePicker(scene, entry) {
   if (isLive(scene)) {
     return button("Go back in time", () => go({ sequence: entry.sequence }), {
@@ -67,7 +68,7 @@ export function timePicker(scene, entry) {
   return h("label.field", "As of", input);
 }
 
-/** @type {(scene: Scene, entry?: {sequence: string, committedMs: string}) => HTMLElement} */
+/** @type {(scene: Scene, entry?: {sequence: string, committedMs: string}) => Tag} */
 export function momentNote(scene, entry) {
   const back = h("a", { href: addressWith({ sequence: "", at: "" }) }, "Back to now");
   const when = isLive(scene) ? ago : time;

@@ -17,6 +17,7 @@ import {
 } from "./widgets.js";
 import { searched, tile, workloadLink } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
 
@@ -55,10 +56,11 @@ function loadWords(resource, { used, whole }) {
   return `${amount(resource, used)} of ${amount(resource, whole)}`;
 }
 
-/** @type {(node: any, resource: string, isNamed: boolean, attributes: object) => HTMLElement} */
+/** @type {(node: any, resource: string, isNamed: boolean, attributes: object) => Tag} */
 function nodeButton(node, resource, isNamed, attributes) {
   const own = loadOf(node, resource);
-  const label = `${node.name}: ${loadWords(resource, own)} ${resource}${node.closed ? ", closed" : ""}`;
+  const state = node.closed ? ", closed" : "";
+  const label = `${node.name}: ${loadWords(resource, own)} ${resource}${state}`;
   const all = {
     ...attributes,
     key: node.name,
@@ -94,7 +96,7 @@ function moveAmongNodes(event) {
 
 /**
  * The whole map is one stop for the Tab key.
- * @type {(scene: Scene, some: any[], resource: string, isNamed: boolean) => HTMLElement}
+ * @type {(scene: Scene, some: any[], resource: string, isNamed: boolean) => Tag}
  */
 function heatMap(scene, some, resource, isNamed) {
   const chosen = some.find((node) => node.name === scene.params.node);
@@ -108,7 +110,7 @@ function heatMap(scene, some, resource, isNamed) {
   return h(`div.heat.${isNamed ? "named" : "dense"}`, { onkeydown: moveAmongNodes }, buttons);
 }
 
-/** @type {(scene: Scene, resource: string) => HTMLElement} */
+/** @type {(scene: Scene, resource: string) => Tag} */
 function mapCard(scene, resource) {
   const textOf = (node) => [node.name, ...(node.workloads ?? [])].join(" ");
   const found = searched(scene, scene.data.all, textOf);
@@ -144,7 +146,7 @@ function gpuDetails(scene, gpus) {
   ];
 }
 
-/** @type {(scene: Scene, node: any) => HTMLElement} */
+/** @type {(scene: Scene, node: any) => Tag} */
 function nodeCard(scene, node) {
   const { workloads = [], resources = [] } = node;
   const where = {
@@ -181,9 +183,11 @@ function nodeCard(scene, node) {
   );
 }
 
-/** @type {(all: any[], resource: string) => HTMLElement} */
+/** @type {(all: any[], resource: string) => Tag} */
 function tiles(all, resource) {
-  const loads = all.map((node) => loadOf(node, resource)).filter((each) => each.whole > 0);
+  const loads = all
+    .map((node) => ({ ...loadOf(node, resource), closed: node.closed }))
+    .filter((each) => each.whole > 0);
   const [used, whole] = ["used", "whole"].map((field) => sum(loads.map((each) => each[field])));
   const nodeTile = (label, test) =>
     tile(label, count(loads.filter(test).length), `of ${counted(loads.length, "node")}`);
@@ -192,7 +196,7 @@ function tiles(all, resource) {
     "div.tiles",
     tile("In use", percent(used / whole || 0), loadWords(resource, { used, whole })),
     nodeTile("Full", ({ part }) => part >= 1),
-    nodeTile("Idle", ({ part }) => part === 0),
+    nodeTile("Idle", ({ part, closed }) => part === 0 && !closed),
     nodeTile("Partly used", ({ part }) => part > 0 && part < 1),
     tile("Closed", count(all.filter((node) => node.closed).length), "cordoned or not ready"),
   );

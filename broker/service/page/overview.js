@@ -8,6 +8,7 @@ import { poolTotals, resourcesOf } from "./quota.js";
 import { call, orFailure } from "./rpc.js";
 import { badge, card, meter, notice, paged, table, tile } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
 
@@ -115,7 +116,7 @@ function replicaTable(scene) {
   return paged(scene, "replicas", [...brokers, ...workers], ROWS, (some) => table(columns, some));
 }
 
-/** @type {(status: any) => HTMLElement} */
+/** @type {(status: any) => Tag} */
 function historyTile({ history = {}, end }) {
   const entries = counted(
     number(end?.sequence) - number(history.trimmedThrough),
@@ -127,7 +128,7 @@ function historyTile({ history = {}, end }) {
   return tile("History", entries, since + bytes(history.bytes));
 }
 
-/** @type {(scene: Scene) => HTMLElement} */
+/** @type {(scene: Scene) => Tag} */
 function tiles({ status, data }) {
   const { pools = [], brokers = [], workers = [] } = status;
   const reports = pools.map((pool) => data.described.get(pool.name)?.report).filter(Boolean);

@@ -7,6 +7,7 @@ import { PACKED_TEXT_LIMIT, pack, unpack } from "./packing.js";
 import { call, orFailure } from "./rpc.js";
 import { button, card, emptyState, notice, picker } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
 
@@ -134,11 +135,11 @@ async function makeLink(scene) {
   document.querySelector(".link input")?.select();
 }
 
-/** @type {(scene: Scene) => HTMLElement} */
+/** @type {(scene: Scene) => Tag} */
 function textBox(scene) {
   return h("textarea", {
     "aria-label": "Manifests",
-    placeholder: "Paste queues, workloads, nodes and pods here, as YAML or JSON.",
+    placeholder: "Paste queues, workloads, nodes\nand pods here, as YAML or JSON.",
     spellcheck: "false",
     wrap: "off",
     value: bench.manifests,
@@ -151,7 +152,7 @@ function textBox(scene) {
   });
 }
 
-/** @type {(scene: Scene) => HTMLElement} */
+/** @type {(scene: Scene) => Tag} */
 function editor(scene) {
   const disabled = !bench.manifests.trim();
   const onchange = (event) => useFiles(scene, event.target);
@@ -201,8 +202,11 @@ function controls(scene) {
 function draw(scene) {
   const advice =
     "Paste manifests and press Decide, or load the example. This gets you a cluster's:";
-  const command =
-    "kubectl get -A -o yaml nodes,pods,\\\nclusterqueues,localqueues,\\\nresourceflavors,workloads";
+  const command = [
+    "kubectl get -A -o yaml nodes,pods,",
+    "clusterqueues,localqueues,",
+    "resourceflavors,workloads",
+  ].join("\\\n");
   const result = bench.comparison
     ? drawComparison(scene, bench.comparison)
     : h("div.card", emptyState("See how two profiles decide", advice, command));

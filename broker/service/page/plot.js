@@ -2,6 +2,8 @@
 import { h } from "./dom.js";
 import { time } from "./format.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
+
 /**
  * @typedef {object} Plot
  * @property {string} label For those who cannot see it.
@@ -110,7 +112,7 @@ function paint(canvas, plot) {
   chart.update();
 }
 
-/** @type {(plot: Plot) => HTMLElement} */
+/** @type {(plot: Plot) => Tag} */
 export function plotOf(plot) {
   const onrender = (canvas) => paint(canvas, plot);
 

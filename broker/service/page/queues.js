@@ -1,19 +1,20 @@
 // The quota tree of a pool, and the quota that all pools share.
 import { addressOf } from "./address.js";
 import { h } from "./dom.js";
-import { amount, count, mainResource, number } from "./format.js";
+import { amount, count, mainResource, number, sum } from "./format.js";
 import { isLive, momentNote, momentOf, momentVersion, poolPicker, timePicker } from "./moment.js";
-import { cellsOf, isRealFlavor, resourcesOf } from "./quota.js";
+import { cellsOf, isInner, isRealFlavor, resourcesOf } from "./quota.js";
 import { call } from "./rpc.js";
-import { badge, card, emptyState, legend, meter, paged, resourcePicker } from "./widgets.js";
-import { searchBox, searched, table, warningsOf } from "./widgets.js";
+import { badge, card, emptyState, legend, paged, resourcePicker } from "./widgets.js";
+import { searchBox, searched, someOf, table, warningsOf } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
 /** @typedef {import("./quota.js").Cell} Cell */
 /** @typedef {{queue: any, cell?: Cell, isFirst: boolean}} Row */
 
-const ROWS = 100;
+const ROWS = 50;
 const DEEPEST_INDENT = 8;
 const PARTS = [
   ["own", "Used"],
@@ -49,7 +50,7 @@ function quotaBar({ nominal, used, borrowed, lent = 0 }) {
   return h("span.quota-bar", PARTS.filter(([kind]) => sizes[kind] > 0).map(part));
 }
 
-/** @type {(queue: any, name: Content) => HTMLElement} */
+/** @type {(queue: any, name: Content) => Tag} */
 function branch(queue, name) {
   const depth = Math.min(number(queue.depth), DEEPEST_INDENT);
 
@@ -109,11 +110,12 @@ function treeColumns(pool, rows) {
   ];
 }
 
-/** @type {(scene: Scene, title: string, queues: any[], pool?: string) => HTMLElement} */
+/** @type {(scene: Scene, title: string, queues: any[], pool?: string) => Tag} */
 function treeCard(scene, title, queues, pool) {
   const resource = mainResource(resourcesOf(queues), scene.params.resource);
+  const marked = queues.map((queue, at) => ({ ...queue, cohort: isInner(queues, at) }));
   const rows = rowsOf(
-    searched(scene, queues, (queue) => queue.name),
+    searched(scene, marked, (queue) => queue.name),
     resource,
   );
   const columns = treeColumns(pool, rows);
@@ -130,26 +132,41 @@ function treeCard(scene, title, queues, pool) {
   );
 }
 
-/** @type {(scene: Scene, queues: any[]) => HTMLElement} */
-function sharedCard(scene, queues) {
-  const depths = new Map();
-  const rows = queues.flatMap((queue) => {
-    const depth = queue.parent ? depths.get(queue.parent) + 1 : 0;
+/**
+ * What each pool uses of one queue's quota.
+ * @type {(pools: any[], row: {name: string, flavor: string, resource: string}) => Content}
+ */
+function useByPool(pools, { name, flavor, resource }) {
+  const isOwn = (charge) =>
+    charge.queue === name && charge.flavor === flavor && charge.resource === resource;
+  const users = pools
+    .map(({ pool, charges = [] }) => ({
+      pool,
+      used: sum(charges.filter(isOwn).map((own) => own.used)),
+    }))
+    .filter(({ used }) => used > 0)
+    .sort((a, b) => b.used - a.used);
 
-    if (queue.cohort) depths.set(queue.name, depth);
-    return (queue.cells ?? []).map((cell, at) => ({ ...queue, ...cell, depth, isFirst: at === 0 }));
-  });
+  return someOf(users, ({ pool, used }) => [
+    h("a.name", { href: addressOf("queues", { pool }) }, pool),
+    ` (${amount(resource, used)})`,
+  ]);
+}
+
+/** @type {(scene: Scene, shared: any) => Tag} */
+function sharedCard(scene, { queues, pools = [] }) {
+  const rows = queues
+    .filter((queue) => !queue.cohort)
+    .flatMap(({ name, cells = [] }) => cells.map((cell) => ({ name, ...cell })));
   const figure = (heading, field) => [heading, (row) => amount(row.resource, row[field]), "figure"];
-  const name = (row) => h(row.cohort ? "strong.name" : "bdi.name", row.name);
   const columns = [
-    ["Queue", (row) => row.isFirst && branch(row, name(row)), "lead"],
+    ["Queue", (row) => h("bdi.name", row.name), "lead"],
     ["Flavor", (row) => row.flavor, "label"],
     ["Resource", (row) => row.resource, "label"],
-    ["Use", (row) => meter(number(row.used) / number(row.quota)), "bar"],
     figure("Used", "used"),
     figure("Quota", "quota"),
     figure("At most", "capacity"),
-    figure("Can take", "free"),
+    ["By pool", (row) => useByPool(pools, row), "prose"],
   ];
   const list = paged(scene, "shared", rows, ROWS, (some) => table(columns, some));
 
@@ -185,7 +202,7 @@ function draw(scene) {
     report.nodes
       ? treeCard(scene, "Quota tree", report.nodes, scene.params.pool)
       : h("div.card", emptyState("No queues", advice)),
-    shared.queues?.some((queue) => names.has(queue.name)) && sharedCard(scene, shared.queues),
+    shared.queues?.some((queue) => names.has(queue.name)) && sharedCard(scene, shared),
     shared.forest && treeCard(scene, "MCAD's shared forest", shared.forest),
     warningsOf(report.warnings),
   ];

@@ -82,13 +82,16 @@ function withoutRepeats(queues) {
 }
 
 /**
- * Those that have no queue below them.
- * @type {(queues: any[]) => any[]}
+ * Whether it is a cohort, or like one has queues below it.
+ * @type {(queues: any[], at: number) => boolean}
  */
+export function isInner(queues, at) {
+  return queues[at].cohort || number(queues[at + 1]?.depth) > number(queues[at].depth);
+}
+
+/** @type {(queues: any[]) => any[]} */
 export function leavesOf(queues) {
-  return withoutRepeats(queues).filter(
-    (queue, at) => !queue.cohort && number(queues[at + 1]?.depth) <= number(queue.depth),
-  );
+  return withoutRepeats(queues).filter((_, at) => !isInner(queues, at));
 }
 
 /**

@@ -109,7 +109,8 @@ function rankedQueues(samples, resource) {
 
 /**
  * A series for each queue. If there are more than colours, those that use least share the last.
- * @type {(samples: Sample[], resource: string | undefined, valueOf: (queue: any) => number) => any[]}
+ * @type {(samples: Sample[], resource: string | undefined,
+ *   valueOf: (queue: any) => number) => any[]}
  */
 function seriesByQueue(samples, resource, valueOf) {
   const ranked = rankedQueues(samples, resource);
@@ -145,7 +146,8 @@ function countSeries(samples, resource, field) {
 
 /**
  * For those who cannot see or click the plots.
- * @type {(samples: Sample[], resource: string | undefined, address: (at: number) => string) => Content}
+ * @type {(samples: Sample[], resource: string | undefined,
+ *   address: (at: number) => string) => Content}
  */
 function figures(samples, resource, address) {
   const used = ({ queues }) => resource && amount(resource, poolTotals(queues, resource).used);

@@ -6,6 +6,7 @@ import { count, counted, number } from "./format.js";
 import { RpcError, call } from "./rpc.js";
 import { card, emptyState, paged, searched, table, workloadLink } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./events.js").Event} Event */
 
@@ -35,7 +36,7 @@ export async function loadWaiting(scene) {
   scene.data = { sequence: known.sequence, events };
 }
 
-/** @type {(scene: Scene) => HTMLElement} */
+/** @type {(scene: Scene) => Tag} */
 function reasonChips({ data }) {
   const groups = [...Map.groupBy(data.events, (event) => event.reason)];
   const chip = ([reason, events]) =>
@@ -44,7 +45,7 @@ function reasonChips({ data }) {
   return h("div.chips", groups.sort(([, a], [, b]) => b.length - a.length).map(chip));
 }
 
-/** @type {(scene: Scene) => HTMLElement} */
+/** @type {(scene: Scene) => Tag} */
 function nobodyFound({ params: { q } }) {
   const ask = h("a.name", { href: addressWith({ workload: q?.trim(), q: "" }) }, `ask about ${q}`);
 
@@ -56,7 +57,7 @@ function nobodyFound({ params: { q } }) {
   return emptyState("No pending workload matches", ["It may be running or gone: ", ask, "."]);
 }
 
-/** @type {(scene: Scene) => HTMLElement} */
+/** @type {(scene: Scene) => Tag} */
 export function drawWaiting(scene) {
   const { events } = scene.data;
   const found = searched(scene, events, eventText);

@@ -11,6 +11,7 @@ import { call, orFailure } from "./rpc.js";
 import { drawWaiting, loadWaiting } from "./waiting.js";
 import { card, notice, paged, searchBox } from "./widgets.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./main.js").Scene} Scene */
 /** @typedef {import("./dom.js").Content} Content */
 /** @typedef {import("./events.js").Event} Event */
@@ -79,7 +80,7 @@ function runsOf(events) {
   return runs;
 }
 
-/** @type {(run: Event[], shownSequence: number) => HTMLElement} */
+/** @type {(run: Event[], shownSequence: number) => Tag} */
 function timelineItem(run, shownSequence) {
   const [newest, oldest] = [run[0], run.at(-1)];
   const isShown = run.some((event) => event.sequence === shownSequence);
@@ -96,7 +97,7 @@ function timelineItem(run, shownSequence) {
   );
 }
 
-/** @type {(scene: Scene, shownSequence: number) => HTMLElement} */
+/** @type {(scene: Scene, shownSequence: number) => Tag} */
 function timeline(scene, shownSequence) {
   const { stretch } = scene.data;
   const list = (some) =>

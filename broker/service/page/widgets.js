@@ -3,6 +3,7 @@ import { addressOf, amend } from "./address.js";
 import { h } from "./dom.js";
 import { count, mainResource, percent } from "./format.js";
 
+/** @typedef {import("./dom.js").Tag} Tag */
 /** @typedef {import("./dom.js").Content} Content */
 /** @typedef {import("./main.js").Scene} Scene */
 /**
@@ -12,53 +13,53 @@ import { count, mainResource, percent } from "./format.js";
 
 const LIST_LIMIT = 5;
 
-/** @type {(title: Content, remark: Content, ...content: Content[]) => HTMLElement} */
+/** @type {(title: Content, remark: Content, ...content: Content[]) => Tag} */
 export function card(title, remark, ...content) {
   const heading = h("div.card-heading", h("h2", title), remark && h("p", remark));
 
   return h("section.card", { key: typeof title === "string" && title }, heading, content);
 }
 
-/** @type {(title: string, advice: Content, command?: string) => HTMLElement} */
+/** @type {(title: string, advice: Content, command?: string) => Tag} */
 export function emptyState(title, advice, command) {
   return h("div.empty", h("h2", title), h("p", advice), command && h("pre", command));
 }
 
-/** @type {(tone: string, ...content: Content[]) => HTMLElement} */
+/** @type {(tone: string, ...content: Content[]) => Tag} */
 export function notice(tone, ...content) {
   return h(`p.notice.${tone}`, { role: tone === "bad" ? "alert" : "status" }, content);
 }
 
-/** @type {(tone: string, text: string, title?: string) => HTMLElement} */
+/** @type {(tone: string, text: string, title?: string) => Tag} */
 export function badge(tone, text, title) {
   return h(`span.badge.${tone}`, { title }, text);
 }
 
-/** @type {(label: string, value: Content, remark?: Content) => HTMLElement} */
+/** @type {(label: string, value: Content, remark?: Content) => Tag} */
 export function tile(label, value, remark) {
   return h("div.tile", h("span", label), h("strong", value), h("small", remark));
 }
 
-/** @type {(part: number) => HTMLElement} */
+/** @type {(part: number) => Tag} */
 export function meter(part) {
   return h("span.meter", h("span", { style: { width: percent(Math.min(1, part || 0)) } }));
 }
 
-/** @type {(label: string, onclick: (event: Event) => void, attributes?: object) => HTMLElement} */
+/** @type {(label: string, onclick: (event: Event) => void, attributes?: object) => Tag} */
 export function button(label, onclick, attributes = {}) {
   return h("button", { type: "button", onclick, ...attributes }, label);
 }
 
 /**
  * A link to why it got what it did; with no pool, as in the playground, only its name.
- * @type {(workload: string, where: {pool?: string, sequence?: any, at?: any}) => HTMLElement}
+ * @type {(workload: string, where: {pool?: string, sequence?: any, at?: any}) => Tag}
  */
 export function workloadLink(workload, { pool, sequence, at }) {
   if (!pool) return h("bdi.name", workload);
   return h("a.name", { href: addressOf("why", { pool, workload, sequence, at }) }, workload);
 }
 
-/** @type {(node: string, where: {pool?: string, sequence?: any}) => HTMLElement} */
+/** @type {(node: string, where: {pool?: string, sequence?: any}) => Tag} */
 export function nodeLink(node, { pool, sequence }) {
   if (!pool) return h("bdi.name", node);
   return h("a.name", { href: addressOf("nodes", { pool, node, sequence }) }, node);
@@ -79,7 +80,7 @@ export function someOf(items, show, total = items.length) {
 
 /**
  * On a narrow screen each row becomes a block, whose cells carry their headings.
- * @type {(columns: Column[], rows: any[], keyOf?: (row: any) => string) => HTMLElement}
+ * @type {(columns: Column[], rows: any[], keyOf?: (row: any) => string) => Tag}
  */
 export function table(columns, rows, keyOf) {
   const headingOf = ([heading, , kind]) => h("th", { class: kind, scope: "col" }, heading);
@@ -119,7 +120,7 @@ export function paged(scene, name, items, size, show) {
 /**
  * A choice is a value, or a value and its words.
  * @type {(label: string, choices: (string | string[])[], value: string,
- *   choose: (value: string) => void) => HTMLElement}
+ *   choose: (value: string) => void) => Tag}
  */
 export function picker(label, choices, value, choose) {
   const options = choices
@@ -142,7 +143,7 @@ export function resourcePicker({ params }, resources) {
 
 /**
  * Buttons of which one is pressed, for a parameter of the address.
- * @type {(label: string, param: string, choices: string[][], value: string) => HTMLElement}
+ * @type {(label: string, param: string, choices: string[][], value: string) => Tag}
  */
 export function switcher(label, param, choices, value) {
   const buttons = choices.map(([own, words]) =>
@@ -152,7 +153,7 @@ export function switcher(label, param, choices, value) {
   return h("div.switcher", { role: "group", "aria-label": label }, buttons);
 }
 
-/** @type {(scene: Scene, placeholder: string) => HTMLElement} */
+/** @type {(scene: Scene, placeholder: string) => Tag} */
 export function searchBox(scene, placeholder) {
   return h("input.search", {
     type: "search",
@@ -178,7 +179,7 @@ export function searched(scene, items, textOf) {
   });
 }
 
-/** @type {(entries: string[][]) => HTMLElement} */
+/** @type {(entries: string[][]) => Tag} */
 export function legend(entries) {
   return h(
     "span.legend",
