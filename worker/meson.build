@@ -15,6 +15,7 @@ core_libraries = [
   cc.find_library('m'),
   dependency('libprotobuf-c'),
   dependency('libxxhash'),
+  dependency('threads'),
   dependency('yajl'),
   dependency('yaml-0.1'),
 ]

@@ -3,6 +3,7 @@
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -157,22 +158,27 @@ static size_t padded(size_t size)
     return (size + GAP + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
 }
 
-void *arena_try_alloc(struct arena *arena, size_t size)
+static bool has_room(const struct arena *arena, size_t size)
 {
-    if (size > SIZE_MAX / 2)
-        return NULL;
+    const struct arena_block *block = arena->top;
 
-    const size_t needed = padded(size);
-    struct arena_block *block = arena->top;
-    if (block == NULL || block->size - block->used < needed)
-        block = push_block(arena, needed);
-    if (block == NULL)
-        return NULL;
+    return block != NULL && size <= SIZE_MAX / 2 && padded(size) <= block->size - block->used;
+}
 
+static void *take(struct arena_block *block, size_t size)
+{
     void *memory = block->bytes + block->used;
-    block->used += needed;
+
+    block->used += padded(size);
     ASAN_UNPOISON_MEMORY_REGION(memory, size);
     return memory;
+}
+
+void *arena_try_alloc(struct arena *arena, size_t size)
+{
+    if (!has_room(arena, size) && (size > SIZE_MAX / 2 || push_block(arena, padded(size)) == NULL))
+        return NULL;
+    return take(arena->top, size);
 }
 
 static _Noreturn void escape(const struct arena *arena, enum escape_cause cause)
@@ -184,13 +190,18 @@ static _Noreturn void escape(const struct arena *arena, enum escape_cause cause)
     longjmp(*arena->escape, cause);
 }
 
-static void *alloc_or_escape(struct arena *arena, size_t size)
+__attribute__((noinline)) static void *grow_or_escape(struct arena *arena, size_t size)
 {
     void *memory = arena_try_alloc(arena, size);
 
     if (memory == NULL)
         escape(arena, over_limit(arena, padded(size)) ? OVER_LIMIT : OUT_OF_MEMORY);
     return memory;
+}
+
+static inline void *alloc_or_escape(struct arena *arena, size_t size)
+{
+    return has_room(arena, size) ? take(arena->top, size) : grow_or_escape(arena, size);
 }
 
 void *arena_alloc(struct arena *arena, size_t count, size_t size)

@@ -6,6 +6,7 @@ core_sources += files(
   'heap.c',
   'log.c',
   'names.c',
+  'names_rank.c',
   'portable_math.c',
   'quantity.c',
   'text.c',

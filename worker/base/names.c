@@ -1,7 +1,13 @@
 #include "base/names.h"
 
 #include <string.h>
+
+#define XXH_INLINE_ALL /* most names are so short that the call would cost more than the hash */
 #include <xxhash.h>
+
+enum {
+    FEWEST_SLOTS = 16
+};
 
 static uint32_t hash_of(const void *bytes, size_t length)
 {
@@ -25,24 +31,38 @@ static uint32_t *slot_of(const struct names *names, const void *bytes, size_t le
     }
 }
 
-static void double_slots(struct names *names)
+static void spread_over(struct names *names, size_t slot_count)
 {
-    const size_t slot_count = names->slot_count == 0 ? 16 : names->slot_count * 2;
+    const size_t mask = slot_count - 1;
 
     names->slots = ARENA_ARRAY(names->arena, uint32_t, slot_count);
     names->slot_count = slot_count;
     for (uint32_t number = 0; number < names->list.count; number++) {
-        const struct name *name = &names->list.items[number];
+        size_t at = names->list.items[number].hash & mask;
 
-        *slot_of(names, name->bytes, name->length, name->hash) = number + 1;
+        while (names->slots[at] != 0)
+            at = (at + 1) & mask;
+        names->slots[at] = number + 1;
     }
+}
+
+void names_reserve(struct names *names, size_t count)
+{
+    size_t slot_count = FEWEST_SLOTS;
+
+    BERTH_ASSERT(names->list.count == 0);
+    while (slot_count <= 2 * count)
+        slot_count *= 2;
+    names->list.items = ARENA_ARRAY(names->arena, struct name, count);
+    names->list.capacity = count;
+    spread_over(names, slot_count);
 }
 
 uint32_t names_intern_bytes(struct names *names, const void *bytes, size_t length, bool *added)
 {
     BERTH_ASSERT(length < UINT32_MAX);
     if (names->list.count * 2 >= names->slot_count)
-        double_slots(names);
+        spread_over(names, names->slot_count == 0 ? FEWEST_SLOTS : names->slot_count * 2);
 
     const uint32_t hash = hash_of(bytes, length);
     uint32_t *slot = slot_of(names, bytes, length, hash);

@@ -27,9 +27,15 @@ struct names {
 uint32_t names_intern(struct names *names, const char *name, bool *added);
 uint32_t names_intern_bytes(struct names *names, const void *bytes, size_t length, bool *added);
 
+/* Makes room in an empty table for so many names, which saves growing step by step. */
+void names_reserve(struct names *names, size_t count);
+
 /* Returns the name's number, or NO_NAME. */
 uint32_t names_find(const struct names *names, const char *name);
 uint32_t names_find_bytes(const struct names *names, const void *bytes, size_t length);
+
+/* For each number, the name's position in byte order. */
+uint32_t *names_rank(const struct names *names, struct arena *arena);
 
 static inline const char *names_text(const struct names *names, uint32_t number)
 {

@@ -92,6 +92,21 @@ static size_t utf8_decode(const char *bytes, size_t length, uint32_t *character)
     return *character < smallest_of_size[size] || *character > 0x10FFFF || surrogate ? 0 : size;
 }
 
+bool is_plain_ascii(const char *bytes, size_t length)
+{
+    const uint64_t ones = 0x0101010101010101;
+    uint64_t seen = 0; /* subtracting sets the top bit of a NUL */
+    size_t at = 0;
+
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, bytes + at, sizeof word);
+        seen |= word | (word - ones);
+    }
+    for (; at < length; at++)
+        seen |= (uint8_t)(bytes[at] | (bytes[at] - 1));
+    return (seen & ones << 7) == 0;
+}
+
 size_t utf8_valid_prefix(const char *bytes, size_t length)
 {
     size_t at = 0;

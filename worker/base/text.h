@@ -32,6 +32,9 @@ char *text_string(struct text *text);
  * \x1b. Returns string itself if it has none. */
 const char *text_printable(struct arena *arena, const char *string);
 
+/* Whether the bytes are all ASCII, and none is a NUL. */
+bool is_plain_ascii(const char *bytes, size_t length);
+
 /* How many of the bytes, from the start, are well-formed UTF-8. */
 size_t utf8_valid_prefix(const char *bytes, size_t length);
 

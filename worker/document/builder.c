@@ -13,7 +13,13 @@ static struct frame *top_frame(struct builder *builder)
 
 static bool awaits_key(const struct frame *frame)
 {
-    return frame != NULL && frame->value.kind == VALUE_MAP && frame->next.key == NULL;
+    return frame != NULL && frame->kind == VALUE_MAP && frame->key == NULL;
+}
+
+/* Whether a value would simply be its next item. */
+static bool awaits_item(const struct frame *frame)
+{
+    return frame != NULL && !frame->holds_objects && !awaits_key(frame);
 }
 
 /* Limits */
@@ -102,11 +108,11 @@ static int visit_postponed(struct builder *builder, struct frame *frame, const s
 
 static int visit_or_postpone(struct builder *builder, struct frame *items, const struct value *item)
 {
-    if (items->value.key == NULL)
+    if (items->is_object) /* and so no object's `items` */
         return visit(builder, item, NULL);
 
     struct frame *owner = items - 1;
-    struct value list = owner->value;
+    struct value list = {.kind = owner->kind, .line = owner->line};
     list.count = (uint32_t)(items->first - owner->first);
     list.items = list.count > 0 ? &builder->pending.items[owner->first] : NULL;
     if (is_typed(item) || is_typed(&list))
@@ -148,9 +154,6 @@ static int end_document(struct builder *builder, const struct value *document)
 
 static uint32_t declare_anchor(struct builder *builder, const char *name)
 {
-    if (name == NULL)
-        return NO_NAME;
-
     builder->anchor_names.arena = builder->kept;
     const uint32_t anchor = names_intern(&builder->anchor_names, name, NULL);
     if (anchor == builder->anchors.count)
@@ -164,42 +167,62 @@ static int take_as_key(struct builder *builder, struct frame *map, const struct 
     if (key->kind != VALUE_SCALAR)
         return REFUSE(builder, key->line,
                       "a key must be a string; is this a template that has not been rendered?");
-    map->next = *key;
-    map->next.key = !key->quoted && text_equal(key->text, merge_key) ? merge_key : key->text;
+    map->key = !key->quoted && text_equal(key->text, merge_key) ? merge_key : key->text;
+    map->key_line = key->line;
+    map->key_is_mended = key->mended;
+    map->layout = NULL;
     return BERTH_OK;
 }
 
-/* Gives a finished value to whatever holds it. */
-static int place(struct builder *builder, struct value *value, uint32_t anchor)
+/* Returns whether the map still has a layout with this key, which then need not be copied. */
+static bool take_as_known_key(struct builder *builder, struct frame *map, uint32_t line,
+                              const struct scalar *key)
+{
+    map->layout = layout_extend(builder->layouts, map->layout, key->bytes, key->length);
+    if (map->layout == NULL)
+        return false;
+    map->key = map->layout->last_key;
+    map->key_line = line;
+    map->key_is_mended = false;
+    return true;
+}
+
+static inline void add_item(struct builder *builder, struct frame *frame, struct value value)
+{
+    if (frame->kind == VALUE_MAP) {
+        value.key = frame->key;
+        value.line = frame->key_line;
+        value.mended |= frame->key_is_mended;
+        frame->key = NULL;
+    }
+    VECTOR_PUSH(builder->work, &builder->pending, value);
+}
+
+static int place_otherwise(struct builder *builder, struct value value, uint32_t anchor)
 {
     struct frame *frame = top_frame(builder);
 
     if (anchor != NO_NAME)
-        TRY(keep(builder, value, &builder->anchors.items[anchor]));
+        TRY(keep(builder, &value, &builder->anchors.items[anchor]));
     if (frame == NULL)
-        return end_document(builder, value);
+        return end_document(builder, &value);
     if (frame->holds_objects)
-        return end_item(builder, frame, value);
+        return end_item(builder, frame, &value);
     if (awaits_key(frame))
-        return take_as_key(builder, frame, value);
-
-    if (frame->value.kind == VALUE_MAP) {
-        value->key = frame->next.key;
-        value->line = frame->next.line;
-        value->mended |= frame->next.mended;
-        frame->next.key = NULL;
-    }
-    VECTOR_PUSH(builder->work, &builder->pending, *value);
+        return take_as_key(builder, frame, &value);
+    add_item(builder, frame, value);
     return BERTH_OK;
 }
 
-static bool is_plain_ascii(const char *bytes, size_t length)
+/* Gives a finished value to whatever holds it. */
+static inline int place(struct builder *builder, struct value value, uint32_t anchor)
 {
-    bool plain = true;
+    struct frame *frame = top_frame(builder);
 
-    for (size_t i = 0; i < length; i++)
-        plain &= (signed char)bytes[i] > 0;
-    return plain;
+    if (anchor != NO_NAME || !awaits_item(frame))
+        return place_otherwise(builder, value, anchor);
+    add_item(builder, frame, value);
+    return BERTH_OK;
 }
 
 /* A NUL in a field that nobody reads, such as a container's last words, must not spoil a file. */
@@ -223,21 +246,27 @@ static const char *mend(struct arena *arena, const char *bytes, size_t length, b
     return text_string(&text);
 }
 
-int builder_scalar(struct builder *builder, uint32_t line, struct scalar scalar, const char *anchor)
+int builder_scalar(struct builder *builder, uint32_t line, const struct scalar *scalar,
+                   const char *anchor)
 {
-    const bool is_key = awaits_key(top_frame(builder));
-    struct value value = {.kind = VALUE_NULL, .line = line};
+    struct frame *frame = top_frame(builder);
+    const bool is_key = awaits_key(frame);
 
+    if (is_key && anchor == NULL && take_as_known_key(builder, frame, line, scalar))
+        return BERTH_OK;
     if (!is_key)
         TRY(count_values(builder, line, 1));
-    if (is_key || !scalar.null) {
-        value.kind = VALUE_SCALAR;
-        value.quoted = scalar.quoted;
-        value.text = is_plain_ascii(scalar.bytes, scalar.length)
-                         ? arena_strndup(builder->trees, scalar.bytes, scalar.length)
-                         : mend(builder->trees, scalar.bytes, scalar.length, &value.mended);
-    }
-    return place(builder, &value, declare_anchor(builder, anchor));
+
+    const uint32_t number = anchor != NULL ? declare_anchor(builder, anchor) : NO_NAME;
+    if (!is_key && scalar->null)
+        return place(builder, (struct value){.kind = VALUE_NULL, .line = line}, number);
+
+    bool mended = false;
+    const char *text = is_plain_ascii(scalar->bytes, scalar->length)
+                           ? arena_strndup(builder->trees, scalar->bytes, scalar->length)
+                           : mend(builder->trees, scalar->bytes, scalar->length, &mended);
+    return place(builder, (struct value){VALUE_SCALAR, scalar->quoted, mended, line, .text = text},
+                 number);
 }
 
 int builder_alias(struct builder *builder, uint32_t line, const char *anchor)
@@ -260,7 +289,17 @@ int builder_alias(struct builder *builder, uint32_t line, const char *anchor)
 
     struct value value = value_unpack(builder->trees, packed);
     value.line = line;
-    return place(builder, &value, NO_NAME);
+    return place(builder, value, NO_NAME);
+}
+
+static struct layout *first_layout(struct builder *builder, const struct frame *parent,
+                                   enum value_kind kind)
+{
+    if (builder->layouts == NULL)
+        return NULL;
+
+    struct layout *outer = parent != NULL ? parent->layout : &builder->layouts->document;
+    return kind == VALUE_MAP ? layout_inner(builder->layouts, outer) : outer;
 }
 
 int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, const char *anchor)
@@ -269,13 +308,16 @@ int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, 
     TRY(count_values(builder, line, 1));
 
     const struct frame *parent = top_frame(builder);
-    const char *key = parent != NULL ? parent->next.key : NULL;
+    const char *key = parent != NULL ? parent->key : NULL;
     struct frame *frame = &builder->frames[builder->depth++];
-    *frame = (struct frame){
-        .value = {.kind = kind, .line = line, .key = key},
-        .first = builder->pending.count,
-        .anchor = declare_anchor(builder, anchor),
-    };
+    frame->kind = kind;
+    frame->line = line;
+    frame->first = builder->pending.count;
+    frame->anchor = anchor != NULL ? declare_anchor(builder, anchor) : NO_NAME;
+    frame->layout = first_layout(builder, parent, kind);
+    frame->key = NULL;
+    frame->is_object = frame->holds_objects = false;
+    memset(&frame->postponed, 0, sizeof frame->postponed);
     if (builder->visit == NULL || (anchor != NULL && parent != NULL))
         return BERTH_OK; /* an alias may ask for all of it */
 
@@ -289,18 +331,30 @@ int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, 
     return BERTH_OK;
 }
 
+/* What a map with a layout can do without, unless items wait for it. */
+static int end_with_care(struct builder *builder, struct frame *frame, struct value value)
+{
+    if (value.kind == VALUE_MAP && value.layout == NULL)
+        TRY(members_resolve(builder->trees, builder->work, builder->source, &value, builder->err));
+    TRY(visit_postponed(builder, frame, &value));
+    return place(builder, value, frame->anchor);
+}
+
 int builder_end(struct builder *builder)
 {
     struct frame *frame = &builder->frames[--builder->depth];
-    struct value value = frame->value;
+    const uint32_t count = (uint32_t)(builder->pending.count - frame->first);
+    const struct value *items = count > 0 ? &builder->pending.items[frame->first] : NULL;
+    const struct value value = {
+        .kind = frame->kind,
+        .line = frame->line,
+        .count = count,
+        .items = value_copy_items(builder->trees, items, count),
+        .layout = frame->kind == VALUE_MAP ? frame->layout : NULL,
+    };
 
-    value.count = (uint32_t)(builder->pending.count - frame->first);
-    if (value.count > 0)
-        value.items = arena_copy(builder->trees, &builder->pending.items[frame->first],
-                                 value.count * sizeof *value.items);
     builder->pending.count = frame->first;
-    if (value.kind == VALUE_MAP)
-        TRY(members_resolve(builder->trees, builder->work, builder->source, &value, builder->err));
-    TRY(visit_postponed(builder, frame, &value));
-    return place(builder, &value, frame->anchor);
+    if (value.layout == NULL || frame->postponed.count > 0)
+        return end_with_care(builder, frame, value);
+    return place(builder, value, frame->anchor);
 }

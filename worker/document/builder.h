@@ -10,10 +10,16 @@
 
 /* A list or map that has begun and not ended. */
 struct frame {
-    struct value value; /* without its items */
-    size_t first;       /* where those begin in builder.pending */
-    uint32_t anchor;    /* or NO_NAME */
-    struct value next;  /* in a map: key, line and mended of the member whose value is awaited */
+    enum value_kind kind;
+    uint32_t line;
+    size_t first;          /* where its items begin in builder.pending */
+    uint32_t anchor;       /* or NO_NAME */
+    struct layout *layout; /* of a map's keys so far; in a list, that of the map around it */
+
+    /* In a map: the member whose value is awaited, or NULL. */
+    const char *key;
+    uint32_t key_line;
+    bool key_is_mended;
 
     bool is_object;
     VECTOR(struct packed) postponed; /* its items that wait for its kind */
@@ -34,6 +40,7 @@ struct builder {
     struct arena *parser;    /* what lasts as long as one JSON parser */
     document_visitor *visit; /* NULL: documents are left whole in `pending`, and nothing is freed */
     void *context;
+    struct layouts *layouts; /* NULL: no map gets one */
     bool any_object_size;
     struct berth_error *err;
 
@@ -55,7 +62,7 @@ struct scalar {
 };
 
 /* The events. In a map, keys and values take turns. anchor is NULL where there is none. */
-int builder_scalar(struct builder *builder, uint32_t line, struct scalar scalar,
+int builder_scalar(struct builder *builder, uint32_t line, const struct scalar *scalar,
                    const char *anchor);
 int builder_alias(struct builder *builder, uint32_t line, const char *anchor);
 int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, const char *anchor);

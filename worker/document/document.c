@@ -2,9 +2,15 @@
 #include "document/document.h"
 
 #include <strings.h>
+#include <sys/stat.h>
 
 #include "base/text.h"
 #include "document/builder.h"
+#include "document/relay.h"
+
+enum {
+    LARGE_FILE = 1024 * 1024 /* from here on, a second thread pays */
+};
 
 const struct limits standard_limits = {
     .aliased_mib = 1024,
@@ -107,8 +113,6 @@ static int read_stream(struct arena *arena, struct reading *reading, struct bert
     builder->err = err;
 
     const int status = arena_guard(arena, read_guarded, reading, err);
-    if (status == BERTH_RESOURCE_EXHAUSTED)
-        error_prefix(err, "%s", reading->name);
     source_close(&source);
     arena_free(&trees);
     arena_free(&kept);
@@ -117,13 +121,44 @@ static int read_stream(struct arena *arena, struct reading *reading, struct bert
     return status;
 }
 
+/* Other errors have the name already. */
+static int name_the_file(const char *name, int status, struct berth_error *err)
+{
+    if (status == BERTH_RESOURCE_EXHAUSTED)
+        error_prefix(err, "%s", name);
+    return status;
+}
+
+static int parse_objects(void *input, struct arena *arena, document_visitor *visit, void *context,
+                         struct berth_error *err)
+{
+    struct reading *reading = input;
+
+    reading->builder.visit = visit;
+    reading->builder.context = context;
+    reading->builder.layouts->arena->parent = arena;
+    return read_stream(arena, reading, err);
+}
+
+static bool is_large_file(FILE *stream)
+{
+    struct stat file;
+
+    return fstat(fileno(stream), &file) == 0 && S_ISREG(file.st_mode) && file.st_size >= LARGE_FILE;
+}
+
 int document_read(struct arena *arena, const char *name, FILE *stream, const struct limits *limits,
                   document_visitor *visit, void *context, struct berth_error *err)
 {
-    struct reading reading = {name, stream,
-                              .builder = {.limits = limits, .visit = visit, .context = context}};
+    struct arena for_layouts = {0};
+    struct layouts layouts = {.arena = &for_layouts};
+    struct reading reading = {name, stream, .builder = {.limits = limits, .layouts = &layouts}};
+    const int status = is_large_file(stream)
+                           ? relay_run(arena, parse_objects, &reading, visit, context, err)
+                           : parse_objects(&reading, arena, visit, context, err);
 
-    return read_stream(arena, &reading, err);
+    arena_free(&for_layouts);
+    return name_the_file(name, status, err);
 }
 
 int document_open_text(const char *text, size_t size, FILE **stream, struct berth_error *err)
@@ -139,7 +174,7 @@ static int read_text(struct arena *arena, struct reading *reading, const char *t
 
     const int status = read_stream(arena, reading, err);
     fclose(reading->stream);
-    return status;
+    return name_the_file(reading->name, status, err);
 }
 
 int value_parse(struct arena *arena, const char *name, const char *text, size_t size,

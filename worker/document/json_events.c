@@ -61,7 +61,7 @@ static const char *find_line_end(const struct source *source)
 }
 
 /* Brings the source up to where yajl is, and returns that line. */
-static uint32_t catch_up(struct json_parser *parser)
+static inline uint32_t catch_up(struct json_parser *parser)
 {
     struct source *source = parser->builder->source;
     if (parser->piece == NULL)
@@ -85,9 +85,9 @@ static int proceed(struct json_parser *parser, int status)
     return status == BERTH_OK && !parser->done;
 }
 
-static int add_scalar(struct json_parser *parser, struct scalar scalar)
+static inline int add_scalar(struct json_parser *parser, struct scalar scalar)
 {
-    return proceed(parser, builder_scalar(parser->builder, catch_up(parser), scalar, NULL));
+    return proceed(parser, builder_scalar(parser->builder, catch_up(parser), &scalar, NULL));
 }
 
 static int on_null(void *parser)

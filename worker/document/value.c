@@ -6,24 +6,17 @@
 #include "base/quantity.h"
 #include "base/text.h"
 
-const struct value *value_member(const struct value *map, const char *key)
+const struct value *value_search(const struct value *map, uint32_t first, const char *key)
 {
-    if (map == NULL || map->kind != VALUE_MAP)
+    if (map->kind != VALUE_MAP)
         return NULL;
-    for (uint32_t i = 0; i < map->count; i++) {
+    for (uint32_t i = first; i < map->count; i++) {
         const struct value *member = &map->items[i];
 
         if (member->key[0] == key[0] && text_equal(member->key, key))
             return member;
     }
     return NULL;
-}
-
-const struct value *value_get(const struct value *map, const char *key)
-{
-    const struct value *member = value_member(map, key);
-
-    return member != NULL && member->kind != VALUE_NULL ? member : NULL;
 }
 
 const char *value_text(const struct value *map, const char *key)
@@ -37,12 +30,19 @@ struct value value_copy(struct arena *arena, const struct value *value)
 {
     struct value copy = *value;
 
+    copy.layout = NULL;
     copy.key = value->key != NULL ? arena_strdup(arena, value->key) : NULL;
     copy.text = value->text != NULL ? arena_strdup(arena, value->text) : NULL;
     copy.items = ARENA_ARRAY(arena, struct value, value->count);
     for (uint32_t i = 0; i < value->count; i++)
         copy.items[i] = value_copy(arena, &value->items[i]);
     return copy;
+}
+
+struct value *value_copy_items(struct arena *arena, const struct value *items, uint32_t count)
+{
+    return count > 0 ? arena_copy(arena, items, count * sizeof *items)
+                     : ARENA_NEW(arena, struct value);
 }
 
 bool value_is_empty(const struct value *value)

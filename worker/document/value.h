@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "base/arena.h"
+#include "document/layout.h"
 
 enum value_kind {
     VALUE_NULL,
@@ -24,13 +25,30 @@ struct value {
     const char *key;  /* set in a member of a map; no two members have the same */
     const char *text; /* of a scalar: UTF-8 without NUL */
     struct value *items;
+    const struct layout *layout; /* of a map, or NULL; it lasts as long as its file is read */
 };
 
-/* The member under key; NULL if there is none, if it is null, or if map is NULL or no map. */
-const struct value *value_get(const struct value *map, const char *key);
+/* For value_member(): searches the map from the member at `first` on. */
+const struct value *value_search(const struct value *map, uint32_t first, const char *key);
 
-/* The same, but a member that is null is found too. */
-const struct value *value_member(const struct value *map, const char *key);
+/* The member under key; NULL if there is none, or if map is NULL or no map. Readers mostly ask for
+ * what is not there, and a layout says so at once. */
+static inline const struct value *value_member(const struct value *map, const char *key)
+{
+    if (map == NULL)
+        return NULL;
+
+    const uint32_t first = map->layout != NULL ? map->layout->first_in[layout_bucket(key)] : 1;
+    return first > 0 ? value_search(map, first - 1, key) : NULL;
+}
+
+/* The same, but a member that is null counts as absent. */
+static inline const struct value *value_get(const struct value *map, const char *key)
+{
+    const struct value *member = value_member(map, key);
+
+    return member != NULL && member->kind != VALUE_NULL ? member : NULL;
+}
 
 /* The member's text if it is a scalar, and otherwise "". */
 const char *value_text(const struct value *map, const char *key);
@@ -40,6 +58,9 @@ bool value_is_empty(const struct value *value);
 
 /* With strings and items of its own. */
 struct value value_copy(struct arena *arena, const struct value *value);
+
+/* The items alone, at an address of their own even if there are none. */
+struct value *value_copy_items(struct arena *arena, const struct value *items, uint32_t count);
 
 /* These read a scalar, quoted or not, as Kubernetes' YAML 1.1 does: `yes` is true, and `1e3`,
  * `1_000` and `0x3e8` are 1000. They return false for anything else, and for NULL. */

@@ -102,8 +102,11 @@ static struct scalar scalar_of(const yaml_event_t *event)
 static int pass_on(struct builder *builder, const yaml_event_t *event, uint32_t line)
 {
     switch (event->type) {
-    case YAML_SCALAR_EVENT:
-        return builder_scalar(builder, line, scalar_of(event), (char *)event->data.scalar.anchor);
+    case YAML_SCALAR_EVENT: {
+        const struct scalar scalar = scalar_of(event);
+
+        return builder_scalar(builder, line, &scalar, (char *)event->data.scalar.anchor);
+    }
     case YAML_ALIAS_EVENT:
         return builder_alias(builder, line, (char *)event->data.alias.anchor);
     case YAML_SEQUENCE_START_EVENT:

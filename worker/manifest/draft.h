@@ -61,10 +61,12 @@ struct draft {
     struct roster *roster;             /* kubernetes/roster.h */
     struct table run_times;            /* run_times.h */
     VECTOR(struct job *) jobs;
+    VECTOR(struct twin *) twins;        /* jobs/twins.c */
     VECTOR(struct unranked *) unranked; /* kueue/finish.c */
     VECTOR(struct nameless *) nameless;
     VECTOR(struct reference *) references;
 
+    struct recall *recall; /* recall.h; NULL if each value is to be read afresh */
     const struct limits *limits;
     const char *dialect;
     struct problems problems;

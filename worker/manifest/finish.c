@@ -1,35 +1,9 @@
 /* From a draft to a Snapshot whose bytes do not depend on the order of the input. */
-#include <stdlib.h>
-
 #include "base/text.h"
 #include "manifest/draft.h"
 #include "manifest/parents.h"
 #include "manifest/references.h"
 #include "wire/indexes.h"
-
-static int compare_keys(const void *left, const void *right)
-{
-    const struct name *a = *(const struct name *const *)left;
-    const struct name *b = *(const struct name *const *)right;
-    const int order = memcmp(a->bytes, b->bytes, a->length < b->length ? a->length : b->length);
-
-    return order != 0 ? order : (a->length > b->length) - (a->length < b->length);
-}
-
-static const uint32_t *rank(struct draft *draft, const struct table *table)
-{
-    const struct name *keys = table->keys.list.items;
-    const size_t count = table->entries.count;
-    const struct name **sorted = ARENA_ARRAY(draft->index, const struct name *, count);
-    uint32_t *ranks = ARENA_ARRAY(draft->index, uint32_t, count);
-
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = &keys[i];
-    qsort(sorted, count, sizeof *sorted, compare_keys);
-    for (uint32_t i = 0; i < count; i++)
-        ranks[sorted[i] - keys] = i;
-    return ranks;
-}
 
 /* Cycles */
 
@@ -203,7 +177,7 @@ static pb_snapshot *assemble(struct draft *draft)
     struct ranks ranks;
 
     for (enum snapshot_table table = 0; table < TABLE_COUNT; table++)
-        ranks.of[table] = rank(draft, tables[table]);
+        ranks.of[table] = names_rank(&tables[table]->keys, draft->index);
     for (enum snapshot_table table = 0; table < TABLE_COUNT; table++) {
         snapshot_set_table(out, table, arrange(draft, tables[table], ranks.of[table]),
                            tables[table]->entries.count);

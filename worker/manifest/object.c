@@ -20,10 +20,11 @@ static void add_key(struct text *path, const char *key)
         text_printf(path, "%s%.100s", path->length > 0 ? "." : "", key);
 }
 
-/* field_members() sorts copies, which still share the original's key. */
+/* field_members() sorts copies, which still point where the original does. */
 static bool is_same(const struct value *a, const struct value *b)
 {
-    return a == b || (a->key != NULL && a->key == b->key && a->line == b->line);
+    return a == b || (a->key != NULL && a->kind != VALUE_NULL && a->key == b->key &&
+                      a->line == b->line && a->text == b->text && a->items == b->items);
 }
 
 /* Values do not know their parents, and paths are rarely needed: so they are searched for. */

@@ -43,6 +43,12 @@ struct problem object_locate(struct object *object, const struct value *at, cons
 /* Likewise for the object as a whole, which is where its name is. */
 struct problem object_locate_name(const struct object *object);
 
+/* Whether it has raised no problem and no warning so far. */
+static inline bool object_is_spotless(const struct object *object)
+{
+    return !object->refused && object->warned == 0;
+}
+
 void object_warn(struct object *object, enum warning warning);
 
 /* detail, which may be NULL, says what is wrong with `at`. */

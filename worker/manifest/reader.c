@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "document/document.h"
 #include "manifest/kinds.h"
+#include "manifest/recall.h"
 #include "manifest/run_times.h"
 
 struct reader {
@@ -17,6 +18,7 @@ struct reader {
     struct arena index;
     struct arena scratch;
     struct draft draft;
+    struct recall recall;
     size_t objects;
     bool keeps_run_times;
     bool is_partial; /* a check has left out the rest of some file */
@@ -44,6 +46,10 @@ int reader_create_with(const struct reader_options *options, struct reader **out
     reader->draft.problems.findings = options->findings;
     reader->draft.is_fragment = options->is_fragment;
     reader->keeps_run_times = options->keeps_run_times;
+    reader->recall.arena.parent = &reader->arena;
+    /* A check and a simulation note more of an object than a result can stand for. */
+    if (options->findings == NULL && !options->keeps_run_times && !options->skips_shortcuts)
+        reader->draft.recall = &reader->recall;
     *out = reader;
     return BERTH_OK;
 }
@@ -142,6 +148,7 @@ static int add_stream(struct reader *reader, const char *name, FILE *stream, boo
         status = error_set(err, BERTH_FAILED_PRECONDITION, "%s: the reader has finished", name);
     else
         status = arena_guard(&reader->arena, read_guarded, reader, err);
+    recall_forget(&reader->recall);
     if (stream != stdin)
         fclose(stream);
     return status;

@@ -23,6 +23,8 @@ struct reader_options {
 
     /* The input is to be laid over a cluster, so it keeps what only other objects could need. */
     bool is_fragment;
+
+    bool skips_shortcuts; /* for tests: recalls nothing of the objects before */
 };
 
 int reader_create_with(const struct reader_options *options, struct reader **out,

@@ -1,17 +1,21 @@
 #include "manifest/spelling.h"
 
-#include <ctype.h>
-
 #include "base/text.h"
+#include "manifest/recall.h"
 
 enum {
     LONGEST_WORD = 63,
     SHORT_WORD = 7, /* up to here one slip is believable, and beyond it two */
 };
 
+static int folded(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 static bool same_letter(char a, char b)
 {
-    return tolower((unsigned char)a) == tolower((unsigned char)b);
+    return folded(a) == folded(b);
 }
 
 /* Tries each kind of slip at the first difference. With two at most, that is 16 tries. */
@@ -33,8 +37,9 @@ uint32_t spelling_distance(const char *written, const char *meant)
 {
     const size_t length = strlen(meant);
     const uint32_t believable = length < 3 ? 0 : length <= SHORT_WORD ? 1 : 2;
+    const size_t written_length = strnlen(written, length + believable + 1);
 
-    if (strnlen(written, length + believable + 1) > length + believable)
+    if (written_length > length + believable || written_length + believable < length)
         return SPELLING_FAR;
     for (uint32_t slips = 0; slips <= believable; slips++) {
         if (is_within(written, meant, slips))
@@ -83,9 +88,13 @@ static const char *suggest(struct arena *arena, const char *written, const char 
     return best;
 }
 
-static void check(struct object *object, const struct value *map, const char *words, bool complete)
+/* Returns whether every key is a word, or is like none where the words are not complete. */
+static bool check_keys(struct object *object, const struct value *map, const char *words,
+                       bool complete)
 {
-    for (uint32_t i = 0; map != NULL && map->kind == VALUE_MAP && i < map->count; i++) {
+    bool is_sound = true;
+
+    for (uint32_t i = 0; i < map->count; i++) {
         const struct value *member = &map->items[i];
         if (words_include(words, member->key))
             continue;
@@ -95,7 +104,34 @@ static void check(struct object *object, const struct value *map, const char *wo
             spelling_warn(object, member, meant);
         else if (complete)
             object_warn_at(object, member, WARN_UNKNOWN_FIELD, "is unknown");
+        is_sound &= meant == NULL && !complete;
     }
+    return is_sound;
+}
+
+static struct sound_spelling *slot_for(struct recall *recall, struct sound_spelling spelling)
+{
+    const uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    const uint64_t hash = ((uintptr_t)spelling.layout ^ (uintptr_t)spelling.words) * golden_ratio;
+
+    return &recall->spellings[(hash >> 40) % RECALL_SPELLINGS];
+}
+
+static void check(struct object *object, const struct value *map, const char *words, bool complete)
+{
+    if (map == NULL || map->kind != VALUE_MAP)
+        return;
+    if (map->layout == NULL || object->draft->recall == NULL) {
+        check_keys(object, map, words, complete);
+        return;
+    }
+
+    const struct sound_spelling spelling = {map->layout, words, complete};
+    struct sound_spelling *slot = slot_for(object->draft->recall, spelling);
+    const bool is_known =
+        slot->layout == map->layout && slot->words == words && slot->complete == complete;
+    if (!is_known && check_keys(object, map, words, complete))
+        *slot = spelling;
 }
 
 void spelling_check(struct object *object, const struct value *map, const char *words)

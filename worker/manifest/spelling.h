@@ -1,5 +1,6 @@
 /* Misspelt and unknown keys. Kubernetes drops or refuses these, so what they say has no effect.
- * A list of words is one string, with a space between each two. */
+ * A list of words is one string, with a space between each two. It is known by its address, so it
+ * must be a constant. */
 #ifndef BERTH_MANIFEST_SPELLING_H
 #define BERTH_MANIFEST_SPELLING_H
 

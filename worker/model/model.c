@@ -106,6 +106,7 @@ static int build_workloads(struct model *model, struct berth_error *err)
 
     model->workloads.items = ARENA_ARRAY(model->arena, struct workload, snapshot->n_workloads);
     model->workloads.count = model->workloads.capacity = snapshot->n_workloads;
+    names_reserve(&model->workload_keys, snapshot->n_workloads);
     for (uint32_t i = 0; i < snapshot->n_workloads; i++) {
         const pb_workload *spec = snapshot->workloads[i];
         const pb_namespace *namespace = snapshot->namespaces[spec->namespace_];

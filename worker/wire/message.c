@@ -106,26 +106,10 @@ static uint64_t take_varint(struct encoding *from)
     return value;
 }
 
-/* Nearly every string is, and this is much quicker than decoding it. */
-static bool is_ascii_without_nul(struct encoding string)
-{
-    const uint64_t ones = 0x0101010101010101;
-    uint64_t seen = 0; /* subtracting sets the top bit of a NUL */
-    size_t at = 0;
-
-    for (uint64_t word; at + sizeof word <= string.left; at += sizeof word) {
-        memcpy(&word, string.next + at, sizeof word);
-        seen |= word | (word - ones);
-    }
-    for (; at < string.left; at++)
-        seen |= string.next[at] | (uint8_t)(string.next[at] - 1);
-    return (seen & ones << 7) == 0;
-}
-
 static int check_string(const ProtobufCMessageDescriptor *type, const char *field,
                         struct encoding string, struct berth_error *err)
 {
-    if (is_ascii_without_nul(string))
+    if (is_plain_ascii((const char *)string.next, string.left)) /* much quicker than decoding */
         return BERTH_OK;
     if (utf8_valid_prefix((const char *)string.next, string.left) != string.left)
         return error_set(err, BERTH_INVALID_ARGUMENT, "%s.%s is not UTF-8", type->name, field);

@@ -280,6 +280,7 @@ void jobs_finish(struct draft *draft)
     const struct arena_mark mark = arena_mark(draft->scratch);
     struct census census = {draft};
 
+    twins_finish(draft);
     VECTOR_EACH (job, &draft->jobs) {
         enrol(&census, *job);
         arena_rewind(draft->scratch, mark);

@@ -5,6 +5,7 @@
 
 #include "manifest/jobs/jobs.h"
 #include "manifest/kueue/kueue.h"
+#include "manifest/recall.h"
 
 enum {
     MOST_POD_SETS = 18, /* in one of Kueue's Workloads */
@@ -67,6 +68,16 @@ void job_read_pod_sets(struct object *object, struct job *job);
 /* The pods of one group, oldest first, as a workload. It has no pod sets if they have finished. */
 struct job group_join(struct draft *draft, struct job *const *pods, size_t count,
                       const char **problem);
+
+/* For a Pod with no queue, which has been read as this job: later ones may be its twins. */
+void twins_spell(struct recall_key *key, const struct object *pod);
+void twins_offer(struct object *pod, const struct recall_key *key, const struct job *job);
+
+/* Returns whether the Pod has been kept as a twin, and so need not be read as a job. */
+bool twins_add(const struct object *pod, const struct recall_key *key, struct kin *kin);
+
+/* Enters among draft->jobs those that a default queue takes. */
+void twins_finish(struct draft *draft);
 
 /* Who has a Workload in the input. */
 bool owners_has_workload(struct draft *draft, const char *namespace, const struct owner *owner);

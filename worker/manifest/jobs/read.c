@@ -221,23 +221,17 @@ static bool takes_default_queue(const struct object *object)
             !words_include("kube-system kueue-system", object->namespace));
 }
 
-void jobs_read(struct object *object, const struct job_kind *kind, struct kin *kin)
+static struct job *read_job(struct object *object, const struct job_kind *kind, struct marks marks,
+                            bool may_count, struct kin *kin)
 {
-    const struct marks marks = find_marks(object, kind);
-    const bool may_count = has_queue(marks) || takes_default_queue(object);
-
-    if (!has_queue(marks))
-        notice_lost_label(object, kind, marks);
-    if (!may_count && (kind->form == FORM_POD || object_controller(object) == NULL))
-        return; /* otherwise it may be the link from a pod to the job that counts */
-
     struct job *job = new_job(object, kind);
+
     job->state = may_count ? read_state(object, kind) : JOB_OVER;
     job->takes_default_queue = may_count;
     job->kin = kin;
     read_marks(object, marks, job);
     if (job->state == JOB_OVER)
-        return;
+        return job;
     if (kind->form == FORM_POD)
         read_pod(object, marks, job);
     job->pod_class = keep(object, path_string(object, object->root, kind->priority_class));
@@ -245,6 +239,36 @@ void jobs_read(struct object *object, const struct job_kind *kind, struct kin *k
                                      field_seconds_ms(object, marks.labels, MARK_MAX_RUN));
     job_read_pod_sets(object, job);
     job->refused = object->refused;
+    return job;
+}
+
+static void read_pod_or_twin(struct object *object, const struct job_kind *kind, struct marks marks,
+                             struct kin *kin)
+{
+    struct recall_key key;
+
+    twins_spell(&key, object);
+    if (twins_add(object, &key, kin))
+        return;
+    notice_lost_label(object, kind, marks);
+    twins_offer(object, &key, read_job(object, kind, marks, true, kin));
+}
+
+void jobs_read(struct object *object, const struct job_kind *kind, struct kin *kin)
+{
+    const struct marks marks = find_marks(object, kind);
+    const bool is_queued = has_queue(marks);
+    const bool may_count = is_queued || takes_default_queue(object);
+
+    if (kind->form == FORM_POD && may_count && !is_queued && object->draft->recall != NULL) {
+        read_pod_or_twin(object, kind, marks, kin);
+        return;
+    }
+    if (!is_queued)
+        notice_lost_label(object, kind, marks);
+    /* One that does not count may be the link from a pod to the job that does. */
+    if (may_count || (kind->form != FORM_POD && object_controller(object) != NULL))
+        read_job(object, kind, marks, may_count, kin);
 }
 
 /* Controllers copy a job's labels to what they make. */

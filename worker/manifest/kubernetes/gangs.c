@@ -2,12 +2,23 @@
 #include "manifest/naming.h"
 #include "manifest/references.h"
 
+/* "KIND/NAME", with the kind as a digit. */
+static const char *key_of(struct draft *draft, enum gang_kind kind, const char *name)
+{
+    char *key = arena_alloc(draft->scratch, strlen(name) + 3, 1);
+
+    key[0] = (char)('0' + kind);
+    key[1] = '/';
+    memcpy(key + 2, name, strlen(name) + 1);
+    return key;
+}
+
 static uint32_t enter(struct object *object, enum gang_kind kind, const char *name)
 {
     struct draft *draft = object->draft;
     struct roster *roster = roster_of(draft);
-    const uint32_t number = table_enter(draft, &roster->gangs, object->namespace,
-                                        arena_printf(draft->scratch, "%d/%s", kind, name));
+    const uint32_t number =
+        table_enter(draft, &roster->gangs, object->namespace, key_of(draft, kind, name));
     struct entry *entry = &roster->gangs.entries.items[number];
 
     if (entry->message != NULL)
@@ -51,8 +62,7 @@ struct gang *gang_define(struct object *object, enum gang_kind kind)
 struct gang *gang_find(struct draft *draft, enum gang_kind kind, const char *namespace,
                        const char *name)
 {
-    return table_find(draft, &roster_of(draft)->gangs, namespace,
-                      arena_printf(draft->scratch, "%d/%s", kind, name));
+    return table_find(draft, &roster_of(draft)->gangs, namespace, key_of(draft, kind, name));
 }
 
 static void consider_as_first(struct gang *gang, const struct member *member)

@@ -6,6 +6,7 @@
 #include "manifest/kubernetes/labels.h"
 #include "manifest/kubernetes/placement.h"
 #include "manifest/kubernetes/resize.h"
+#include "manifest/recall.h"
 #include "manifest/spelling.h"
 
 /* As of Kubernetes 1.36. */
@@ -160,7 +161,7 @@ static struct text key_of(struct arena *arena, const struct pod_template *templa
     return key;
 }
 
-uint32_t pod_read(struct object *object, const struct pod_source *source)
+static uint32_t read_template(struct object *object, const struct pod_source *source)
 {
     struct draft *draft = object->draft;
     const struct value *spec = source->spec;
@@ -189,4 +190,38 @@ uint32_t pod_read(struct object *object, const struct pod_source *source)
 
     const struct text key = key_of(draft->scratch, template);
     return draft_share(draft, &draft->templates, &key, template, mark);
+}
+
+/* All that read_template() looks at. */
+static void spell_source(struct recall_key *key, const struct pod_source *source)
+{
+    const struct value *spec = source->spec;
+    const struct recall_blanks blanks = {
+        {value_get(spec, "nodeName"), value_get(spec, "hostname")}};
+    const bool may_use_labels =
+        value_get(spec, "affinity") != NULL || value_get(spec, "topologySpreadConstraints") != NULL;
+
+    recall_key_begin(key, RECALL_POD_TEMPLATE);
+    recall_key_add(key, source->is_pod | source->is_pod_set << 1);
+    recall_key_add(key, may_use_labels ? (uintptr_t)source->labels : 0);
+    recall_key_add_value(key, spec, &blanks);
+}
+
+uint32_t pod_read(struct object *object, const struct pod_source *source)
+{
+    const bool is_ordinary = source->added[0] == NULL && source->added[1] == NULL &&
+                             source->gpu_share == NULL && !resize_may_apply(source->status);
+    struct recall *recall = is_ordinary ? object->draft->recall : NULL;
+    struct recall_key key;
+    uintptr_t number;
+
+    if (recall == NULL)
+        return read_template(object, source);
+    spell_source(&key, source);
+    if (recall_find(recall, &key, &number))
+        return (uint32_t)number;
+    number = read_template(object, source);
+    if (object_is_spotless(object))
+        recall_keep(recall, &key, number);
+    return (uint32_t)number;
 }

@@ -35,6 +35,13 @@ static struct resource_list held_by(struct object *object, const struct value *s
     return resources_merge(object->draft->arena, applied, allocated, MERGE_MOST);
 }
 
+bool resize_may_apply(const struct value *status)
+{
+    return value_get(status, "conditions") != NULL ||
+           value_get(status, "containerStatuses") != NULL ||
+           value_get(status, "initContainerStatuses") != NULL;
+}
+
 void resize_account(struct object *object, const struct value *status,
                     struct pod_template *template)
 {

@@ -10,4 +10,7 @@
 void resize_account(struct object *object, const struct value *status,
                     struct pod_template *template);
 
+/* False if resize_account() would find nothing to read. status may be NULL. */
+bool resize_may_apply(const struct value *status);
+
 #endif
