@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "model/build.h"
 #include "model/gpus.h"
+#include "model/node_recency.h"
 #include "model/vectors.h"
 
 struct builder {
@@ -57,7 +58,7 @@ static void build_nodes(struct cluster *cluster)
     }
     VECTOR_SORT(&cluster->nodes, compare_nodes, NULL);
 
-    cluster->node_changes = ARENA_ARRAY(arena, uint64_t, cluster->nodes.count);
+    node_recency_open(cluster);
     VECTOR_EACH (node, &cluster->nodes) {
         node->index = names_intern(&cluster->node_names, node->name, NULL);
         node->allocatable = vector_of(cluster, node->spec->allocatable, 0);
@@ -66,7 +67,6 @@ static void build_nodes(struct cluster *cluster)
         node->reserved = vector_new(cluster, arena);
         node->present = vector_new(cluster, arena);
         gpus_describe_node(cluster, node);
-        cluster->node_changes[node->index] = 1;
         vector_add(cluster, cluster->total, 1, node->allocatable);
     }
 

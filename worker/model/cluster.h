@@ -178,9 +178,11 @@ struct cluster {
     struct names gpu_keys;        /* by node and id */
     struct gpu_list gpus_with_id; /* numbered like gpu_keys */
 
-    /* For caches: how often a pod has moved, in all and by node. A node's count is never 0. */
-    uint64_t changes;
-    uint64_t *node_changes;
+    /* For caches. */
+    uint64_t changes;             /* how often a pod has moved */
+    uint64_t node_clock;          /* ticks whenever a node changes */
+    uint64_t *node_changes;       /* by node: the time of its last change; never 0 */
+    struct recency_link *recency; /* see model/node_recency.h */
 };
 
 struct cluster_rules {

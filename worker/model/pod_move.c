@@ -1,6 +1,7 @@
 /* The accounts that follow a pod from one state to the next. */
 #include "model/build.h"
 #include "model/gpus.h"
+#include "model/node_recency.h"
 #include "model/vectors.h"
 
 static void count(struct tally *tally, const struct pod *pod, int sign)
@@ -85,7 +86,7 @@ static void enter_on_node(struct cluster *cluster, const struct pod *pod, int si
     }
     if (pod->kind->share != NULL)
         gpus_enter(pod, sign);
-    cluster->node_changes[node->index]++;
+    node_note_change(cluster, node);
 }
 
 void pod_enter(struct cluster *cluster, const struct pod *pod, int sign)
@@ -108,7 +109,7 @@ static void unlist(struct node *node, const struct pod *pod)
 void node_reserve(struct cluster *cluster, struct node *node, int sign, const double *amounts)
 {
     vector_add(cluster, node->reserved, sign, amounts);
-    cluster->node_changes[node->index]++;
+    node_note_change(cluster, node);
     cluster->changes++;
 }
 

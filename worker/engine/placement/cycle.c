@@ -1,8 +1,8 @@
 #include "engine/placement/cycle.h"
 
 #include "engine/placement/ask.h"
-#include "engine/placement/fit.h"
 #include "engine/placement/gpu_choice.h"
+#include "engine/placement/judgements.h"
 #include "engine/placement/wording.h"
 
 enum {

@@ -1,118 +1,49 @@
 #include "engine/placement/view.h"
 
-/* Kinds beyond what this much holds share their places, and are judged afresh when they meet. */
-enum {
-    CACHE_BYTES = 48 << 20
-};
-
-struct kind_slot {
-    const struct pod_kind *kind;
-    struct judgement *judgements;
-    uint64_t changes;   /* the cluster's plus 1, when all were last up to date; else 0 */
-    size_t roomy_count; /* of nodes that will have room */
-};
-
-struct fit_cache {
-    size_t slot_limit;
-    VECTOR(struct kind_slot *) slots;
-    size_t next_free;                   /* once all are made, slots are handed on in turn */
-    VECTOR(struct kind_slot *) slot_of; /* by kind; NULL, or it may have lost that slot since */
-};
-
-struct fit_cache *fit_cache_create(const struct cluster *cluster)
+/* NULL if none have been written down. */
+static bool *known_failures(const struct failures *failures, const struct role *role)
 {
-    struct fit_cache *cache = ARENA_NEW(cluster->arena, struct fit_cache);
-
-    cache->slot_limit = 1 + CACHE_BYTES / ((cluster->nodes.count + 1) * sizeof(struct judgement));
-    return cache;
-}
-
-static struct kind_slot *clear_a_slot(struct session *session)
-{
-    struct fit_cache *cache = session->cycle->fits;
-    const size_t node_count = session->cluster->nodes.count;
-    struct kind_slot *slot;
-
-    if (cache->slots.count < cache->slot_limit) {
-        slot = ARENA_NEW(session->arena, struct kind_slot);
-        slot->judgements = ARENA_ARRAY(session->arena, struct judgement, node_count);
-        VECTOR_PUSH(session->arena, &cache->slots, slot);
-        return slot;
+    VECTOR_EACH (known, &failures->roles) {
+        if (known->role == role)
+            return known->nodes;
     }
-    slot = cache->slots.items[cache->next_free];
-    cache->next_free = (cache->next_free + 1) % cache->slot_limit;
-    memset(slot->judgements, 0, node_count * sizeof *slot->judgements);
-    *slot = (struct kind_slot){.judgements = slot->judgements};
-    return slot;
-}
-
-static struct kind_slot *slot_for(struct session *session, const struct pod_kind *kind)
-{
-    struct fit_cache *cache = session->cycle->fits;
-
-    while (cache->slot_of.count <= kind->index)
-        VECTOR_PUSH(session->arena, &cache->slot_of, NULL);
-
-    struct kind_slot **slot = &cache->slot_of.items[kind->index];
-    if (*slot == NULL || (*slot)->kind != kind) {
-        *slot = clear_a_slot(session);
-        (*slot)->kind = kind;
-    }
-    return *slot;
-}
-
-static struct judgement judge(const struct session *session, const struct pod_kind *kind,
-                              const struct node *node)
-{
-    struct judgement judgement = {
-        .changes = session->cluster->node_changes[node->index],
-        .verdict = ask_node_filter(session->frame, kind, node),
-        .room = node_room_for(node, kind),
-    };
-
-    if (!cause_is_incurable(judgement.verdict.cause))
-        judgement.score = ask_node_score(session->frame, kind, node);
-    return judgement;
+    return NULL;
 }
 
 bool *failures_of(struct session *session, struct failures *failures, const struct role *role)
 {
     if (!failures->enabled || role->name[0] == '\0')
         return NULL;
-    VECTOR_EACH (known, &failures->roles) {
-        if (known->role == role)
-            return known->nodes;
-    }
 
-    bool *nodes = ARENA_ARRAY(session->scratch, bool, session->cluster->nodes.count);
-    VECTOR_PUSH(session->scratch, &failures->roles, (struct role_failures){role, nodes});
+    bool *nodes = known_failures(failures, role);
+    if (nodes == NULL) {
+        nodes = ARENA_ARRAY(session->scratch, bool, session->cluster->nodes.count);
+        VECTOR_PUSH(session->scratch, &failures->roles, (struct role_failures){role, nodes});
+    }
     return nodes;
 }
 
-static const struct kind_slot *judge_changed_nodes(struct session *session,
-                                                   const struct pod_kind *kind)
+/* Only the streak's last node has changed since its last pod was judged, and that had passed. */
+static void end_streak(struct session *session, struct failures *failures)
 {
-    const struct cluster *cluster = session->cluster;
-    struct kind_slot *slot = slot_for(session, kind);
+    const struct streak streak = failures->streak;
 
-    if (slot->changes == cluster->changes + 1)
-        return slot;
-    for (size_t i = 0; i < cluster->nodes.count; i++) {
-        struct judgement *judgement = &slot->judgements[i];
-        if (judgement->changes == cluster->node_changes[i])
-            continue;
+    failures->streak.pod = NULL;
+    if (streak.pod == NULL || streak.pod->role->tally.pending == 0)
+        return;
 
-        slot->roomy_count -= judgement->room != ROOM_NONE;
-        *judgement = judge(session, kind, &cluster->nodes.items[i]);
-        slot->roomy_count += judgement->room != ROOM_NONE;
-    }
-    slot->changes = cluster->changes + 1;
-    return slot;
+    bool *failed = failures_of(session, failures, streak.pod->role);
+    if (failed == NULL)
+        return;
+
+    const struct judgement *judgements = judgements_of(session, streak.pod->kind).by_node;
+    for (size_t i = 0; i < session->cluster->nodes.count; i++)
+        failed[i] = judgements[i].offer < streak.least && i != streak.node->index;
 }
 
 static struct view view_of(struct session *session, const struct pod *pod, bool *failed)
 {
-    const struct judgement *judgements = judge_changed_nodes(session, pod->kind)->judgements;
+    const struct judgement *judgements = judgements_of(session, pod->kind).by_node;
 
     return (struct view){pod, judgements, ask_neighbour_filter(session, pod), failed};
 }
@@ -245,9 +176,56 @@ static void tell_failure(struct session *session, const struct view *view, enum 
         (struct objection){REASON_NO_NODE_FITS, .misfit = misfit_of(session, view, least)});
 }
 
+static bool is_plain(struct session *session, const struct pod *pod)
+{
+    if (pod->failed_nodes.count > 0 || fit_nominated(session, pod) != NULL ||
+        ask_ranking_applies(session->frame, pod))
+        return false;
+
+    const struct arena_mark mark = arena_mark(session->scratch);
+    const bool minds_neighbours = ask_neighbour_filter(session, pod) != NULL;
+
+    arena_rewind(session->scratch, mark);
+    return !minds_neighbours;
+}
+
+/* What choose() would find, without its pass. No node means only that choose() has to look. */
+static struct fit choose_at_once(struct session *session, const struct pod *pod, enum room least)
+{
+    if (session->skips_shortcuts || least == ROOM_NONE || !is_plain(session, pod))
+        return (struct fit){NULL, ROOM_NONE};
+
+    const struct judgement *best = judgements_of(session, pod->kind).best;
+    if (best->offer < least)
+        return (struct fit){NULL, ROOM_NONE};
+    return (struct fit){&session->cluster->nodes.items[best->node], best->offer};
+}
+
+static struct fit choose_in_streak(struct session *session, const struct pod *pod, enum room least,
+                                   struct failures *failures)
+{
+    const struct pod *last = failures->streak.pod;
+
+    if (last != NULL && (last->role != pod->role || last->kind != pod->kind))
+        end_streak(session, failures);
+    if (known_failures(failures, pod->role) != NULL)
+        return (struct fit){NULL, ROOM_NONE};
+
+    const struct fit fit = choose_at_once(session, pod, least);
+    if (fit.node != NULL)
+        failures->streak = (struct streak){pod, fit.node, least};
+    else
+        end_streak(session, failures);
+    return fit;
+}
+
 struct fit fit_best(struct session *session, const struct pod *pod, enum room least,
                     struct failures *failures)
 {
+    const struct fit quick = choose_in_streak(session, pod, least, failures);
+    if (quick.node != NULL)
+        return quick;
+
     bool *failed = failures_of(session, failures, pod->role);
     const struct arena_mark mark = arena_mark(session->scratch);
     const struct view view = view_of(session, pod, failed);
@@ -261,7 +239,7 @@ struct fit fit_best(struct session *session, const struct pod *pod, enum room le
 
 struct node *fit_top_score(struct session *session, const struct pod *pod, const bool *among)
 {
-    if (judge_changed_nodes(session, pod->kind)->roomy_count == 0)
+    if (judgements_of(session, pod->kind).roomy_count == 0)
         return NULL;
 
     const struct arena_mark mark = arena_mark(session->scratch);
@@ -324,7 +302,7 @@ enum cause fit_test(struct session *session, const struct pod *pod, const struct
 
 bool *fit_open_nodes(struct session *session, const struct pod_kind *kind)
 {
-    const struct judgement *judgements = judge_changed_nodes(session, kind)->judgements;
+    const struct judgement *judgements = judgements_of(session, kind).by_node;
     bool *is_open = ARENA_ARRAY(session->scratch, bool, session->cluster->nodes.count);
 
     for (size_t i = 0; i < session->cluster->nodes.count; i++)
@@ -334,8 +312,12 @@ bool *fit_open_nodes(struct session *session, const struct pod_kind *kind)
 
 struct node *fit_choose(struct session *session, const struct pod *pod, enum room least)
 {
-    if (judge_changed_nodes(session, pod->kind)->roomy_count == 0)
+    if (judgements_of(session, pod->kind).roomy_count == 0)
         return NULL;
+
+    const struct fit quick = choose_at_once(session, pod, least);
+    if (quick.node != NULL)
+        return quick.node;
 
     const struct arena_mark mark = arena_mark(session->scratch);
     const struct view view = view_of(session, pod, NULL);

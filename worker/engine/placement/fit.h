@@ -1,14 +1,11 @@
 /* Finding a node for a pod. Every node is judged, and among equal scores the first by name wins.
  *
- * What the filters and scores make of a node depends only on the node and the pod's kind, so it is
- * kept, and worked out again only for nodes that have changed since. A pod then costs one pass over
- * a small array, and as many judgements as there were changes. */
+ * Most pods are plain: their kind's judgements say all, and their node is the best of those, which
+ * is at hand. The others cost a pass over the judgements. */
 #ifndef BERTH_ENGINE_PLACEMENT_FIT_H
 #define BERTH_ENGINE_PLACEMENT_FIT_H
 
 #include "engine/placement/ask.h"
-
-struct fit_cache *fit_cache_create(const struct cluster *cluster);
 
 /* The argument by which an action lets a node that failed one pod fail the others of its role. */
 #define ERROR_CACHE_PARAMETER                               \
@@ -20,6 +17,14 @@ struct fit_cache *fit_cache_create(const struct cluster *cluster);
 struct failures {
     bool enabled;
     VECTOR(struct role_failures) roles;
+
+    /* While plain pods of one role and kind follow each other, a node that fails one stays as it is
+     * and fails the rest. So the failures are written down only when something else comes. */
+    struct streak {
+        const struct pod *pod;   /* the last of them; NULL if nothing is unwritten */
+        const struct node *node; /* where that went */
+        enum room least;
+    } streak;
 };
 
 struct role_failures {
@@ -41,7 +46,9 @@ struct fit {
 };
 
 /* The best node that passes the filters and has at least that much room. Unless `least` is
- * ROOM_NONE, a node with idle room beats all that have none. If there is none, the job is told. */
+ * ROOM_NONE, a node with idle room beats all that have none. If there is none, the job is told.
+ * Between calls with the same failures and some `least` room, the pod is placed on that node, and
+ * nothing else changes. */
 struct fit fit_best(struct session *session, const struct pod *pod, enum room least,
                     struct failures *failures);
 

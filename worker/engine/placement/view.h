@@ -3,14 +3,7 @@
 #define BERTH_ENGINE_PLACEMENT_VIEW_H
 
 #include "engine/placement/fit.h"
-
-/* Of one node, for one kind of pod. */
-struct judgement {
-    uint64_t changes; /* the node's, when it was judged; 0 if it never was */
-    double score;     /* not set if a failure is incurable */
-    struct verdict verdict;
-    uint8_t room; /* an enum room */
-};
+#include "engine/placement/judgements.h"
 
 struct view {
     const struct pod *pod;

@@ -1,0 +1,19 @@
+/* What the filters and scores make of a node depends only on the node and the pod's kind, so it is
+ * kept, and worked out again only for nodes that have changed since the kind was last asked for. */
+#ifndef BERTH_ENGINE_PLACEMENT_JUDGEMENTS_H
+#define BERTH_ENGINE_PLACEMENT_JUDGEMENTS_H
+
+#include "engine/placement/tournament.h"
+
+struct judgements {
+    const struct judgement *by_node;
+    const struct judgement *best; /* as a tournament ranks them */
+    size_t roomy_count;           /* of nodes that will have room */
+};
+
+struct fit_cache *fit_cache_create(const struct cluster *cluster);
+
+/* They hold until a node changes, or another kind is asked for. */
+struct judgements judgements_of(struct session *session, const struct pod_kind *kind);
+
+#endif

@@ -1,0 +1,48 @@
+/* Keeps the best of one kind's judgements at hand while they change.
+ *
+ * Nodes meet in groups of eight neighbours, the winners of those meet in groups of eight, and so
+ * on. Every entry of a round is a copy of the best of its group in the round below. The best is the
+ * one that offers most room, then has the top score, and then comes first. */
+#ifndef BERTH_ENGINE_PLACEMENT_TOURNAMENT_H
+#define BERTH_ENGINE_PLACEMENT_TOURNAMENT_H
+
+#include "engine/placement/ask.h"
+
+/* Of one node, for one kind of pod. */
+struct judgement {
+    double score; /* 0 if a failure is incurable */
+    uint32_t node;
+    struct verdict verdict;
+    uint8_t room;  /* an enum room */
+    uint8_t offer; /* the same, or ROOM_NONE if a filter fails */
+};
+
+enum {
+    TOURNAMENT_MOST_ROUNDS = 12 /* enough for 2^32 nodes */
+};
+
+struct round {
+    struct judgement *entries;
+    size_t count;
+};
+
+struct tournament {
+    struct round rounds[TOURNAMENT_MOST_ROUNDS]; /* the first is by node; the last has one entry */
+    size_t round_count;
+};
+
+void tournament_open(struct tournament *tournament, struct arena *arena, size_t node_count);
+
+/* After the first round's entries have been written. */
+void tournament_play(struct tournament *tournament);
+
+/* Replaces one node's judgement, and plays again only the matches that this can change. */
+void tournament_enter(struct tournament *tournament, struct judgement judgement);
+
+/* With no nodes, it offers no room. */
+static inline const struct judgement *tournament_winner(const struct tournament *tournament)
+{
+    return tournament->rounds[tournament->round_count - 1].entries;
+}
+
+#endif
