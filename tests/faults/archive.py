@@ -6,12 +6,13 @@ import struct
 import subprocess
 
 from contract import pb
-from history import Replayed
+from history import Commit, Replayed
 from model_cluster import summary_of
 from processes import BERTH, ENVIRONMENT, PATIENCE_S
 from records import through_zstd, zstd
 
 EXPORT_EVERY_S = 1
+MOST_COMMITS_UNEXPORTED = 90  # about half of what the brokers keep
 
 
 def run_berth(*arguments, timeout_s=2 * PATIENCE_S):
@@ -60,7 +61,9 @@ def journal_of(path):
 class Archive:
     """It reads the primary itself, so what survives is known without asking a broker."""
 
-    def __init__(self, deployment):
+    def __init__(self, deployment, history):
+        self.history = history
+        self.commits_exported = 0
         self.redis = deployment.redis
         self.folder = deployment.site.folder / "exports"
         self.folder.mkdir()
@@ -70,6 +73,7 @@ class Archive:
     def take_export(self):
         """Returns its path, or None if Redis is away. It overrules earlier ones."""
         path = self.folder / f"{len(self.exports)}.berth"
+        commits = len(self.history.of(Commit))
         status, output = run_berth("journal", "export", "--redis", self.redis.primary.url, path)
         assert status in (0, 1), output
         if status != 0:
@@ -79,7 +83,11 @@ class Archive:
         entries = journal_of(path)
         earlier = {at: each for at, each in self.journal.items() if at < entries[0].sequence}
         self.journal = earlier | {entry.sequence: (entry, path) for entry in entries}
+        self.commits_exported = commits
         return path
+
+    def is_behind(self):
+        return len(self.history.of(Commit)) > self.commits_exported + MOST_COMMITS_UNEXPORTED
 
     def entries(self):
         return [entry for entry, _ in self.journal.values()]

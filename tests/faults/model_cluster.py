@@ -80,6 +80,7 @@ class ModelCluster:
         self.is_careless = True
         self.jobs_arrive = True
         self.jobs_finish = True
+        self.must_wait = lambda: False  # with its next snapshot
         self.ballast = []  # further namespaces
 
         # For the faults to wait on.
@@ -148,6 +149,8 @@ class ModelCluster:
     # The producer
 
     def produce(self):
+        if self.must_wait():
+            return
         with self.lock:
             taken_at_ms = now_ms()
             snapshot = state(self.queues, *self.jobs.values())

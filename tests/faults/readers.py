@@ -15,7 +15,7 @@ from wiretap import tapped_url
 
 LATE_READ_EVERY_S = 0.1
 AUDIT_EVERY_S = 0.3
-AUDIT_TIMEOUT_S = 10
+AUDIT_TIMEOUT_S = 5
 STALL_S = 1
 
 
@@ -69,17 +69,20 @@ class Laggard:
 
 
 class Auditor:
-    """Verifies and exports in turn: through a broker, and through a tap that stalls it once."""
+    """Verifies or exports again and again: through a tap that stalls it once, and then a broker."""
 
-    def __init__(self, deployment, history, seed):
+    def __init__(self, command, deployment, history, seed):
+        self.command = command
+        self.words = {
+            "verify": ["replay", "--verify"],
+            "export": ["journal", "export", deployment.site.folder / "audit.berth"],
+        }[command]
         self.deployment = deployment
         self.history = history
-        self.dice = random.Random(f"{seed} auditor")
+        self.dice = random.Random(f"{seed} {command}")
         self.lookups_before_stall = 0
         self.url = tapped_url(deployment.site, deployment.redis, self.answer_as_redis)
-        self.turns = itertools.cycle(
-            itertools.product(("--redis", "--server"), ("verify", "export"))
-        )
+        self.sources = itertools.cycle(("--redis", "--server"))
 
     def answer_as_redis(self, request, ask):
         if b"input:" in request:
@@ -89,19 +92,16 @@ class Auditor:
         return ask(request)
 
     def audit(self):
-        source, command = next(self.turns)
-        url = self.url if source == "--redis" else self.dice.choice(self.deployment.brokers).url
-        words = {
-            "verify": ["replay", "--verify"],
-            "export": ["journal", "export", self.deployment.site.folder / "audit.berth"],
-        }[command]
-        # In the checkpoint or just after it; or else anywhere, and so among entries that get lost.
-        self.lookups_before_stall = self.dice.randrange(self.dice.choice((20, 20, 400)))
-
         before = trimmed_through(self.deployment)
-        try:
-            status, output = run_berth(*words, source, url, timeout_s=AUDIT_TIMEOUT_S)
-        except subprocess.TimeoutExpired:  # its broker is paused or dead
+        if before == 0:
             return
+
+        source = next(self.sources)
+        url = self.url if source == "--redis" else self.dice.choice(self.deployment.brokers).url
+        self.lookups_before_stall = self.dice.randrange(20)  # in the checkpoint, or just after it
+        try:
+            status, output = run_berth(*self.words, source, url, timeout_s=AUDIT_TIMEOUT_S)
+        except subprocess.TimeoutExpired as expiry:  # its broker is paused, or the machine is busy
+            status, output = 1, ((expiry.stdout or b"") + (expiry.stderr or b"")).decode()
         was_trimmed = trimmed_through(self.deployment) > before
-        self.history.add(Audit(command, status, output, was_trimmed))
+        self.history.add(Audit(self.command, status, output, was_trimmed))

@@ -64,11 +64,14 @@ class Run:
         ]
         self.clusters[0].ballast = idle_namespaces(IDLE_NAMESPACES)
         self.faults = Faults(self.deployment, self.clusters, history, seed)
-        self.archive = Archive(self.deployment)
+        self.archive = Archive(self.deployment, history)
+        # On a busy machine, entries could otherwise be trimmed before any export has them.
+        self.set_clusters(must_wait=self.archive.is_behind)
         self.reader_loops = [
             (self.archive.take_export, EXPORT_EVERY_S),
             (Laggard(self.deployment, history, seed).read, LATE_READ_EVERY_S),
-            (Auditor(self.deployment, history, seed).audit, AUDIT_EVERY_S),
+            (Auditor("verify", self.deployment, history, seed).audit, AUDIT_EVERY_S),
+            (Auditor("export", self.deployment, history, seed).audit, AUDIT_EVERY_S),
         ]
 
     @contextmanager

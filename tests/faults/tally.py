@@ -53,9 +53,12 @@ def of_losses(history):
 
 def of_readers(history):
     reads = late_reads_of_one_server(history)
-    audits = [each for each in history.of(Audit) if each.status == 0]
-    beside_trimming = Counter(each.command for each in audits if each.was_trimmed_meanwhile)
-    overtaken = Counter(each.command for each in audits if "before they could be" in each.output)
+    overtaken, beside_trimming = Counter(), Counter()
+    for each in history.of(Audit):
+        was_overtaken = "before they could be read" in each.output
+        overtaken[each.command] += was_overtaken
+        got_far = was_overtaken or each.status == 0
+        beside_trimming[each.command] += each.was_trimmed_meanwhile and got_far
     return {
         "late reads answered": sum(bool(read.sequences) for read in reads),
         "cursors told that they are too old": sum(read.is_too_old for read in reads),
