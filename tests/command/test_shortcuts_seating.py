@@ -4,7 +4,7 @@ import random
 
 from joint.manifests import manifests_of
 from joint.rules import State
-from joint.world import empty_world, random_job, random_queue, start_somewhere
+from joint.world import empty_world, random_job, random_queue, random_world, start_somewhere
 
 
 def deep_world(seed):
@@ -30,3 +30,13 @@ def test_turns_and_seats_are_the_same_both_ways(berth):
     berth.assert_same_both_ways(
         "berth", {seed: manifests_of(deep_world(seed)) for seed in range(12)}
     )
+
+
+def test_nodes_that_allow_few_pods_are_the_same_both_ways(berth):
+    """Pods that are leaving then stand in the way by their number."""
+    clusters = {seed: manifests_of(random_world(seed, leavers=0.3)) for seed in range(12)}
+    for seed, objects in clusters.items():
+        for node in (each for each in objects if each["kind"] == "Node"):
+            node["status"]["allocatable"]["pods"] = 3 + seed % 4
+
+    berth.assert_same_both_ways("berth", clusters)

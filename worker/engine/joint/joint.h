@@ -93,6 +93,12 @@ struct arrival {
     uint32_t turn;
 };
 
+/* How many more pods nodes allow; see seating_look_ahead(). */
+struct headroom {
+    double pods;
+    uint64_t as_of; /* the cluster's node_clock; 0 at first */
+};
+
 struct joint {
     struct session *session;
     const struct common_form *form;
@@ -104,6 +110,7 @@ struct joint {
     int64_t *budgets_left;       /* by disruption budget */
     struct pod_list leavers;     /* pods that have been told to stop */
     bool has_leavers;            /* those, or workloads that have no pods */
+    struct headroom headroom;    /* on their nodes */
 
     const struct pod_kind **own_kinds; /* by pod: without any flavor */
     struct names flavored_keys;

@@ -6,6 +6,8 @@
 #include "engine/joint/kinds.h"
 #include "engine/placement/fit.h"
 #include "engine/placement/gpu_choice.h"
+#include "engine/placement/judgements.h"
+#include "model/node_recency.h"
 
 enum {
     BACKTRACKING_POD_LIMIT = 64,
@@ -98,23 +100,54 @@ bool *seating_open_nodes(const struct seating *seating, const struct party *part
     return fit_open_nodes(seating->joint->session, party->kind);
 }
 
-bool seating_may_fit(const struct seating *seating, enum room least)
+/* The plain reference of has_seats(). */
+static bool counts_enough_seats(const struct seating *seating, const struct party *party,
+                                enum room least)
 {
     struct session *session = seating->joint->session;
     const struct arena_mark mark = arena_mark(session->scratch);
-    bool may_fit = true;
+    const bool *is_open = seating_open_nodes(seating, party);
+    double seats = 0;
+
+    VECTOR_EACH (node, &session->cluster->nodes)
+        seats += is_open[node->index] ? node_seats(node, party->kind, least) : 0;
+    arena_rewind(session->scratch, mark);
+    return seats >= party->count;
+}
+
+/* Each open node with room has a seat at least, so it counts only until those that are left make up
+ * the rest. Where they are few, they are mostly those that have just been freed. */
+static bool has_seats(const struct seating *seating, const struct party *party, enum room least)
+{
+    struct session *session = seating->joint->session;
+    const struct judgements judgements = judgements_of(session, party->kind);
+    size_t nodes_left = 0;
+    double seats = 0;
+
+    for (size_t room = least; room <= ROOM_IDLE; room++)
+        nodes_left += judgements.open_counts[room];
+    EACH_NODE_CHANGED_SINCE (index, session->cluster, 0) {
+        const struct judgement *judgement = &judgements.by_node[index];
+
+        if (nodes_left == 0 || seats + (double)nodes_left >= party->count)
+            break;
+        if (judgement->room >= least && !cause_is_incurable(judgement->verdict.cause)) {
+            seats += node_seats(&session->cluster->nodes.items[index], party->kind, least);
+            nodes_left--;
+        }
+    }
+    return seats + (double)nodes_left >= party->count;
+}
+
+bool seating_may_fit(const struct seating *seating, enum room least)
+{
+    const bool is_plain = seating->joint->session->skips_shortcuts;
 
     VECTOR_EACH (party, &seating->parties) {
-        const bool *is_open = seating_open_nodes(seating, party);
-        double seats = 0;
-
-        for (size_t i = 0; i < session->cluster->nodes.count && seats < party->count; i++)
-            seats +=
-                is_open[i] ? node_seats(&session->cluster->nodes.items[i], party->kind, least) : 0;
-        may_fit &= seats >= party->count;
+        if (!(is_plain ? counts_enough_seats : has_seats)(seating, party, least))
+            return false;
     }
-    arena_rewind(session->scratch, mark);
-    return may_fit;
+    return true;
 }
 
 void seating_list_pods(struct seating *seating)
@@ -253,11 +286,35 @@ bool seating_try(struct seating *seating, enum room least)
     return true;
 }
 
+/* No node that pods are leaving allows fewer further pods than this. */
+static double least_pod_headroom(struct joint *joint)
+{
+    const struct cluster *cluster = joint->session->cluster;
+    const uint32_t pods = cluster->model->pods_resource;
+    struct headroom *headroom = &joint->headroom;
+
+    if (headroom->as_of == 0)
+        headroom->pods = INFINITY;
+    EACH_NODE_CHANGED_SINCE (index, cluster, headroom->as_of) {
+        const struct node *node = &cluster->nodes.items[index];
+
+        if (node->freeing[pods] > 0)
+            headroom->pods = lesser(headroom->pods, node->allocatable[pods] - node->present[pods]);
+    }
+    headroom->as_of = cluster->node_clock;
+    return headroom->pods;
+}
+
 void seating_look_ahead(const struct seating *seating)
 {
     struct session *session = seating->joint->session;
     const uint32_t pods = session->model->pods_resource;
 
+    if (seating->joint->leavers.count == 0)
+        return;
+    if (!session->skips_shortcuts && !seating->is_entangled &&
+        (double)seating->pod_count <= least_pod_headroom(seating->joint))
+        return;
     VECTOR_EACH (entry, &seating->joint->leavers) {
         struct pod *pod = *entry;
         const bool is_crowded =

@@ -312,7 +312,7 @@ bool *fit_open_nodes(struct session *session, const struct pod_kind *kind)
 
 struct node *fit_choose(struct session *session, const struct pod *pod, enum room least)
 {
-    if (judgements_of(session, pod->kind).roomy_count == 0)
+    if (judgements_of(session, pod->kind).best->offer < least)
         return NULL;
 
     const struct fit quick = choose_at_once(session, pod, least);

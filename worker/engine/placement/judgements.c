@@ -13,6 +13,7 @@ struct kind_slot {
     const struct pod_kind *kind;
     uint64_t time; /* the cluster's node_clock, when all were last up to date; else 0 */
     size_t roomy_count;
+    size_t open_counts[ROOM_IDLE + 1];
     struct tournament tournament;
 };
 
@@ -80,14 +81,24 @@ static inline struct judgement judge(const struct session *session, const struct
     return judgement;
 }
 
+/* With the sign -1 it takes it off. */
+static inline void count(struct kind_slot *slot, const struct judgement *judgement, int sign)
+{
+    if (judgement->room != ROOM_NONE)
+        slot->roomy_count += (size_t)sign;
+    if (!cause_is_incurable(judgement->verdict.cause))
+        slot->open_counts[judgement->room] += (size_t)sign;
+}
+
 static void judge_all_nodes(const struct session *session, struct kind_slot *slot)
 {
     struct judgement *by_node = slot->tournament.rounds[0].entries;
 
     slot->roomy_count = 0;
+    memset(slot->open_counts, 0, sizeof slot->open_counts);
     for (uint32_t i = 0; i < session->cluster->nodes.count; i++) {
         by_node[i] = judge(session, slot->kind, i);
-        slot->roomy_count += by_node[i].room != ROOM_NONE;
+        count(slot, &by_node[i], 1);
     }
     tournament_play(&slot->tournament);
 }
@@ -99,8 +110,8 @@ static void judge_changed_nodes(const struct session *session, struct kind_slot 
     EACH_NODE_CHANGED_SINCE (index, session->cluster, slot->time) {
         const struct judgement judgement = judge(session, slot->kind, index);
 
-        slot->roomy_count -= by_node[index].room != ROOM_NONE;
-        slot->roomy_count += judgement.room != ROOM_NONE;
+        count(slot, &by_node[index], -1);
+        count(slot, &judgement, 1);
         tournament_enter(&slot->tournament, judgement);
     }
 }
@@ -119,5 +130,6 @@ struct judgements judgements_of(struct session *session, const struct pod_kind *
         .by_node = slot->tournament.rounds[0].entries,
         .best = tournament_winner(&slot->tournament),
         .roomy_count = slot->roomy_count,
+        .open_counts = slot->open_counts,
     };
 }
