@@ -138,6 +138,8 @@ def test_resource_rules_change_what_three_pods_are_charged(berth, rules, request
         ("admissionFairSharing: {usageHalfLifeTime: 1h}", ["AdmissionFairSharingIgnored"]),
         ("manageJobsWithoutQueueName: true", ["ManageJobsWithoutQueueNameIgnored"]),
         ("manageJobsWithoutQueueName: false", []),
+        ("fairSharring: {}", ["UnknownSetting"]),
+        ("leaderElection: {leaderElect: true}", []),
     ],
 )
 def test_settings_that_are_not_honoured_are_warned_of(berth, setting, codes):

@@ -23,6 +23,14 @@ static const struct {
      "quotaCheckStrategy is not honoured: a resource that a queue does not cover stops a workload"},
 };
 
+/* Of v1beta1 and v1beta2. A later release may add more, so another is no error. */
+static const char top_keys[] =
+    "apiVersion kind metadata namespace webhook leaderElection metrics health controller tls "
+    "manageJobsWithoutQueueName managedJobsNamespaceSelector internalCertManagement "
+    "waitForPodsReady clientConnection integrations queueVisibility multiKueue fairSharing "
+    "admissionFairSharing resources featureGates objectRetentionPolicies visibilityServer "
+    "pprofBindAddress";
+
 /* v1beta1 has `enable` where v1beta2 goes by the section being there. */
 static bool is_switched_on(const struct config *config, const struct value *section)
 {
@@ -46,6 +54,23 @@ static void warn_of_unhonoured(const struct config *config, struct policy *polic
         if (setting != NULL && enabled)
             config_warn(config->arena, policy, unhonoured[i].code, unhonoured[i].message);
     }
+}
+
+static void warn_of_unknown_keys(const struct config *config, struct policy *policy)
+{
+    struct text keys = {.arena = config->arena};
+
+    for (uint32_t i = 0; i < config->root->count; i++) {
+        const char *key = config->root->items[i].key;
+
+        if (!words_include(top_keys, key))
+            text_printf(&keys, "%s%.100s", keys.length > 0 ? ", " : "", key);
+    }
+    if (keys.length > 0)
+        config_warn(config->arena, policy, "UnknownSetting",
+                    arena_printf(config->arena,
+                                 "unknown in Kueue's Configuration, and so of no effect: %s",
+                                 text_string(&keys)));
 }
 
 /* The plugin's one argument has the name and form that it has in the Configuration. */
@@ -98,6 +123,7 @@ static int load(const struct config *config, const char *profile, struct policy 
     else if (strategies != NULL)
         set_strategies(config, strategies, policy);
     warn_of_unhonoured(config, policy);
+    warn_of_unknown_keys(config, policy);
     return config_read_resources(config, policy, err);
 }
 
