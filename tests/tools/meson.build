@@ -1,5 +1,6 @@
 # Programs that pytest runs.
 executable('both-ways', 'both_ways.c', dependencies: core)
+executable('read-both-ways', 'read_both_ways.c', dependencies: core)
 
 # Its own arena.c is linked in place of the archive's, and so is a static libyaml.
 starved_calls = []

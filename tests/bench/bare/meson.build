@@ -9,3 +9,7 @@ endforeach
 
 # What `scripts/bench latency` compares the service with.
 executable('bare-echo', 'echo.c', dependencies: nng, build_by_default: false)
+
+# What `scripts/bench reading` compares the reader with.
+executable('bare-parse', 'parse.c', dependencies: [dependency('yajl'), dependency('yaml-0.1')],
+  build_by_default: false)
