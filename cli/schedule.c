@@ -25,6 +25,8 @@ static int schedule(const struct invocation *call, struct inputs *inputs, struct
     enum output_format format;
     TRY(output_format_of(call, &format, err));
 
+    arena_reuse_huge_blocks(); /* deciding takes over what reading has freed */
+
     int64_t start_ns = clock_ns(CLOCK_MONOTONIC);
     TRY(inputs_read(call, inputs, err));
     const double read_seconds = lap(&start_ns);

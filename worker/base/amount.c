@@ -1,21 +1,36 @@
 #include "base/amount.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 #include "base/text.h"
+
+/* Returns the end. snprintf() would take several times as long. */
+static char *put_number(char *at, int64_t number)
+{
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    char digits[20];
+    size_t count = 0;
+
+    do {
+        digits[count++] = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest > 0);
+    if (number < 0)
+        *at++ = '-';
+    while (count > 0)
+        *at++ = digits[--count];
+    return at;
+}
 
 static struct amount_text format_thousandths(int64_t amount)
 {
     struct amount_text result;
-    int length = snprintf(result.text, sizeof result.text, "%" PRId64 ".%03d", amount / 1000,
-                          (int)(amount % 1000));
+    char *at = put_number(result.text, amount / 1000);
+    int64_t fraction = amount % 1000;
 
-    while (result.text[length - 1] == '0')
-        length--;
-    if (result.text[length - 1] == '.')
-        length--;
-    result.text[length] = '\0';
+    if (fraction > 0)
+        *at++ = '.';
+    for (; fraction > 0; fraction = fraction % 100 * 10)
+        *at++ = (char)('0' + fraction / 100);
+    *at = '\0';
     return result;
 }
 
@@ -60,6 +75,6 @@ struct amount_text amount_format(const char *resource, int64_t amount)
         suffix =
             binary <= decimal ? binary_suffixes[binary_power] : decimal_suffixes[decimal_power];
     }
-    snprintf(result.text, sizeof result.text, "%" PRId64 "%s", amount, suffix);
+    memcpy(put_number(result.text, amount), suffix, strlen(suffix) + 1);
     return result;
 }

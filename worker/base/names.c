@@ -14,6 +14,19 @@ static uint32_t hash_of(const void *bytes, size_t length)
     return (uint32_t)XXH3_64bits(bytes, length);
 }
 
+/* A slot has a number plus 1 in its low bits, and the name's hash in those that are left. So a
+ * search passes over other names without fetching them. */
+static uint32_t slot_for(const struct names *names, uint32_t number, uint32_t hash)
+{
+    return (hash & ~(uint32_t)(names->slot_count - 1)) | (number + 1);
+}
+
+/* NO_NAME for a free slot. */
+static uint32_t number_in(const struct names *names, uint32_t slot)
+{
+    return (slot & (uint32_t)(names->slot_count - 1)) - 1;
+}
+
 /* The slot that holds the name, or the free one where it belongs. */
 static uint32_t *slot_of(const struct names *names, const void *bytes, size_t length, uint32_t hash)
 {
@@ -23,10 +36,11 @@ static uint32_t *slot_of(const struct names *names, const void *bytes, size_t le
         uint32_t *slot = &names->slots[at];
         if (*slot == 0)
             return slot;
+        if ((*slot ^ hash) > mask)
+            continue;
 
-        const struct name *name = &names->list.items[*slot - 1];
-        if (name->hash == hash && name->length == length &&
-            (length == 0 || memcmp(name->bytes, bytes, length) == 0))
+        const struct name *name = &names->list.items[number_in(names, *slot)];
+        if (name->length == length && (length == 0 || memcmp(name->bytes, bytes, length) == 0))
             return slot;
     }
 }
@@ -38,11 +52,12 @@ static void spread_over(struct names *names, size_t slot_count)
     names->slots = ARENA_ARRAY(names->arena, uint32_t, slot_count);
     names->slot_count = slot_count;
     for (uint32_t number = 0; number < names->list.count; number++) {
-        size_t at = names->list.items[number].hash & mask;
+        const uint32_t hash = names->list.items[number].hash;
+        size_t at = hash & mask;
 
         while (names->slots[at] != 0)
             at = (at + 1) & mask;
-        names->slots[at] = number + 1;
+        names->slots[at] = slot_for(names, number, hash);
     }
 }
 
@@ -73,9 +88,9 @@ uint32_t names_intern_bytes(struct names *names, const void *bytes, size_t lengt
                                   hash};
 
         VECTOR_PUSH(names->arena, &names->list, name);
-        *slot = (uint32_t)names->list.count;
+        *slot = slot_for(names, (uint32_t)names->list.count - 1, hash);
     }
-    return *slot - 1;
+    return number_in(names, *slot);
 }
 
 uint32_t names_intern(struct names *names, const char *name, bool *added)
@@ -88,8 +103,7 @@ uint32_t names_find_bytes(const struct names *names, const void *bytes, size_t l
     if (names->slot_count == 0)
         return NO_NAME;
 
-    const uint32_t slot = *slot_of(names, bytes, length, hash_of(bytes, length));
-    return slot == 0 ? NO_NAME : slot - 1;
+    return number_in(names, *slot_of(names, bytes, length, hash_of(bytes, length)));
 }
 
 uint32_t names_find(const struct names *names, const char *name)

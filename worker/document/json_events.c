@@ -61,7 +61,7 @@ static const char *find_line_end(const struct source *source)
 }
 
 /* Brings the source up to where yajl is, and returns that line. */
-static inline uint32_t catch_up(struct json_parser *parser)
+static uint32_t catch_up(struct json_parser *parser)
 {
     struct source *source = parser->builder->source;
     if (parser->piece == NULL)
@@ -77,6 +77,14 @@ static inline uint32_t catch_up(struct json_parser *parser)
     return source->line;
 }
 
+/* Where the window has no more newlines, as in compact JSON, yajl need not be asked. */
+static inline uint32_t current_line(struct json_parser *parser)
+{
+    const struct source *source = parser->builder->source;
+
+    return parser->line_end == source->end ? source->line : catch_up(parser);
+}
+
 /* yajl goes on while its callbacks return true. */
 static int proceed(struct json_parser *parser, int status)
 {
@@ -87,7 +95,7 @@ static int proceed(struct json_parser *parser, int status)
 
 static inline int add_scalar(struct json_parser *parser, struct scalar scalar)
 {
-    return proceed(parser, builder_scalar(parser->builder, catch_up(parser), &scalar, NULL));
+    return proceed(parser, builder_scalar(parser->builder, current_line(parser), &scalar, NULL));
 }
 
 static int on_null(void *parser)
@@ -114,7 +122,7 @@ static int on_string(void *parser, const unsigned char *bytes, size_t length)
 
 static int begin(struct json_parser *parser, enum value_kind kind)
 {
-    return proceed(parser, builder_begin(parser->builder, catch_up(parser), kind, NULL));
+    return proceed(parser, builder_begin(parser->builder, current_line(parser), kind, NULL));
 }
 
 static int on_map(void *parser)

@@ -3,6 +3,7 @@
 #include "engine/admission/report.h"
 #include "engine/placement/report.h"
 #include "model/holds.h"
+#include "model/prefetch.h"
 
 struct warnings {
     VECTOR_OF(pb_warning *);
@@ -36,8 +37,10 @@ static void warn_of_what_is_left_alone(const struct session *session, struct war
     const char *profile = session->frame->policy->profile;
     size_t foreign = 0;
 
-    VECTOR_EACH (workload, &session->model->workloads)
+    VECTOR_EACH (workload, &session->model->workloads) {
+        prefetch_specs(session->model->snapshot, workload->index);
         foreign += !dialect_decides(dialect, workload) && !workload->is_fragment;
+    }
     if (foreign > 0)
         warn(session->arena, warnings, "OtherSchedulersWork",
              arena_printf(session->arena,

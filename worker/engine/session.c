@@ -3,6 +3,7 @@
 #include "engine/admission/other_pools.h"
 #include "engine/admission/plan.h"
 #include "model/holds.h"
+#include "model/prefetch.h"
 
 static int compare_pending(const void *left, const void *right, void *frame)
 {
@@ -220,6 +221,7 @@ void session_form_lines(struct session *session)
     session->lineups = ARENA_ARRAY(session->arena, struct lineup, model->queues.count);
     session->progress = ARENA_ARRAY(session->arena, struct progress, model->workloads.count);
     VECTOR_EACH (workload, &model->workloads) {
+        prefetch_specs(model->snapshot, workload->index);
         if (workload->state == WORKLOAD_RUNNING) {
             add_running(session, workload);
         } else if (workload->state != WORKLOAD_GROUP &&
@@ -236,6 +238,21 @@ void session_form_lines(struct session *session)
     session_sort(session, &session->preemptors);
 }
 
+/* For a line that is at this position. */
+PREFETCHER void prefetch_next(const struct session *session, const struct workload_list *list,
+                              size_t at)
+{
+    const size_t near = at + 1;
+    const size_t far = at + 2;
+
+    if (near < list->count) {
+        prefetch_spec(list->items[near]->spec);
+        prefetch(progress_of(session, list->items[near]), sizeof(struct progress));
+    }
+    if (far < list->count)
+        prefetch(list->items[far], sizeof(struct workload));
+}
+
 struct workload *session_head(struct session *session, const struct queue *queue)
 {
     struct lineup *lineup = &session->lineups[queue->index];
@@ -248,6 +265,7 @@ struct workload *session_head(struct session *session, const struct queue *queue
             session_park(session, workload, false);
         if (progress->stage == STAGE_IN_LINE)
             return workload;
+        prefetch_next(session, &lineup->line, lineup->head + 1);
     }
     return NULL;
 }

@@ -4,6 +4,15 @@ enum {
     POOLS_IN_A_MESSAGE = 3
 };
 
+/* With thousands of shortfalls, text_printf() would take a fifth of a decision's time. */
+#define ADD_ALL(out, ...) add_all((out), (const char *const[]){__VA_ARGS__, NULL})
+
+static void add_all(struct text *out, const char *const *strings)
+{
+    for (; *strings != NULL; strings++)
+        text_add(out, *strings);
+}
+
 const char *shortfall_limit_words(const pb_shortfall *shortfall)
 {
     static const char *const words[] = {
@@ -45,16 +54,19 @@ void shortfall_describe(struct text *out, const pb_shortfall *shortfall)
         text_printf(out, "needs more %s than any quota can hold", resource);
         return;
     }
-    text_printf(out, "needs %s %s%s%s, %s free", amount_format(resource, shortfall->need).text,
-                resource, shortfall->flavor[0] != '\0' ? " in " : "", shortfall->flavor,
-                amount_format(resource, shortfall->free).text);
+
+    const struct amount_text need = amount_format(resource, shortfall->need);
+    const struct amount_text free = amount_format(resource, shortfall->free);
+    const char *in = shortfall->flavor[0] != '\0' ? " in " : "";
+    ADD_ALL(out, "needs ", need.text, " ", resource, in, shortfall->flavor, ", ", free.text,
+            " free");
 
     const bool may_grow = shortfall->limit == PB_ENUM(LIMIT, DESERVED) ||
                           shortfall->limit == PB_ENUM(LIMIT, FAIR_SHARE);
     if (shortfall->need > shortfall->capacity && !may_grow)
         text_printf(out, " and never more than %s",
                     amount_format(resource, shortfall->capacity).text);
-    text_printf(out, " (%s%s", shortfall_limit_words(shortfall), shortfall->limit_at);
+    ADD_ALL(out, " (", shortfall_limit_words(shortfall), shortfall->limit_at);
     if (shortfall->n_held_by_pools > 0) {
         text_add(out, ", in use by ");
         shortfall_name_pools(out, shortfall->held_by_pools, shortfall->n_held_by_pools);

@@ -23,10 +23,13 @@ static const struct api_group *find_group(const char *api_version, const char **
 {
     const char *slash = strchr(api_version, '/');
     const size_t length = slash != NULL ? (size_t)(slash - api_version) : 0;
+    const int first = length > 0 ? api_version[0] : '\0';
 
     *version = slash != NULL ? slash + 1 : api_version;
     for (size_t i = 0; i < COUNT_OF(groups); i++) {
-        if (strlen(groups[i]->name) == length && memcmp(groups[i]->name, api_version, length) == 0)
+        const char *name = groups[i]->name;
+
+        if (name[0] == first && strncmp(name, api_version, length) == 0 && name[length] == '\0')
             return groups[i];
     }
     return NULL;

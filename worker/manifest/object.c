@@ -5,19 +5,24 @@
 #include "base/text.h"
 #include "manifest/references.h"
 
-/* Each takes a search of the object. Past this, only the first problem of a sort is reported. */
 enum {
-    MOST_PATHS = 200
+    /* Each takes a search of the object. Past this, only the first problem of a sort is reported.
+     */
+    MOST_PATHS = 200,
+    LONGEST_KEY_SHOWN = 100,
 };
 
 _Static_assert(WARNING_COUNT <= 64, "object.warned has a bit for each warning");
 
 static void add_key(struct text *path, const char *key)
 {
-    if (strpbrk(key, "./") != NULL)
-        text_printf(path, "[%.100s]", key);
-    else
-        text_printf(path, "%s%.100s", path->length > 0 ? "." : "", key);
+    const bool needs_brackets = strpbrk(key, "./") != NULL;
+
+    if (needs_brackets || path->length > 0)
+        text_add(path, needs_brackets ? "[" : ".");
+    text_add_bytes(path, key, strnlen(key, LONGEST_KEY_SHOWN));
+    if (needs_brackets)
+        text_add(path, "]");
 }
 
 /* field_members() sorts copies, which still point where the original does. */

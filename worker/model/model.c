@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "model/build.h"
+#include "model/prefetch.h"
 #include "model/quota.h"
 
 static int compare_strings(const void *left, const void *right, void *unused)
@@ -111,6 +112,7 @@ static int build_workloads(struct model *model, struct berth_error *err)
         const pb_workload *spec = snapshot->workloads[i];
         const pb_namespace *namespace = snapshot->namespaces[spec->namespace_];
 
+        prefetch_specs(snapshot, i);
         key.length = 0;
         text_add(&key, namespace->name);
         text_add(&key, "/");

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "model/build.h"
 #include "model/checker.h"
+#include "model/prefetch.h"
 
 int check_index(const char *field, uint32_t index, size_t count, struct berth_error *err)
 {
@@ -289,6 +290,7 @@ static int check_workload(struct checker *checker, size_t at, struct berth_error
     const pb_snapshot *snapshot = checker->snapshot;
     const pb_workload *workload = snapshot->workloads[at];
 
+    prefetch_specs(snapshot, at);
     REQUIRE(workload->name[0] != '\0', "the name is empty");
     TRY(check_index("namespace", workload->namespace_, snapshot->n_namespaces, err));
     if (workload->group != NULL)

@@ -3,6 +3,7 @@
 #include "engine/admission/demand.h"
 #include "engine/admission/waiting.h"
 #include "engine/answer.h"
+#include "model/prefetch.h"
 
 static int compare_flavor_entries(const void *left, const void *right, void *unused)
 {
@@ -87,7 +88,8 @@ static void describe_grant(const struct plan *plan, const pb_decision *decision,
         asked += plan->workload->spec->pod_sets[i]->count;
     if (plan->assignment.shrink > 0)
         text_printf(out, "%zu of ", asked - plan->assignment.shrink);
-    text_printf(out, "%zu pod%s", asked, plural(asked));
+    text_add(out, amount_format("pods", (int64_t)asked).text);
+    text_add(out, asked == 1 ? " pod" : " pods");
     report_describe_flavors(decision, out);
 }
 
@@ -157,8 +159,8 @@ static void list_the_rest(struct session *session)
             session_list(session, *workload);
     }
     VECTOR_EACH (workload, &session->model->workloads) {
-        if (workload->spec->admission == NULL && workload->state != WORKLOAD_GROUP &&
-            !progress_of(session, workload)->listed)
+        if (!progress_of(session, workload)->listed && workload->state != WORKLOAD_GROUP &&
+            workload->spec->admission == NULL)
             VECTOR_PUSH(session->arena, &outside, workload);
     }
     session_sort(session, &outside);
@@ -190,6 +192,23 @@ static pb_decision *report_like(const struct session *session, const struct plan
     return decision;
 }
 
+/* Each step needs what the one before it has fetched. */
+PREFETCHER void prefetch_decided(const struct session *session, size_t at)
+{
+    struct workload *const *next = &session->decided.items[at];
+    const size_t step = PREFETCH_AHEAD / 2;
+
+    if (at + 3 * step >= session->decided.count)
+        return;
+    prefetch(next[3 * step], sizeof(struct workload));
+    prefetch_spec(next[2 * step]->spec);
+    prefetch(progress_of(session, next[2 * step]), sizeof(struct progress));
+
+    const struct plan *plan = progress_of(session, next[step])->plan;
+    if (plan != NULL)
+        prefetch(plan, 2 * sizeof *plan); /* with its usage and rows */
+}
+
 void report_decisions(struct session *session, pb_decision_set *set)
 {
     struct precedent *precedents =
@@ -205,6 +224,7 @@ void report_decisions(struct session *session, pb_decision_set *set)
         const struct workload *workload = session->decided.items[i];
         const struct progress *progress = progress_of(session, workload);
 
+        prefetch_decided(session, i);
         set->decisions[i] = progress->plan != NULL ? report_like(session, progress->plan,
                                                                  &precedents[progress->demand])
                                                    : waiting_decision(&waiting, workload);

@@ -37,6 +37,9 @@ static void put_label(struct object *object, pb_label_set *set, const char *key,
 uint32_t label_set_read(struct object *object, const struct value *metadata,
                         const char *const (*added)[2], size_t added_count)
 {
+    if (added_count == 0 && value_get(metadata, "labels") == NULL)
+        return NO_NAME;
+
     struct draft *draft = object->draft;
     const struct arena_mark mark = arena_mark(draft->arena);
     pb_label_set *set = PB_NEW(draft->arena, label_set);
