@@ -111,14 +111,13 @@ int flag_time_ms(const struct invocation *call, const struct flag *flag, int64_t
 void say(const char *format, ...)
 {
     struct arena arena = {0};
-    struct text line = {.arena = &arena};
     va_list arguments;
 
     va_start(arguments, format);
-    text_vprintf(&line, format, arguments);
+    const char *line = text_printable_format(&arena, format, arguments);
     va_end(arguments);
     fflush(stdout); /* keeps the order on a terminal */
-    fprintf(stderr, "berth: %s\n", text_printable(&arena, text_string(&line)));
+    fprintf(stderr, "berth: %s\n", line);
     arena_free(&arena);
 }
 

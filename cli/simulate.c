@@ -8,7 +8,6 @@
 #include "base/amount.h"
 #include "base/clock.h"
 #include "base/text.h"
-#include "base/timestamp.h"
 #include "commands.h"
 #include "inputs.h"
 #include "output.h"
@@ -80,12 +79,10 @@ static const struct flag flag_ready_timeout = {
             "for never",
 };
 
-static const struct flag flag_end = {
-    .name = "until",
+static const struct flag flag_duration = {
+    .name = "duration",
     .value = "DURATION",
-    .help =
-        "stop this long after the first arrival; or, with --from-journal and a time in RFC 3339, "
-        "read only entries committed by then",
+    .help = "stop this long after the first arrival",
 };
 
 static const struct flag flag_jobs = {
@@ -114,25 +111,13 @@ static int check_format(const char *format, struct berth_error *err)
                      flag_format.help);
 }
 
-/* 0 unless --until selects entries. */
-static int64_t last_commit_ms(const struct invocation *call)
-{
-    const char *text = flag_text(call, &flag_end);
-    int64_t ms;
-
-    if (text == NULL || !flag_is_on(call, &flag_from_journal) || !timestamp_parse(text, &ms))
-        return 0;
-    return amount_max(ms, 1);
-}
-
 static int read_rules(const struct invocation *call, struct simulation_plan *plan,
                       struct berth_error *err)
 {
     const char *binding = flag_text(call, &flag_binding);
 
     TRY(flag_duration_ms(call, &flag_period, &plan->period_ms, err));
-    if (last_commit_ms(call) == 0)
-        TRY(flag_duration_ms(call, &flag_end, &plan->until_ms, err));
+    TRY(flag_duration_ms(call, &flag_duration, &plan->until_ms, err));
     TRY(flag_duration_ms(call, &flag_termination_delay, &plan->rules.termination_delay_ms, err));
     TRY(flag_duration_ms(call, &flag_ready_timeout, &plan->rules.ready_timeout_ms, err));
     if (plan->period_ms == 0)
@@ -277,7 +262,7 @@ static int read_trace(const struct invocation *call, struct inputs *inputs, stru
 
     struct trace *trace = *out = trace_create(call->arena, run_ms);
     if (is_recorded)
-        TRY(journal_read_into(call, last_commit_ms(call), trace, timetable, inputs, err));
+        TRY(journal_read_into(call, trace, timetable, inputs, err));
     else
         TRY(read_files(call, inputs, trace, timetable, err));
     if (nodes != NULL)
@@ -389,7 +374,7 @@ const struct command command_simulate = {
                "berth simulate --from-journal --pool lab --since 7d --with quota.yaml",
     .flags = (const struct flag *const[]){&flag_profiles, &flag_config, &flag_nodes, &flag_queues,
                                           &flag_period, &flag_run_time, &flag_termination_delay,
-                                          &flag_binding, &flag_ready_timeout, &flag_end, &flag_jobs,
-                                          &flag_format, JOURNAL_FLAGS, NULL},
+                                          &flag_binding, &flag_ready_timeout, &flag_duration,
+                                          &flag_jobs, &flag_format, JOURNAL_FLAGS, NULL},
     .run = run,
 };

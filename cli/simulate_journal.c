@@ -12,16 +12,9 @@ const struct flag flag_from_journal = {
             "that is the operand",
 };
 
-const struct flag flag_played_pool = {
-    .name = "pool",
-    .value = "NAME",
-    .help = "the pool whose history is played, if the journal has several",
-};
-
 int journal_flags_refuse(const struct invocation *call, struct berth_error *err)
 {
-    static const struct flag *const flags[] = {&flag_with,  &flag_played_pool, &flag_since,
-                                               &flag_first, &flag_last,        &flag_server,
+    static const struct flag *const flags[] = {&flag_with, ENTRY_FILTER_FLAGS, &flag_server,
                                                &flag_direct};
 
     for (size_t i = 0; i < COUNT_OF(flags); i++) {
@@ -36,21 +29,6 @@ struct reading {
     struct selection selection;
     struct recorded_history history;
 };
-
-static int select_entries(const struct invocation *call, struct selection *selection,
-                          struct berth_error *err)
-{
-    int64_t first = 0;
-    int64_t last = 0;
-
-    TRY(flag_moment_ms(call, &flag_since, &selection->since_ms, err));
-    TRY(flag_integer(call, &flag_first, 1, INT64_MAX, &first, err));
-    TRY(flag_integer(call, &flag_last, 1, INT64_MAX, &last, err));
-    selection->pool = flag_text(call, &flag_played_pool);
-    selection->first = (uint64_t)first;
-    selection->last = (uint64_t)last;
-    return BERTH_OK;
-}
 
 static int read_history(const struct invocation *call, struct history *history, void *context,
                         struct berth_error *err)
@@ -84,18 +62,18 @@ static void tell_of(const struct recorded_history *history, const struct job_cou
         say("the pool's policy changes: the recorded one is that of the first entry");
 }
 
-int journal_read_into(const struct invocation *call, int64_t until_ms, struct trace *trace,
+int journal_read_into(const struct invocation *call, struct trace *trace,
                       struct timetable *timetable, struct inputs *inputs, struct berth_error *err)
 {
     const char *path = call->operand_count > 0 ? call->operands[0] : NULL;
-    struct reading reading = {.selection.until_ms = until_ms};
+    struct reading reading = {0};
     struct job_counts counts = {0};
     struct given_overlay with;
 
     if (call->operand_count > 1)
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "name one export at most; manifests go with --with");
-    TRY(select_entries(call, &reading.selection, err));
+    TRY(flags_select_entries(call, &reading.selection, err));
 
     const int status = overlay_flag_read(call, path, &with, err);
     inputs->reader = with.reader;

@@ -108,13 +108,12 @@ void table_print(const struct table *table)
 void print_line(enum colour colour, const char *format, ...)
 {
     struct arena arena = {0};
-    struct text line = {.arena = &arena};
     va_list arguments;
 
     va_start(arguments, format);
-    text_vprintf(&line, format, arguments);
+    const char *line = text_printable_format(&arena, format, arguments);
     va_end(arguments);
-    print_in(wants_colour() ? colour : COLOUR_NONE, text_printable(&arena, text_string(&line)));
+    print_in(wants_colour() ? colour : COLOUR_NONE, line);
     putchar('\n');
     arena_free(&arena);
 }

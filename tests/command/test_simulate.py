@@ -206,7 +206,7 @@ def test_work_that_never_starts_is_counted(berth, profile):
 
 def test_a_simulation_can_be_cut_short(berth):
     jobs = "name,submit,duration,gpus\na,0,1000,6\nb,100,1000,6\nc,600,1,1\n"
-    result = simulate(berth, "godel", "--until", "500s", *tables(berth, jobs))
+    result = simulate(berth, "godel", "--duration", "500s", *tables(berth, jobs))
     (run,) = result["runs"]
 
     assert spans(run) == {"a": (0, None), "b": (None, None)}
@@ -275,7 +275,7 @@ def test_the_same_jobs_in_any_order_give_the_same_bytes(berth):
 
 def test_no_profile_runs_more_than_the_example_has(berth):
     result = simulate(
-        berth, "all", "--until", "4h", "--period", "1m", *CLUSTER, EXAMPLE / "jobs.csv"
+        berth, "all", "--duration", "4h", "--period", "1m", *CLUSTER, EXAMPLE / "jobs.csv"
     )
 
     assert [run["profile"] for run in result["runs"]] == ALL

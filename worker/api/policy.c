@@ -3,14 +3,14 @@
 #include "policy/flow.h"
 
 /* Worked out when the policy is created, so that asking neither fails nor writes. */
-struct berth_entry {
+struct berth_policy_entry {
     const char *name;
     struct switches switches;
     struct value arguments; /* a map of scalars */
 };
 
 struct entries {
-    VECTOR_OF(struct berth_entry);
+    VECTOR_OF(struct berth_policy_entry);
 };
 
 struct outline {
@@ -48,9 +48,9 @@ static struct entries outline_entries(struct arena *arena, const char *dialect,
         if (catalog_describe(dialect, kind, entry->name, &description))
             arguments =
                 arguments_in_effect(arena, &(struct arguments){description.parameters, arguments});
-        VECTOR_PUSH(
-            arena, &entries,
-            (struct berth_entry){entry->name, entry->switches, as_scalars(arena, arguments)});
+        VECTOR_PUSH(arena, &entries,
+                    (struct berth_policy_entry){entry->name, entry->switches,
+                                                as_scalars(arena, arguments)});
     }
     return entries;
 }
@@ -112,7 +112,7 @@ static const struct outline *outline_of(const struct berth_policy *policy)
     return ((const struct handle *)policy)->outline;
 }
 
-static const struct berth_entry *entry_at(const struct entries *entries, size_t index)
+static const struct berth_policy_entry *entry_at(const struct entries *entries, size_t index)
 {
     return index < entries->count ? &entries->items[index] : NULL;
 }
@@ -129,7 +129,8 @@ static const char *key_at(const struct value *map, size_t index)
     return map != NULL && index < map->count ? map->items[index].key : NULL;
 }
 
-const struct berth_entry *berth_policy_action(const struct berth_policy *policy, size_t index)
+const struct berth_policy_entry *berth_policy_action(const struct berth_policy *policy,
+                                                     size_t index)
 {
     return entry_at(&outline_of(policy)->actions, index);
 }
@@ -144,8 +145,8 @@ size_t berth_policy_tier_count(const struct berth_policy *policy)
     return outline_of(policy)->tiers.count;
 }
 
-const struct berth_entry *berth_policy_plugin(const struct berth_policy *policy, size_t tier,
-                                              size_t index)
+const struct berth_policy_entry *berth_policy_plugin(const struct berth_policy *policy, size_t tier,
+                                                     size_t index)
 {
     const struct outline *outline = outline_of(policy);
 
@@ -162,13 +163,13 @@ const char *berth_policy_metric_key(const struct berth_policy *policy, size_t in
     return key_at(outline_of(policy)->policy->metrics, index);
 }
 
-const char *berth_entry_name(const struct berth_entry *entry)
+const char *berth_policy_entry_name(const struct berth_policy_entry *entry)
 {
     return entry->name;
 }
 
-int berth_entry_switch(const struct berth_entry *entry, const char *name, bool *out,
-                       struct berth_error *err)
+int berth_policy_entry_switch(const struct berth_policy_entry *entry, const char *name, bool *out,
+                              struct berth_error *err)
 {
     const enum plugin_switch which = switch_find(name);
 
@@ -178,12 +179,12 @@ int berth_entry_switch(const struct berth_entry *entry, const char *name, bool *
     return BERTH_OK;
 }
 
-const char *berth_entry_argument(const struct berth_entry *entry, const char *key)
+const char *berth_policy_entry_argument(const struct berth_policy_entry *entry, const char *key)
 {
     return text_under(&entry->arguments, key);
 }
 
-const char *berth_entry_argument_key(const struct berth_entry *entry, size_t index)
+const char *berth_policy_entry_argument_key(const struct berth_policy_entry *entry, size_t index)
 {
     return key_at(&entry->arguments, index);
 }

@@ -66,13 +66,11 @@ void log_printable(const char *level, const char *component, const char *message
 void log_line(const char *level, const char *component, const char *format, ...)
 {
     struct arena arena = {0};
-    struct text message = {.arena = &arena};
     va_list arguments;
 
     va_start(arguments, format);
-    text_vprintf(&message, format, arguments);
+    const char *message = text_printable_format(&arena, format, arguments);
     va_end(arguments);
-    log_printable(level, text_printable(&arena, component),
-                  text_printable(&arena, text_string(&message)));
+    log_printable(level, text_printable(&arena, component), message);
     arena_free(&arena);
 }

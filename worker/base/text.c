@@ -171,3 +171,11 @@ bool words_include(const char *words, const char *word)
     }
     return false;
 }
+
+const char *text_printable_format(struct arena *arena, const char *format, va_list arguments)
+{
+    struct text text = {.arena = arena};
+
+    text_vprintf(&text, format, arguments);
+    return text_printable(arena, text_string(&text));
+}

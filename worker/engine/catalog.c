@@ -167,12 +167,3 @@ bool catalog_describe(const char *dialect, enum entry_kind kind, const char *nam
                                     switches_of(listing->plugin)};
     return listing != NULL;
 }
-
-const char *catalog_summary(const char *dialect, const char *name)
-{
-    struct description description = {""};
-
-    if (!catalog_describe(dialect, ENTRY_ACTION, name, &description))
-        catalog_describe(dialect, ENTRY_PLUGIN, name, &description);
-    return description.summary;
-}

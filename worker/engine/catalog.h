@@ -31,7 +31,4 @@ struct description {
 bool catalog_describe(const char *dialect, enum entry_kind kind, const char *name,
                       struct description *out);
 
-/* What the action or plugin of that name does, in a few words; empty if there is none. */
-const char *catalog_summary(const char *dialect, const char *name);
-
 #endif

@@ -109,6 +109,16 @@ static int locate(const struct policy_entry *entry, int status, struct berth_err
     return status;
 }
 
+static void warn_of_unknown(struct arena *arena, struct frame *frame, const char *plugins)
+{
+    pb_warning *warning = PB_NEW(arena, warning);
+
+    warning->code = pb_string("UnknownPlugin");
+    warning->message = arena_printf(
+        arena, "berth does not have these plugins, and decides without them: %s", plugins);
+    VECTOR_PUSH(arena, &frame->warnings, warning);
+}
+
 int frame_open(struct arena *arena, const struct policy *policy, struct frame *frame,
                struct berth_error *err)
 {
@@ -129,21 +139,8 @@ int frame_open(struct arena *arena, const struct policy *policy, struct frame *f
     VECTOR_EACH (warning, &policy->warnings)
         VECTOR_PUSH(arena, &frame->warnings, *warning);
     if (unknown.length > 0)
-        frame_warn(arena, frame, "UnknownPlugin",
-                   arena_printf(arena,
-                                "berth does not have these plugins, and decides without "
-                                "them: %s",
-                                text_string(&unknown)));
+        warn_of_unknown(arena, frame, text_string(&unknown));
     return BERTH_OK;
-}
-
-void frame_warn(struct arena *arena, struct frame *frame, const char *code, const char *message)
-{
-    pb_warning *warning = PB_NEW(arena, warning);
-
-    warning->code = pb_string(code);
-    warning->message = pb_string(message);
-    VECTOR_PUSH(arena, &frame->warnings, warning);
 }
 
 static bool judges_nodes(const struct plugin *plugin)

@@ -282,8 +282,6 @@ struct frame {
 int frame_open(struct arena *arena, const struct policy *policy, struct frame *frame,
                struct berth_error *err);
 
-void frame_warn(struct arena *arena, struct frame *frame, const char *code, const char *message);
-
 /* Opens the plugins. No question may be asked before. */
 void frame_begin(const struct frame *frame, struct session *session);
 

@@ -132,7 +132,8 @@ const char *eviction_rule_cause(enum eviction_rule rule)
     return rules[rule].cause;
 }
 
-char *queue_path(struct arena *arena, const struct queue *queue)
+/* "/root/cohort/queue" */
+static char *queue_path(struct arena *arena, const struct queue *queue)
 {
     return arena_printf(arena, "%s/%s",
                         queue->parent != NULL ? queue_path(arena, queue->parent) : "", queue->name);

@@ -84,9 +84,6 @@ const char *eviction_rule_cause(enum eviction_rule rule);
 char *eviction_message(struct arena *arena, const struct workload *preemptor,
                        const struct workload *victim, enum eviction_rule rule);
 
-/* "/root/cohort/queue" */
-char *queue_path(struct arena *arena, const struct queue *queue);
-
 /* Why a node does not take a pod. */
 enum cause {
     CAUSE_NONE,

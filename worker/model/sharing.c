@@ -48,7 +48,8 @@ static const pb_pool_share *find_in_view(const pb_shared_view *view, const char 
     return found != NULL ? *found : NULL;
 }
 
-const pb_pool_share *sharing_find_pool(const struct sharing *sharing, const char *name)
+/* NULL if the view has no such pool. */
+static const pb_pool_share *sharing_find_pool(const struct sharing *sharing, const char *name)
 {
     return text_equal(name, sharing->own->pool) ? sharing->own : find_in_view(sharing->view, name);
 }

@@ -55,9 +55,6 @@ int sharing_build_model(struct arena *arena, const pb_snapshot *snapshot,
 /* Adds the stakes that a pool's charges come to. */
 void stakes_add(const struct model *model, const pb_pool_share *pool, struct stakes *stakes);
 
-/* NULL if the view has no such pool. */
-const pb_pool_share *sharing_find_pool(const struct sharing *sharing, const char *name);
-
 bool claim_is(const struct claim *claim, const pb_claim_id *id);
 bool claim_has_exhausted(const struct claim *claim, const pb_pool_share *pool);
 

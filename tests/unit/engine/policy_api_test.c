@@ -28,18 +28,18 @@ static void unload(void)
 
 TestSuite(policy_api, .init = load, .fini = unload, .timeout = TIMEOUT_SECONDS);
 
-static bool is_on(const struct berth_entry *plugin, const char *name)
+static bool is_on(const struct berth_policy_entry *plugin, const char *name)
 {
     bool answer;
 
-    cr_assert_eq(berth_entry_switch(plugin, name, &answer, NULL), BERTH_OK);
+    cr_assert_eq(berth_policy_entry_switch(plugin, name, &answer, NULL), BERTH_OK);
     return answer;
 }
 
 Test(policy_api, actions)
 {
-    cr_expect_str_eq(berth_entry_name(berth_policy_action(policy, 0)), "enqueue");
-    cr_expect_str_eq(berth_entry_name(berth_policy_action(policy, 1)), "preempt");
+    cr_expect_str_eq(berth_policy_entry_name(berth_policy_action(policy, 0)), "enqueue");
+    cr_expect_str_eq(berth_policy_entry_name(berth_policy_action(policy, 1)), "preempt");
     cr_expect_null(berth_policy_action(policy, 2));
     cr_expect(berth_policy_has_action(policy, "enqueue"));
     cr_expect(berth_policy_has_action(policy, "gangreclaim"));
@@ -49,8 +49,8 @@ Test(policy_api, actions)
 Test(policy_api, tiers)
 {
     cr_expect_eq(berth_policy_tier_count(policy), 3);
-    cr_expect_str_eq(berth_entry_name(berth_policy_plugin(policy, 0, 1)), "homemade");
-    cr_expect_str_eq(berth_entry_name(berth_policy_plugin(policy, 2, 0)), "binpack");
+    cr_expect_str_eq(berth_policy_entry_name(berth_policy_plugin(policy, 0, 1)), "homemade");
+    cr_expect_str_eq(berth_policy_entry_name(berth_policy_plugin(policy, 2, 0)), "binpack");
     cr_expect_null(berth_policy_plugin(policy, 0, 2));
     cr_expect_null(berth_policy_plugin(policy, 1, 0));
     cr_expect_null(berth_policy_plugin(policy, 3, 0));
@@ -58,29 +58,29 @@ Test(policy_api, tiers)
 
 Test(policy_api, switches)
 {
-    const struct berth_entry *gang = berth_policy_plugin(policy, 0, 0);
+    const struct berth_policy_entry *gang = berth_policy_plugin(policy, 0, 0);
     bool unused;
 
     cr_expect_not(is_on(gang, "enablePreemptable"));
     cr_expect_not(is_on(gang, "enableHierarchy"));
     cr_expect(is_on(gang, "enabledOverused"));
-    cr_expect_eq(berth_entry_switch(gang, "enableOverused", &unused, NULL), BERTH_NOT_FOUND);
+    cr_expect_eq(berth_policy_entry_switch(gang, "enableOverused", &unused, NULL), BERTH_NOT_FOUND);
 }
 
 Test(policy_api, arguments)
 {
-    const struct berth_entry *preempt = berth_policy_action(policy, 1);
-    const struct berth_entry *homemade = berth_policy_plugin(policy, 0, 1);
-    const struct berth_entry *binpack = berth_policy_plugin(policy, 2, 0);
+    const struct berth_policy_entry *preempt = berth_policy_action(policy, 1);
+    const struct berth_policy_entry *homemade = berth_policy_plugin(policy, 0, 1);
+    const struct berth_policy_entry *binpack = berth_policy_plugin(policy, 2, 0);
 
-    cr_expect_str_eq(berth_entry_argument(preempt, "predicateErrorCacheEnable"), "false");
-    cr_expect_str_eq(berth_entry_argument(binpack, "binpack.cpu"), "10");
-    cr_expect_str_eq(berth_entry_argument(binpack, "binpack.memory"), "1");
-    cr_expect_str_eq(berth_entry_argument(binpack, "binpack.weight"), "1");
-    cr_expect_null(berth_entry_argument(binpack, "sizes"));
-    cr_expect_str_eq(berth_entry_argument(homemade, "sizes"), "[1, \"2\"]");
-    cr_expect_str_eq(berth_entry_argument_key(homemade, 0), "sizes");
-    cr_expect_null(berth_entry_argument_key(homemade, 1));
+    cr_expect_str_eq(berth_policy_entry_argument(preempt, "predicateErrorCacheEnable"), "false");
+    cr_expect_str_eq(berth_policy_entry_argument(binpack, "binpack.cpu"), "10");
+    cr_expect_str_eq(berth_policy_entry_argument(binpack, "binpack.memory"), "1");
+    cr_expect_str_eq(berth_policy_entry_argument(binpack, "binpack.weight"), "1");
+    cr_expect_null(berth_policy_entry_argument(binpack, "sizes"));
+    cr_expect_str_eq(berth_policy_entry_argument(homemade, "sizes"), "[1, \"2\"]");
+    cr_expect_str_eq(berth_policy_entry_argument_key(homemade, 0), "sizes");
+    cr_expect_null(berth_policy_entry_argument_key(homemade, 1));
 }
 
 Test(policy_api, metrics)

@@ -38,7 +38,8 @@ const char *ask_who_finds_unfair(const struct frame *frame, const struct bid *cl
     return NULL;
 }
 
-const struct standing *ask_standing(const struct frame *frame, const struct queue *queue)
+/* NULL if no plugin works out shares. */
+static const struct standing *ask_standing(const struct frame *frame, const struct queue *queue)
 {
     const struct panelist *judge = first_panelist(frame, ASK_STANDING);
 

@@ -42,9 +42,6 @@ const char *ask_who_protects(const struct frame *frame, enum eviction_rule rule,
 const char *ask_who_finds_unfair(const struct frame *frame, const struct bid *claim,
                                  const struct loss_list *losses);
 
-/* NULL if no plugin works out shares. */
-const struct standing *ask_standing(const struct frame *frame, const struct queue *queue);
-
 /* For answers, with the queue's account as it is now. NULL likewise. */
 pb_queue_standing *standing_message(struct session *session, const struct queue *queue);
 

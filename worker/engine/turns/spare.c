@@ -1,6 +1,7 @@
 #include "engine/turns/spare.h"
 
-bool kind_is_negligible(const struct cluster *cluster, const struct pod_kind *kind)
+/* KAI takes such a pod to need no room that is idle. */
+static bool kind_is_negligible(const struct cluster *cluster, const struct pod_kind *kind)
 {
     const double least_cpu = 10;
     const double least_memory = 10 << 20;

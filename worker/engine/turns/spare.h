@@ -14,9 +14,6 @@ static inline bool kind_wants_gpu(const struct pod_kind *kind)
     return kind->share != NULL || kind->cost.of[COST_GPU] > 0;
 }
 
-/* KAI takes such a pod to need no room that is idle. */
-bool kind_is_negligible(const struct cluster *cluster, const struct pod_kind *kind);
-
 /* Whether the kind fits what is idle. Unlike ROOM_IDLE, this counts room on a shared GPU that
  * others are still leaving. */
 bool kind_fits_idle(const struct cluster *cluster, const struct pod_kind *kind,

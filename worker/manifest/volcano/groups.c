@@ -43,7 +43,7 @@ static int read_phase(struct object *object)
                                         : PB_ENUM(GROUP_PHASE, OTHER);
 }
 
-void volcano_read_pod_group(struct object *object)
+static void volcano_read_pod_group(struct object *object)
 {
     const struct value *spec = field_map(object, object->root, "spec");
     const struct value *owner = object_controller(object);

@@ -43,8 +43,6 @@ void volcano_finish_queues(struct draft *draft);
 
 /* groups.c */
 
-void volcano_read_pod_group(struct object *object);
-
 /* Adds what `count` such pods need, under all the names that a ResourceQuota may use for it. */
 struct resource_list volcano_add_usage(struct draft *draft, struct resource_list sum,
                                        const struct member *member, uint32_t count);
