@@ -79,3 +79,15 @@ def test_the_examples_that_the_manual_names_come_without_build_products(installe
     assert [name for name in named if not (shared / name).exists()] == []
     for product in ["python/.venv", "python/berth", "typescript/dist", "typescript/node_modules"]:
         assert not (shared / "examples" / product).exists()
+
+
+def test_the_links_of_the_manual_lead_to_installed_files(installed):
+    manual = installed.prefix / "share/doc/berth"
+    targets = [
+        page.parent / link
+        for page in [manual / "README.md", *manual.glob("docs/*.md")]
+        for link in re.findall(r"\]\((?!https?://)([^)#]+)", page.read_text())
+    ]
+
+    assert manual / "docs/../examples/python" in targets
+    assert [target for target in targets if not target.exists()] == []
