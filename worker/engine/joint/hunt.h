@@ -73,13 +73,6 @@ struct hunt {
     struct setback setback;
 };
 
-/* The seats that one party has on the nodes. */
-struct seat_count {
-    const bool *is_open; /* by node */
-    double *on_node;     /* NULL on paper */
-    double total;
-};
-
 /* What the plugin for ASK_EVICTIONS does. */
 struct eviction_method {
     const struct eviction_limits *(*limits)(void *state);

@@ -1,5 +1,6 @@
 #include "engine/joint/quarries.h"
 
+#include "engine/joint/seats.h"
 #include "engine/joint/story.h"
 
 struct ranked {
@@ -23,7 +24,7 @@ static bool could_help(const struct hunt *hunt, const struct unit *tenant)
         return true;
     for (size_t i = 0; i < hunt->seating->parties.count && hunt->lacks_nodes; i++) {
         VECTOR_EACH (pod, &tenant->pods) {
-            if (hunt->seating->is_entangled || hunt->seats[i].is_open[(*pod)->node->index])
+            if (hunt->seating->is_entangled || seats_are_open(&hunt->seats[i], (*pod)->node->index))
                 return true;
         }
     }

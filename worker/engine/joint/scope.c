@@ -141,7 +141,7 @@ static void make_first_offers(const struct scope *scope, const struct sites *sit
     const struct quarry *tried = NULL;
 
     VECTOR_EACH (site, sites) {
-        site->lacks_offer = hunt->seats[party].is_open[site->node];
+        site->lacks_offer = seats_are_open(&hunt->seats[party], site->node);
         site->seats = site->lacks_offer ? seats_on(hunt, party, site->node) : 0;
     }
     VECTOR_EACH (site, sites) {

@@ -100,7 +100,7 @@ bool *seating_open_nodes(const struct seating *seating, const struct party *part
     return fit_open_nodes(seating->joint->session, party->kind);
 }
 
-/* The plain reference of has_seats(). */
+/* The plain reference of seating_seats(). */
 static bool counts_enough_seats(const struct seating *seating, const struct party *party,
                                 enum room least)
 {
@@ -117,7 +117,7 @@ static bool counts_enough_seats(const struct seating *seating, const struct part
 
 /* Each open node with room has a seat at least, so it counts only until those that are left make up
  * the rest. Where they are few, they are mostly those that have just been freed. */
-static bool has_seats(const struct seating *seating, const struct party *party, enum room least)
+double seating_seats(const struct seating *seating, const struct party *party, enum room least)
 {
     struct session *session = seating->joint->session;
     const struct judgements judgements = judgements_of(session, party->kind);
@@ -136,7 +136,7 @@ static bool has_seats(const struct seating *seating, const struct party *party, 
             nodes_left--;
         }
     }
-    return seats + (double)nodes_left >= party->count;
+    return seats + (double)nodes_left;
 }
 
 bool seating_may_fit(const struct seating *seating, enum room least)
@@ -144,7 +144,8 @@ bool seating_may_fit(const struct seating *seating, enum room least)
     const bool is_plain = seating->joint->session->skips_shortcuts;
 
     VECTOR_EACH (party, &seating->parties) {
-        if (!(is_plain ? counts_enough_seats : has_seats)(seating, party, least))
+        if (is_plain ? !counts_enough_seats(seating, party, least)
+                     : seating_seats(seating, party, least) < party->count)
             return false;
     }
     return true;

@@ -40,6 +40,9 @@ double node_seats(const struct node *node, const struct pod_kind *kind, enum roo
 /* By node, in the scratch arena: whether it could take the party's pods, once others have gone. */
 bool *seating_open_nodes(const struct seating *seating, const struct party *party);
 
+/* The seats that the party has on all open nodes. If they are enough, it may count no further. */
+double seating_seats(const struct seating *seating, const struct party *party, enum room least);
+
 /* A quick test that never says no wrongly. */
 bool seating_may_fit(const struct seating *seating, enum room least);
 

@@ -9,39 +9,23 @@ struct paper {
     uint64_t *as_of; /* by node: its count of changes when that was copied */
 };
 
-void seats_count(struct hunt *hunt)
-{
-    const struct seating *seating = hunt->seating;
-    struct session *session = hunt->joint->session;
-
-    hunt->seats = ARENA_ARRAY(session->scratch, struct seat_count, seating->parties.count);
-    for (size_t i = 0; i < seating->parties.count; i++) {
-        const struct party *party = &seating->parties.items[i];
-        const double enough = seating_is_plain(seating) ? party->count : INFINITY;
-        struct seat_count *seats = &hunt->seats[i];
-
-        seats->is_open = seating_open_nodes(seating, party);
-        for (size_t at = 0; at < session->cluster->nodes.count && seats->total < enough; at++) {
-            if (seats->is_open[at])
-                seats->total +=
-                    node_seats(&session->cluster->nodes.items[at], party->kind, ROOM_FUTURE);
-        }
-    }
-}
-
 /* By moving pods */
 
-static void count_by_node(struct hunt *hunt, size_t party)
+/* Returns their sum. */
+static double count_by_node(struct hunt *hunt, size_t party)
 {
     struct session *session = hunt->joint->session;
     const struct pod_kind *kind = hunt->seating->parties.items[party].kind;
     struct seat_count *seats = &hunt->seats[party];
+    double sum = 0;
 
     seats->on_node = ARENA_ARRAY(session->scratch, double, session->cluster->nodes.count);
     VECTOR_EACH (node, &session->cluster->nodes) {
-        if (seats->is_open[node->index])
+        if (seats_are_open(seats, node->index))
             seats->on_node[node->index] = node_seats(node, kind, ROOM_FUTURE);
+        sum += seats->on_node[node->index];
     }
+    return sum;
 }
 
 static void recount(struct hunt *hunt, const struct unit *tenant)
@@ -52,7 +36,7 @@ static void recount(struct hunt *hunt, const struct unit *tenant)
 
         VECTOR_EACH (pod, &tenant->pods) {
             const struct node *node = (*pod)->node;
-            if (!seats->is_open[node->index])
+            if (!seats_are_open(seats, node->index))
                 continue;
 
             seats->total -= seats->on_node[node->index];
@@ -130,7 +114,7 @@ static void free_on_paper(struct hunt *hunt, const struct unit *tenant, double s
 
     VECTOR_EACH (pod, &tenant->pods) {
         const uint32_t node = pod_node_index(cluster, *pod);
-        if (!seats->is_open[node])
+        if (!seats_are_open(seats, node))
             continue;
 
         double *room = room_on_paper(hunt->joint->paper, cluster, node);
@@ -144,13 +128,35 @@ static void free_on_paper(struct hunt *hunt, const struct unit *tenant, double s
 
 /* Either way */
 
+void seats_count(struct hunt *hunt)
+{
+    const struct seating *seating = hunt->seating;
+    struct session *session = hunt->joint->session;
+
+    hunt->seats = ARENA_ARRAY(session->scratch, struct seat_count, seating->parties.count);
+    for (size_t i = 0; i < seating->parties.count; i++) {
+        const struct party *party = &seating->parties.items[i];
+        struct seat_count *seats = &hunt->seats[i];
+
+        if (seating_is_plain(seating) && !session->skips_shortcuts) {
+            seats->total = seating_seats(seating, party, ROOM_FUTURE);
+            seats->judgements = judgements_of(session, party->kind).by_node;
+        } else {
+            seats->is_open = seating_open_nodes(seating, party);
+            seats->total = count_by_node(hunt, i);
+        }
+    }
+}
+
 void seats_prepare(struct hunt *hunt)
 {
     hunt->is_on_paper = paper_will_do(hunt);
     if (hunt->is_on_paper && hunt->joint->paper == NULL)
         hunt->joint->paper = paper_new(hunt->joint->session->cluster);
-    for (size_t i = 0; i < hunt->seating->parties.count && !hunt->is_on_paper; i++)
-        count_by_node(hunt, i);
+    for (size_t i = 0; i < hunt->seating->parties.count && !hunt->is_on_paper; i++) {
+        if (hunt->seats[i].on_node == NULL)
+            count_by_node(hunt, i);
+    }
 }
 
 double seats_on(const struct hunt *hunt, size_t party, uint32_t node)

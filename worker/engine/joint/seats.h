@@ -8,8 +8,26 @@
 #define BERTH_ENGINE_JOINT_SEATS_H
 
 #include "engine/joint/hunt.h"
+#include "engine/placement/judgements.h"
 
-/* Sets the open nodes and the totals. A plain seating's total stops once it is enough. */
+/* The seats that one party has on the nodes. */
+struct seat_count {
+    double total;    /* for a plain seating, any number that is enough may stand for more */
+    double *on_node; /* NULL on paper */
+
+    /* One of these, by node. Judgements need no copy where the hunt seats no pod. */
+    const bool *is_open;
+    const struct judgement *judgements;
+};
+
+/* Whether the node could take the party's pods, once others have gone. */
+static inline bool seats_are_open(const struct seat_count *seats, uint32_t node)
+{
+    return seats->is_open != NULL ? seats->is_open[node]
+                                  : !cause_is_incurable(seats->judgements[node].verdict.cause);
+}
+
+/* Sets the open nodes and the totals. */
 void seats_count(struct hunt *hunt);
 
 /* Once the quarries are known, and before any is taken. */
