@@ -45,6 +45,44 @@ static bool would_fit(struct foresight *foresight)
            seating_fits(seating, ROOM_FUTURE);
 }
 
+static bool is_allowed(const struct unit *unit, const struct assignment *option)
+{
+    VECTOR_EACH (entry, &option->usage) {
+        if (unit->part->never_borrows &&
+            entry->amount > unit->workload->queue->quotas[entry->cell].total)
+            return false;
+    }
+    return true;
+}
+
+/* Whether more room can only help, and a trial leaves no trace on GPUs. */
+static bool only_needs_room(const struct seating *seating)
+{
+    return seating_is_plain(seating) &&
+           (seating->parties.count == 0 || seating->parties.items[0].kind->share == NULL);
+}
+
+/* It mostly fits long before all are gone, so it is tried each time that twice as many are. */
+static bool fits_without_tenants(struct foresight *foresight)
+{
+    struct joint *joint = foresight->joint;
+    const bool tries_early =
+        only_needs_room(&foresight->seating) && !joint->session->skips_shortcuts;
+    size_t next_try = foresight->seized.count;
+
+    for (size_t i = 0; i < joint->session->model->queues.count; i++) {
+        VECTOR_EACH (unit, &joint->tenants[i]) {
+            if (tries_early && foresight->seized.count == next_try) {
+                if (seating_fits(&foresight->seating, ROOM_FUTURE))
+                    return true;
+                next_try = 2 * next_try + 1;
+            }
+            seize(foresight, *unit);
+        }
+    }
+    return seating_fits(&foresight->seating, ROOM_FUTURE);
+}
+
 /* The first, at the unit's smallest size, that has nodes once all tenants are gone; or NULL. */
 static const struct assignment *first_possible_option(struct joint *joint, struct unit *unit)
 {
@@ -52,17 +90,10 @@ static const struct assignment *first_possible_option(struct joint *joint, struc
     struct foresight foresight = {joint};
     const struct assignment *found = NULL;
 
-    if (unit->sets != NULL && options.count > 0)
-        seize_all(&foresight);
     for (size_t i = 0; i < options.count && found == NULL; i++) {
-        const struct queue *queue = unit->workload->queue;
-        bool is_allowed = true;
-
-        VECTOR_EACH (entry, &options.items[i].usage)
-            is_allowed &=
-                !unit->part->never_borrows || entry->amount <= queue->quotas[entry->cell].total;
         foresight.seating = seating_of(joint, unit, &options.items[i]);
-        if (is_allowed && seating_fits(&foresight.seating, ROOM_FUTURE))
+        if (is_allowed(unit, &options.items[i]) &&
+            (unit->sets == NULL || fits_without_tenants(&foresight)))
             found = &options.items[i];
     }
     put_back_all(&foresight);
