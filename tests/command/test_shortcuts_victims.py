@@ -25,11 +25,14 @@ def packed_world(seed):
     while seats:
         size = dice.randint(1, 4)
         fields = {"queue": dice.choice("ab"), "age": dice.randint(1, 99)}
+        fields["guarded"] = dice.random() < 0.3
         jobs.append(runs(f"r{len(jobs)}", 2, " ".join(seats[:size]), dice.randrange(2), **fields))
         del seats[:size]
     for i in range(8):
         jobs.append(waits(f"w{i}", dice.randint(1, 3), dice.randint(1, 3), queue=dice.choice("ab")))
-    return world_of([8] * 12, *jobs, quotas={"a": 30, "b": 70})
+    world = world_of([8] * 12, *jobs, quotas={"a": 30, "b": 70})
+    world.budget = 3
+    return world
 
 
 @pytest.mark.parametrize("steps", [300, 1000, 20_000_000])
@@ -79,14 +82,16 @@ def test_a_shortlist_that_does_not_do_is_made_longer(berth):
 
 
 def test_no_budget_is_broken_because_a_shortlist_has_nothing_else(berth):
-    world = crowd(*(waits(f"w{i}", 1) for i in range(6)))
-    for i in range(200):
-        world.jobs[f"r{i}"].guarded = i < 150
+    """The budget allows any one of the cheapest to go, and the gang needs two victims."""
+    first = [waits(f"w{i}", 1, priority=6) for i in range(4)]
+    world = crowd(*first, waits("gang", 1, count=2))
     world.budget = 1
+    for i in range(4, 60):
+        world.jobs[f"r{i}"].guarded = True
 
-    found = outcome(berth, world, *tuned(berth, "preemption", searchSteps=4000))
+    found = outcome(berth, world, *tuned(berth, "preemption", searchSteps=3000))
 
-    assert sorted(found.values()) == ["r0", "r150", "r151", "r152", "r153", "r154"]
+    assert sorted(found["gang"].split()) == ["r4", "r60"]
 
 
 def test_searches_that_find_nothing_use_up_the_reserve(berth):

@@ -27,6 +27,16 @@ struct budget_draw {
     uint32_t pods;
 };
 
+/* What searches need of a tenant's pod, packed so that they need not fetch the pod. */
+struct foothold {
+    uint32_t node;
+    uint32_t kind;
+};
+
+struct footholds {
+    VECTOR_OF(struct foothold);
+};
+
 struct unit_list {
     VECTOR_OF(struct unit *);
 };
@@ -58,7 +68,8 @@ struct unit {
     enum unit_state state;
 
     /* While it is a tenant: running, started or promised. */
-    struct pod_list pods; /* on nodes, and not leaving */
+    struct pod_list pods;       /* on nodes, and not leaving */
+    struct footholds footholds; /* see tenant_footholds() */
     const struct usage *usage;
     bool is_listed;         /* among its queue's tenants */
     bool is_alone;          /* its origin has no other part */
@@ -70,6 +81,7 @@ struct unit {
     bool knows_work; /* that would be lost with it; see struct toll */
     int64_t gpu_work;
     int64_t cpu_work;
+    uint32_t place_by_price; /* if it ran, once the joint has its prices */
 
     /* If it was pending. */
     struct pod_list *sets; /* by pod set: its pods, or the copies of a pattern made so far */

@@ -35,10 +35,4 @@ static inline uint32_t node_roll_add(struct node_roll *set, uint32_t node)
     return set->numbers[node];
 }
 
-/* As pod->node->index, but it does not have to fetch the node. */
-static inline uint32_t pod_node_index(const struct cluster *cluster, const struct pod *pod)
-{
-    return (uint32_t)(pod->node - cluster->nodes.items);
-}
-
 #endif

@@ -2,6 +2,11 @@
 
 #include "engine/joint/seats.h"
 #include "engine/joint/story.h"
+#include "engine/joint/tenants.h"
+
+enum {
+    MANY_IN = 32 /* if one in so many workloads is a quarry, a pass over all beats sorting */
+};
 
 struct ranked {
     struct unit *unit;
@@ -16,6 +21,7 @@ struct ranked_list {
 struct price_list {
     struct ranked_list *of_queue; /* by queue */
     struct ranked_list *of_tree;  /* by the queue that is its root */
+    size_t count;
 };
 
 static bool could_help(const struct hunt *hunt, const struct unit *tenant)
@@ -104,7 +110,6 @@ static void fetch_ahead(const struct unit_list *tenants)
         __builtin_prefetch(&tenant->workload->holds);
         __builtin_prefetch(&tenant->cpu_work);
         __builtin_prefetch(tenant->usage->items);
-        __builtin_prefetch(tenant->pods.items);
     }
 }
 
@@ -133,14 +138,7 @@ static int compare_quarries(const void *left, const void *right, void *frame)
     return ask_workload_order(frame, b->unit->workload, a->unit->workload);
 }
 
-void quarries_rank(struct hunt *hunt)
-{
-    VECTOR_SORT(&hunt->quarries, compare_quarries, (void *)hunt->joint->session->frame);
-    for (uint32_t i = 0; i < hunt->quarries.count; i++)
-        hunt->quarries.items[i]->rank = i;
-}
-
-/* Shortlists */
+/* The price list */
 
 static struct ranked_list *ranked_in_tree(const struct price_list *prices,
                                           const struct queue *queue)
@@ -172,12 +170,65 @@ static struct price_list *list_prices(struct joint *joint)
     VECTOR_EACH (quarry, &all) {
         const struct ranked ranked = {(*quarry)->unit, (*quarry)->unit->workload->queue};
 
+        ranked.unit->place_by_price = (uint32_t)prices->count++;
         VECTOR_PUSH(session->arena, &prices->of_queue[ranked.queue->index], ranked);
         VECTOR_PUSH(session->arena, ranked_in_tree(prices, ranked.queue), ranked);
     }
     arena_rewind(session->scratch, mark);
     return prices;
 }
+
+static const struct price_list *prices_of(struct joint *joint)
+{
+    if (joint->prices == NULL)
+        joint->prices = list_prices(joint);
+    return joint->prices;
+}
+
+/* Puts those that run in the order of the price list, after the others. Unless they have become
+ * dearer or cheaper since, that is the right one. Returns whether it is. */
+static bool sort_as_listed(struct hunt *hunt)
+{
+    struct session *session = hunt->joint->session;
+    const size_t place_count = prices_of(hunt->joint)->count;
+    const struct arena_mark mark = arena_mark(session->scratch);
+    struct quarry **by_place = ARENA_ARRAY(session->scratch, struct quarry *, place_count);
+    struct quarry_list sorted = {hunt->quarries.items};
+
+    VECTOR_EACH (quarry, &hunt->quarries) {
+        if ((*quarry)->unit->state == UNIT_RUNNING)
+            by_place[(*quarry)->unit->place_by_price] = *quarry;
+        else
+            sorted.items[sorted.count++] = *quarry;
+    }
+    VECTOR_SORT(&sorted, compare_quarries, (void *)session->frame);
+    for (size_t place = 0; place < place_count; place++) {
+        if (by_place[place] != NULL)
+            sorted.items[sorted.count++] = by_place[place];
+    }
+    arena_rewind(session->scratch, mark);
+
+    for (size_t i = 1; i < sorted.count; i++) {
+        if (compare_quarries(&sorted.items[i - 1], &sorted.items[i], (void *)session->frame) > 0)
+            return false;
+    }
+    return true;
+}
+
+void quarries_rank(struct hunt *hunt)
+{
+    const struct session *session = hunt->joint->session;
+    const bool are_many = hunt->quarries.count * MANY_IN >= session->model->workloads.count;
+
+    if (are_many)
+        prices_of(hunt->joint); /* on either path, as it matters to shortlists when it is made */
+    if (!are_many || session->skips_shortcuts || !sort_as_listed(hunt))
+        VECTOR_SORT(&hunt->quarries, compare_quarries, (void *)session->frame);
+    for (uint32_t i = 0; i < hunt->quarries.count; i++)
+        hunt->quarries.items[i]->rank = i;
+}
+
+/* Shortlists */
 
 /* Each of these returns whether it has found as many as it may. */
 
@@ -189,7 +240,8 @@ static bool find_first(struct hunt *hunt, const struct ranked_list *list, const 
     for (size_t i = 0; i < list->count && found < size; i++) {
         const struct ranked *ranked = &list->items[i];
 
-        if (ranked->queue != but && is_worth_a_look(hunt, ranked->queue))
+        if (ranked->queue != but && is_worth_a_look(hunt, ranked->queue) &&
+            tenant_overdraft(hunt->joint, ranked->unit) == 0)
             found += look_at(hunt, ranked->unit);
     }
     return found == size;
@@ -216,14 +268,11 @@ static bool find_latest(struct hunt *hunt, size_t size)
 
 bool quarries_find_cheapest(struct hunt *hunt, size_t size)
 {
-    struct joint *joint = hunt->joint;
+    const struct price_list *prices = prices_of(hunt->joint);
     const struct queue *own = hunt->seating->unit->workload->queue;
 
-    if (joint->prices == NULL)
-        joint->prices = list_prices(joint);
-
     bool has_more = find_latest(hunt, size);
-    has_more |= find_first(hunt, &joint->prices->of_queue[own->index], NULL, size);
-    has_more |= find_first(hunt, ranked_in_tree(joint->prices, own), own, size);
+    has_more |= find_first(hunt, &prices->of_queue[own->index], NULL, size);
+    has_more |= find_first(hunt, ranked_in_tree(prices, own), own, size);
     return has_more;
 }

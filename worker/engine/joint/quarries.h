@@ -11,7 +11,8 @@ bool quarries_may_exist(const struct joint *joint, const struct unit *unit);
 void quarries_find_all(struct hunt *hunt);
 
 /* Up to `size` of each: the latest admissions of this cycle, the cheapest that run in the unit's
- * queue, and the cheapest that run in others. Returns whether it has left any out. */
+ * queue, and the cheapest that run in others, within their disruption budgets. Returns whether
+ * there may be more. */
 bool quarries_find_cheapest(struct hunt *hunt, size_t size);
 
 /* Sorts them, the cheapest first, and gives them their ranks. */

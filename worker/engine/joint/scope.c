@@ -2,6 +2,7 @@
 
 #include "base/heap.h"
 #include "engine/joint/seats.h"
+#include "engine/joint/tenants.h"
 
 /* A node on which the attempt has quarries. */
 struct site {
@@ -117,9 +118,10 @@ static void make_like_offers(const struct scope *scope, const struct sites *site
 
     if (scope_take(scope, quarry)) {
         struct offer offer = offer_since(baseline, hunt, party, wanted, NULL);
+        const struct footholds *footholds = tenant_footholds(joint, quarry->unit);
 
-        VECTOR_EACH (pod, &quarry->unit->pods) {
-            const uint32_t node = pod_node_index(joint->session->cluster, *pod);
+        VECTOR_EACH (foothold, footholds) {
+            const uint32_t node = foothold->node;
             struct site *site = &sites->items[joint->nodes.numbers[node]];
             if (!site->lacks_offer || site->quarries.items[0] != quarry ||
                 seats_on(hunt, party, node) == site->seats)
@@ -192,16 +194,16 @@ static bool free_seats(const struct scope *scope, const struct sites *sites, siz
 }
 
 static void add_to_sites(struct joint *joint, struct sites *sites, struct quarry *quarry,
-                         const struct unit *unit)
+                         struct unit *unit)
 {
     struct session *session = joint->session;
+    const struct footholds *footholds = tenant_footholds(joint, unit);
 
-    VECTOR_EACH (pod, &unit->pods) {
-        const uint32_t node = pod_node_index(session->cluster, *pod);
-        const uint32_t number = node_roll_add(&joint->nodes, node);
+    VECTOR_EACH (foothold, footholds) {
+        const uint32_t number = node_roll_add(&joint->nodes, foothold->node);
 
         if (number == sites->count)
-            VECTOR_PUSH(session->scratch, sites, (struct site){node});
+            VECTOR_PUSH(session->scratch, sites, (struct site){foothold->node});
 
         struct quarry_list *list = &sites->items[number].quarries;
         if (list->count == 0 || list->items[list->count - 1] != quarry)

@@ -106,22 +106,23 @@ static double seats_in(const double *room, const struct pod_kind *kind)
     return floor(seats);
 }
 
-static void free_on_paper(struct hunt *hunt, const struct unit *tenant, double sign)
+static void free_on_paper(struct hunt *hunt, struct unit *tenant, double sign)
 {
     const struct cluster *cluster = hunt->joint->session->cluster;
     const struct pod_kind *kind = hunt->seating->parties.items[0].kind;
     struct seat_count *seats = &hunt->seats[0];
+    const struct footholds *footholds = tenant_footholds(hunt->joint, tenant);
 
-    VECTOR_EACH (pod, &tenant->pods) {
-        const uint32_t node = pod_node_index(cluster, *pod);
-        if (!seats_are_open(seats, node))
+    VECTOR_EACH (foothold, footholds) {
+        if (!seats_are_open(seats, foothold->node))
             continue;
 
-        double *room = room_on_paper(hunt->joint->paper, cluster, node);
+        const double *request = cluster->kinds.items[foothold->kind]->request;
+        double *room = room_on_paper(hunt->joint->paper, cluster, foothold->node);
         const double had = seats_in(room, kind);
 
         VECTOR_EACH (resource, &kind->asked)
-            room[*resource] += sign * (*pod)->kind->request[*resource];
+            room[*resource] += sign * request[*resource];
         seats->total += seats_in(room, kind) - had;
     }
 }

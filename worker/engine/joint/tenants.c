@@ -12,11 +12,23 @@ void tenant_add(struct joint *joint, struct unit *unit)
     if (!unit->is_listed)
         VECTOR_PUSH(joint->session->arena, &joint->tenants[queue], unit);
     unit->is_listed = true;
+    unit->footholds.count = 0;
     unit->is_alone = unit->part->origin->parts.count == 1;
     if (unit->state != UNIT_RUNNING)
         VECTOR_PUSH(joint->session->arena, &joint->arrivals, (struct arrival){unit, unit->turn});
     VECTOR_EACH (pod, &unit->pods)
         unit->shares_gpus |= (*pod)->kind->share != NULL;
+}
+
+const struct footholds *tenant_footholds(struct joint *joint, struct unit *unit)
+{
+    for (size_t i = unit->footholds.count; i < unit->pods.count; i++) {
+        const struct pod *pod = unit->pods.items[i];
+
+        VECTOR_PUSH(joint->session->arena, &unit->footholds,
+                    (struct foothold){pod->node->index, pod->kind->index});
+    }
+    return &unit->footholds;
 }
 
 struct unit_list tenant_dependents(struct joint *joint, const struct unit *unit)

@@ -10,6 +10,9 @@
 /* Its pods and usage are set, and are in the planned state. */
 void tenant_add(struct joint *joint, struct unit *unit);
 
+/* One for each of its pods. They are listed when they are first asked for. */
+const struct footholds *tenant_footholds(struct joint *joint, struct unit *unit);
+
 /* The tenants that cannot stay without this one. They live in the scratch arena. */
 struct unit_list tenant_dependents(struct joint *joint, const struct unit *unit);
 
