@@ -17,6 +17,7 @@ VARIATIONS = [
     ("metadata.creationTimestamp", ["2026-01-01T00:00:00Z", "2025-01-01T00:00:00Z"]),
     ("metadata.labels", [{"app": "a"}, {"app": "b"}, {f"{KUEUE}/queue-name": "default"}]),
     ("metadata.annotations", [{f"{KUEUE}/workload": "w"}, {"gpu-fraction": "0.5"}]),
+    ("metadata.annotations", [{"scheduling.k8s.io/group-name": name} for name in "ab"]),
     ("spec.nodeName", ["n1", "n2", "no", ""]),
     ("spec.hostname", ["h1", "h2"]),
     ("spec.schedulerName", ["volcano"]),
@@ -97,12 +98,17 @@ def large_list(kind="List", changes=None):
 
 NAMELESS = '{"apiVersion": "v1", "kind": "Node", "metadata": {}}'
 
+NODES = [manifest("v1", "Node", f"n{index}", {}) for index in range(9000)]
+NESTED = json.dumps(manifest("v1", "NodeList", "outer", {}) | {"items": NODES})
+
 
 @pytest.mark.parametrize(
     ("name", "kind", "changes", "outcome"),
     [
         ("in.json", "List", {}, "same"),
         ("in.json", "PodList", {}, "same"),
+        ("in.json", "List", {7: NESTED}, "same"),
+        ("in.json", "List", {7: NESTED.replace("NodeList", "Node")}, "same"),
         ("in.json", "List", {4000: "]]"}, "in.json:4002: broken JSON"),
         ("in.json", "List", {4000: NAMELESS, 4001: "]]"}, "in.json:4002: Node: metadata.name"),
         ("in.json", "List", {1: NAMELESS}, "in.json:3: Node: metadata.name"),

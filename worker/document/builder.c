@@ -71,6 +71,31 @@ static int keep(struct builder *builder, const struct value *value, struct packe
     return BERTH_OK;
 }
 
+/* Making an item where the relay can pass it on without a copy */
+
+static void borrow_trees(struct builder *builder)
+{
+    builder->own_trees = builder->trees;
+    builder->trees = relay_lend(builder->relay);
+}
+
+static void return_trees(struct builder *builder)
+{
+    relay_reclaim(builder->relay);
+    builder->trees = builder->own_trees;
+    builder->own_trees = NULL;
+}
+
+/* For an item that turns out to have `items` of its own, which are sent before it. */
+static void move_to_own_trees(struct builder *builder, struct frame *item)
+{
+    for (size_t i = item->first; i < builder->pending.count; i++)
+        builder->pending.items[i] = value_copy(builder->own_trees, &builder->pending.items[i]);
+    item->key = "items";
+    item->layout = NULL;
+    return_trees(builder);
+}
+
 /* Handing objects over */
 
 static bool is_typed(const struct value *object)
@@ -127,6 +152,8 @@ static int visit_or_postpone(struct builder *builder, struct frame *items, const
 static int end_item(struct builder *builder, struct frame *items, const struct value *item)
 {
     TRY(visit_or_postpone(builder, items, item));
+    if (builder->own_trees != NULL)
+        return_trees(builder);
     arena_rewind(builder->trees, items->mark);
     builder->object_values = items->values;
     builder->object_size = 0;
@@ -154,6 +181,9 @@ static int end_document(struct builder *builder, const struct value *document)
 
 static uint32_t declare_anchor(struct builder *builder, const char *name)
 {
+    if (name == NULL)
+        return NO_NAME;
+
     builder->anchor_names.arena = builder->kept;
     const uint32_t anchor = names_intern(&builder->anchor_names, name, NULL);
     if (anchor == builder->anchors.count)
@@ -175,10 +205,10 @@ static int take_as_key(struct builder *builder, struct frame *map, const struct 
 }
 
 /* Returns whether the map still has a layout with this key, which then need not be copied. */
-static bool take_as_known_key(struct builder *builder, struct frame *map, uint32_t line,
-                              const struct scalar *key)
+static inline bool take_as_known_key(struct builder *builder, struct frame *map, uint32_t line,
+                                     const char *bytes, size_t length)
 {
-    map->layout = layout_extend(builder->layouts, map->layout, key->bytes, key->length);
+    map->layout = layout_extend(builder->layouts, map->layout, bytes, length);
     if (map->layout == NULL)
         return false;
     map->key = map->layout->last_key;
@@ -187,41 +217,41 @@ static bool take_as_known_key(struct builder *builder, struct frame *map, uint32
     return true;
 }
 
-static inline void add_item(struct builder *builder, struct frame *frame, struct value value)
+/* The frame's next item, to be filled in where it lies. Most values take this way: to make one
+ * field by field and then copy it would stall the processor. */
+static inline struct value *new_item(struct builder *builder, struct frame *frame, uint32_t line)
 {
-    if (frame->kind == VALUE_MAP) {
-        value.key = frame->key;
-        value.line = frame->key_line;
-        value.mended |= frame->key_is_mended;
-        frame->key = NULL;
-    }
-    VECTOR_PUSH(builder->work, &builder->pending, value);
+    const bool is_member = frame->kind == VALUE_MAP;
+
+    VECTOR_PUSH(builder->work, &builder->pending, (struct value){0});
+
+    struct value *item = &builder->pending.items[builder->pending.count - 1];
+    item->key = frame->key;
+    item->line = is_member ? frame->key_line : line;
+    item->mended = is_member && frame->key_is_mended;
+    frame->key = NULL;
+    return item;
 }
 
-static int place_otherwise(struct builder *builder, struct value value, uint32_t anchor)
+/* Gives a finished value to whatever holds it. */
+static int place(struct builder *builder, struct value *value, uint32_t anchor)
 {
     struct frame *frame = top_frame(builder);
 
     if (anchor != NO_NAME)
-        TRY(keep(builder, &value, &builder->anchors.items[anchor]));
+        TRY(keep(builder, value, &builder->anchors.items[anchor]));
     if (frame == NULL)
-        return end_document(builder, &value);
+        return end_document(builder, value);
     if (frame->holds_objects)
-        return end_item(builder, frame, &value);
+        return end_item(builder, frame, value);
     if (awaits_key(frame))
-        return take_as_key(builder, frame, &value);
-    add_item(builder, frame, value);
-    return BERTH_OK;
-}
+        return take_as_key(builder, frame, value);
 
-/* Gives a finished value to whatever holds it. */
-static inline int place(struct builder *builder, struct value value, uint32_t anchor)
-{
-    struct frame *frame = top_frame(builder);
-
-    if (anchor != NO_NAME || !awaits_item(frame))
-        return place_otherwise(builder, value, anchor);
-    add_item(builder, frame, value);
+    struct value *item = new_item(builder, frame, value->line);
+    value->key = item->key;
+    value->line = item->line;
+    value->mended |= item->mended;
+    *item = *value;
     return BERTH_OK;
 }
 
@@ -246,27 +276,49 @@ static const char *mend(struct arena *arena, const char *bytes, size_t length, b
     return text_string(&text);
 }
 
+static inline void set_scalar(struct arena *arena, struct value *value, const struct scalar *scalar)
+{
+    value->kind = VALUE_SCALAR;
+    value->quoted = scalar->quoted;
+    value->text = is_plain_ascii(scalar->bytes, scalar->length)
+                      ? arena_strndup(arena, scalar->bytes, scalar->length)
+                      : mend(arena, scalar->bytes, scalar->length, &value->mended);
+}
+
+__attribute__((noinline)) static int place_scalar(struct builder *builder, uint32_t line,
+                                                  const struct scalar *scalar, const char *anchor)
+{
+    const bool is_key = awaits_key(top_frame(builder));
+    struct value value = {.kind = VALUE_NULL, .line = line};
+
+    if (!is_key)
+        TRY(count_values(builder, line, 1));
+    if (is_key || !scalar->null)
+        set_scalar(builder->trees, &value, scalar);
+    return place(builder, &value, declare_anchor(builder, anchor));
+}
+
+int builder_key(struct builder *builder, uint32_t line, const char *bytes, size_t length)
+{
+    if (take_as_known_key(builder, top_frame(builder), line, bytes, length))
+        return BERTH_OK;
+    return place_scalar(builder, line, &(struct scalar){bytes, length, .quoted = true}, NULL);
+}
+
 int builder_scalar(struct builder *builder, uint32_t line, const struct scalar *scalar,
                    const char *anchor)
 {
     struct frame *frame = top_frame(builder);
-    const bool is_key = awaits_key(frame);
 
-    if (is_key && anchor == NULL && take_as_known_key(builder, frame, line, scalar))
-        return BERTH_OK;
-    if (!is_key)
+    if (anchor == NULL && awaits_item(frame) && !scalar->null) {
         TRY(count_values(builder, line, 1));
-
-    const uint32_t number = anchor != NULL ? declare_anchor(builder, anchor) : NO_NAME;
-    if (!is_key && scalar->null)
-        return place(builder, (struct value){.kind = VALUE_NULL, .line = line}, number);
-
-    bool mended = false;
-    const char *text = is_plain_ascii(scalar->bytes, scalar->length)
-                           ? arena_strndup(builder->trees, scalar->bytes, scalar->length)
-                           : mend(builder->trees, scalar->bytes, scalar->length, &mended);
-    return place(builder, (struct value){VALUE_SCALAR, scalar->quoted, mended, line, .text = text},
-                 number);
+        set_scalar(builder->trees, new_item(builder, frame, line), scalar);
+        return BERTH_OK;
+    }
+    if (anchor == NULL && awaits_key(frame) &&
+        take_as_known_key(builder, frame, line, scalar->bytes, scalar->length))
+        return BERTH_OK;
+    return place_scalar(builder, line, scalar, anchor);
 }
 
 int builder_alias(struct builder *builder, uint32_t line, const char *anchor)
@@ -289,7 +341,7 @@ int builder_alias(struct builder *builder, uint32_t line, const char *anchor)
 
     struct value value = value_unpack(builder->trees, packed);
     value.line = line;
-    return place(builder, value, NO_NAME);
+    return place(builder, &value, NO_NAME);
 }
 
 static struct layout *first_layout(struct builder *builder, const struct frame *parent,
@@ -307,13 +359,13 @@ int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, 
     TRY(check_depth(builder, line, 1));
     TRY(count_values(builder, line, 1));
 
-    const struct frame *parent = top_frame(builder);
+    struct frame *parent = top_frame(builder);
     const char *key = parent != NULL ? parent->key : NULL;
     struct frame *frame = &builder->frames[builder->depth++];
     frame->kind = kind;
     frame->line = line;
     frame->first = builder->pending.count;
-    frame->anchor = anchor != NULL ? declare_anchor(builder, anchor) : NO_NAME;
+    frame->anchor = declare_anchor(builder, anchor);
     frame->layout = first_layout(builder, parent, kind);
     frame->key = NULL;
     frame->is_object = frame->holds_objects = false;
@@ -324,37 +376,45 @@ int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, 
     frame->is_object = parent == NULL || parent->holds_objects;
     if (kind == VALUE_LIST &&
         (frame->is_object || (parent->is_object && key != NULL && text_equal(key, "items")))) {
+        if (builder->own_trees != NULL)
+            move_to_own_trees(builder, parent);
         frame->holds_objects = true;
         frame->mark = arena_mark(builder->trees);
         frame->values = builder->object_values;
+    } else if (builder->relay != NULL && frame->is_object && parent != NULL) {
+        borrow_trees(builder);
     }
     return BERTH_OK;
 }
 
-/* What a map with a layout can do without, unless items wait for it. */
-static int end_with_care(struct builder *builder, struct frame *frame, struct value value)
+static inline void set_items(struct value *value, const struct frame *frame, struct value *items,
+                             uint32_t count)
 {
-    if (value.kind == VALUE_MAP && value.layout == NULL)
-        TRY(members_resolve(builder->trees, builder->work, builder->source, &value, builder->err));
-    TRY(visit_postponed(builder, frame, &value));
-    return place(builder, value, frame->anchor);
+    value->kind = frame->kind;
+    value->items = items;
+    value->count = count;
+    value->layout = frame->kind == VALUE_MAP ? frame->layout : NULL;
 }
 
 int builder_end(struct builder *builder)
 {
     struct frame *frame = &builder->frames[--builder->depth];
+    struct frame *parent = top_frame(builder);
+    const bool has_unchecked_keys = frame->kind == VALUE_MAP && frame->layout == NULL;
     const uint32_t count = (uint32_t)(builder->pending.count - frame->first);
-    const struct value *items = count > 0 ? &builder->pending.items[frame->first] : NULL;
-    const struct value value = {
-        .kind = frame->kind,
-        .line = frame->line,
-        .count = count,
-        .items = value_copy_items(builder->trees, items, count),
-        .layout = frame->kind == VALUE_MAP ? frame->layout : NULL,
-    };
+    struct value *items = value_copy_items(
+        builder->trees, count > 0 ? &builder->pending.items[frame->first] : NULL, count);
 
     builder->pending.count = frame->first;
-    if (value.layout == NULL || frame->postponed.count > 0)
-        return end_with_care(builder, frame, value);
-    return place(builder, value, frame->anchor);
+    if (awaits_item(parent) && frame->anchor == NO_NAME && !has_unchecked_keys) {
+        set_items(new_item(builder, parent, frame->line), frame, items, count);
+        return BERTH_OK;
+    }
+
+    struct value value = {.line = frame->line};
+    set_items(&value, frame, items, count);
+    if (has_unchecked_keys)
+        TRY(members_resolve(builder->trees, builder->work, builder->source, &value, builder->err));
+    TRY(visit_postponed(builder, frame, &value));
+    return place(builder, &value, frame->anchor);
 }

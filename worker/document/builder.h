@@ -6,6 +6,7 @@
 #include "document/document.h"
 #include "document/limits.h"
 #include "document/packed.h"
+#include "document/relay.h"
 #include "document/source.h"
 
 /* A list or map that has begun and not ended. */
@@ -41,9 +42,13 @@ struct builder {
     document_visitor *visit; /* NULL: documents are left whole in `pending`, and nothing is freed */
     void *context;
     struct layouts *layouts; /* NULL: no map gets one */
+    /* If set, it is the visitor, and lends `trees` for each item of a list. Not for YAML, whose
+     * aliases point into `kept`. */
+    struct relay *relay;
     bool any_object_size;
     struct berth_error *err;
 
+    struct arena *own_trees; /* while `trees` is a lent arena; else NULL */
     struct frame frames[LIMIT_DEPTH];
     uint32_t depth;
     VECTOR(struct value) pending; /* the finished items of all frames */
@@ -61,9 +66,11 @@ struct scalar {
     bool null; /* unless it is a key */
 };
 
-/* The events. In a map, keys and values take turns. anchor is NULL where there is none. */
+/* The events. In a map, keys and values take turns; builder_key() is a quicker way to give a quoted
+ * scalar that is known to be a key. anchor is NULL where there is none. */
 int builder_scalar(struct builder *builder, uint32_t line, const struct scalar *scalar,
                    const char *anchor);
+int builder_key(struct builder *builder, uint32_t line, const char *bytes, size_t length);
 int builder_alias(struct builder *builder, uint32_t line, const char *anchor);
 int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, const char *anchor);
 int builder_end(struct builder *builder);

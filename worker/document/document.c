@@ -50,8 +50,10 @@ static int read_json_then_yaml(struct builder *builder)
         if (next == EOF)
             return BERTH_OK;
         json = (next == '{' || next == '[') && (json || json_events_recognize(builder));
-        if (!json)
+        if (!json) {
+            builder->relay = NULL;
             return yaml_events_read(builder);
+        }
         TRY(json_events_read(builder));
     }
 }
@@ -129,14 +131,17 @@ static int name_the_file(const char *name, int status, struct berth_error *err)
     return status;
 }
 
-static int parse_objects(void *input, struct arena *arena, document_visitor *visit, void *context,
+static int parse_objects(void *input, struct arena *arena, struct relay *relay,
                          struct berth_error *err)
 {
     struct reading *reading = input;
+    struct builder *builder = &reading->builder;
 
-    reading->builder.visit = visit;
-    reading->builder.context = context;
-    reading->builder.layouts->arena->parent = arena;
+    if (relay != NULL) {
+        builder->visit = relay_send;
+        builder->context = builder->relay = relay;
+    }
+    builder->layouts->arena->parent = arena;
     return read_stream(arena, reading, err);
 }
 
@@ -152,10 +157,14 @@ int document_read(struct arena *arena, const char *name, FILE *stream, const str
 {
     struct arena for_layouts = {0};
     struct layouts layouts = {.arena = &for_layouts};
-    struct reading reading = {name, stream, .builder = {.limits = limits, .layouts = &layouts}};
-    const int status = is_large_file(stream)
-                           ? relay_run(arena, parse_objects, &reading, visit, context, err)
-                           : parse_objects(&reading, arena, visit, context, err);
+    struct reading reading = {
+        name,
+        stream,
+        .builder = {.limits = limits, .visit = visit, .context = context, .layouts = &layouts},
+    };
+    const struct relay_ends ends = {parse_objects, &reading, visit, context};
+    const int status = is_large_file(stream) ? relay_run(arena, &ends, err)
+                                             : parse_objects(&reading, arena, NULL, err);
 
     arena_free(&for_layouts);
     return name_the_file(name, status, err);

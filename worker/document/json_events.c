@@ -93,31 +93,39 @@ static int proceed(struct json_parser *parser, int status)
     return status == BERTH_OK && !parser->done;
 }
 
-static inline int add_scalar(struct json_parser *parser, struct scalar scalar)
+static inline int add_scalar(struct json_parser *parser, const struct scalar *scalar)
 {
-    return proceed(parser, builder_scalar(parser->builder, current_line(parser), &scalar, NULL));
+    return proceed(parser, builder_scalar(parser->builder, current_line(parser), scalar, NULL));
 }
 
 static int on_null(void *parser)
 {
-    return add_scalar(parser, (struct scalar){.bytes = "", .null = true});
+    return add_scalar(parser, &(struct scalar){.bytes = "", .null = true});
 }
 
 static int on_number(void *parser, const char *bytes, size_t length)
 {
-    return add_scalar(parser, (struct scalar){.bytes = bytes, .length = length});
+    return add_scalar(parser, &(struct scalar){.bytes = bytes, .length = length});
 }
 
 static int on_boolean(void *parser, int truth)
 {
     const char *word = truth ? "true" : "false";
 
-    return add_scalar(parser, (struct scalar){.bytes = word, .length = strlen(word)});
+    return add_scalar(parser, &(struct scalar){.bytes = word, .length = strlen(word)});
 }
 
 static int on_string(void *parser, const unsigned char *bytes, size_t length)
 {
-    return add_scalar(parser, (struct scalar){(const char *)bytes, length, .quoted = true});
+    return add_scalar(parser, &(struct scalar){(const char *)bytes, length, .quoted = true});
+}
+
+static int on_key(void *context, const unsigned char *bytes, size_t length)
+{
+    struct json_parser *parser = context;
+
+    return proceed(parser,
+                   builder_key(parser->builder, current_line(parser), (const char *)bytes, length));
 }
 
 static int begin(struct json_parser *parser, enum value_kind kind)
@@ -148,7 +156,7 @@ static const yajl_callbacks callbacks = {
     .yajl_number = on_number,
     .yajl_string = on_string,
     .yajl_start_map = on_map,
-    .yajl_map_key = on_string,
+    .yajl_map_key = on_key,
     .yajl_end_map = on_end,
     .yajl_start_array = on_list,
     .yajl_end_array = on_end,

@@ -22,9 +22,18 @@ struct layout *layout_inner(struct layouts *layouts, struct layout *outer)
     return outer->inner;
 }
 
-static bool ends_with(const struct layout *layout, const char *key, size_t length)
+/* Most keys are so short that comparing their two ends is all, and needs no call. */
+static inline bool ends_with(const struct layout *layout, const char *key, size_t length)
 {
-    return layout->last_key_length == length && memcmp(layout->last_key, key, length) == 0;
+    const char *last = layout->last_key;
+
+    if (layout->last_key_length != length)
+        return false;
+    if (length >= 4 && length <= 8)
+        return memcmp(last, key, 4) == 0 && memcmp(last + length - 4, key + length - 4, 4) == 0;
+    if (length > 8 && length <= 16)
+        return memcmp(last, key, 8) == 0 && memcmp(last + length - 8, key + length - 8, 8) == 0;
+    return memcmp(last, key, length) == 0;
 }
 
 static bool may_add(const struct layout *layout, const char *key, size_t length)
@@ -57,19 +66,26 @@ static struct layout *new_layout(struct layouts *layouts, const struct layout *s
     return layout;
 }
 
+__attribute__((noinline)) static struct layout *
+branch_off(struct layouts *layouts, struct layout *layout, const char *key, size_t length)
+{
+    struct layout **branch = &layout->longer;
+    size_t branches = 0;
+    for (; *branch != NULL; branch = &(*branch)->sibling)
+        branches++;
+    if (branches < MOST_BRANCHES && layouts->count < MOST_LAYOUTS && may_add(layout, key, length))
+        *branch = new_layout(layouts, layout, key, length);
+    return *branch;
+}
+
 struct layout *layout_extend(struct layouts *layouts, struct layout *layout, const char *key,
                              size_t length)
 {
     if (layout == NULL)
         return NULL;
-
-    struct layout **branch = &layout->longer;
-    size_t branches = 0;
-    for (; *branch != NULL; branch = &(*branch)->sibling, branches++) {
-        if (ends_with(*branch, key, length))
-            return *branch;
+    for (struct layout *branch = layout->longer; branch != NULL; branch = branch->sibling) {
+        if (ends_with(branch, key, length))
+            return branch;
     }
-    if (branches < MOST_BRANCHES && layouts->count < MOST_LAYOUTS && may_add(layout, key, length))
-        *branch = new_layout(layouts, layout, key, length);
-    return *branch;
+    return branch_off(layouts, layout, key, length);
 }

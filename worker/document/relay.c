@@ -3,11 +3,13 @@
 #include <pthread.h>
 #include <signal.h>
 
+#include "base/prefetch.h"
 #include "base/vector.h"
 
 enum {
     BATCH_COUNT = 8,
     BATCH_SIZE = 256 * 1024, /* small enough to stay in a core's cache */
+    USUAL_OBJECT_SIZE = 2048,
 };
 
 struct parcel {
@@ -25,15 +27,14 @@ struct batch {
 struct relay {
     struct batch batches[BATCH_COUNT]; /* a ring */
 
+    const struct relay_ends *ends;
+
     /* The parser's, until it has ended. */
-    relay_parser *parse;
-    void *input;
     struct arena arena;
+    bool has_lent;
+    struct arena_mark before_loan;
     int status;
     struct berth_error error;
-
-    document_visitor *visit;
-    void *context;
 
     pthread_mutex_t lock; /* for the rest */
     pthread_cond_t changed;
@@ -102,21 +103,45 @@ static int pass_batch(struct relay *relay, struct berth_error *err)
     return is_wanted ? BERTH_OK : error_set(err, BERTH_INTERNAL, "the visitor has failed");
 }
 
-static int send_object(void *context, const struct value *object, const struct value *list,
-                       struct berth_error *err)
+static struct batch *open_batch(struct relay *relay)
+{
+    struct batch *batch = &relay->batches[relay->filled % BATCH_COUNT];
+
+    if (batch->arena.held == 0) { /* one block, which rewinding keeps */
+        arena_alloc(&batch->arena, BATCH_SIZE, 1);
+        arena_rewind(&batch->arena, (struct arena_mark){0});
+    }
+    return batch;
+}
+
+struct arena *relay_lend(struct relay *relay)
+{
+    struct arena *arena = &open_batch(relay)->arena;
+
+    relay->has_lent = true;
+    relay->before_loan = arena_mark(arena);
+    return arena;
+}
+
+void relay_reclaim(struct relay *relay)
+{
+    if (relay->has_lent)
+        arena_rewind(&open_batch(relay)->arena, relay->before_loan);
+    relay->has_lent = false;
+}
+
+int relay_send(void *context, const struct value *object, const struct value *list,
+               struct berth_error *err)
 {
     struct relay *relay = context;
-    struct batch *batch = &relay->batches[relay->filled % BATCH_COUNT];
+    struct batch *batch = open_batch(relay);
     struct arena *arena = &batch->arena;
-
-    if (arena->held == 0) { /* one block, which rewinding keeps */
-        arena_alloc(arena, BATCH_SIZE, 1);
-        arena_rewind(arena, (struct arena_mark){0});
-    }
-
     struct parcel *parcel = ARENA_NEW(arena, struct parcel);
+
     parcel->object = *object;
-    detach(arena, &parcel->object);
+    if (!relay->has_lent)
+        detach(arena, &parcel->object);
+    relay->has_lent = false;
     parcel->list = list != NULL ? copy_type(arena, list) : NULL;
     *(batch->last != NULL ? &batch->last->next : &batch->first) = parcel;
     batch->last = parcel;
@@ -130,7 +155,7 @@ static void *run_parser(void *context)
 {
     struct relay *relay = context;
 
-    relay->status = relay->parse(relay->input, &relay->arena, send_object, relay, &relay->error);
+    relay->status = relay->ends->parse(relay->ends->input, &relay->arena, relay, &relay->error);
     pthread_mutex_lock(&relay->lock);
     relay->filled++;
     relay->parser_has_ended = true;
@@ -152,13 +177,23 @@ static struct batch *await_batch(struct relay *relay)
     return has_more ? &relay->batches[relay->emptied % BATCH_COUNT] : NULL;
 }
 
+/* The next object follows this one, and is still in the other core's cache. */
+PREFETCHER void prefetch_behind(const struct parcel *parcel)
+{
+    if (parcel->next != NULL)
+        prefetch(parcel, USUAL_OBJECT_SIZE);
+}
+
 static int visit_all(void *context, struct berth_error *err)
 {
     struct relay *relay = context;
+    const struct relay_ends ends = *relay->ends;
 
     for (struct batch *batch; (batch = await_batch(relay)) != NULL;) {
-        for (const struct parcel *parcel = batch->first; parcel != NULL; parcel = parcel->next)
-            TRY(relay->visit(relay->context, &parcel->object, parcel->list, err));
+        for (const struct parcel *parcel = batch->first; parcel != NULL; parcel = parcel->next) {
+            prefetch_behind(parcel);
+            TRY(ends.visit(ends.context, &parcel->object, parcel->list, err));
+        }
         batch->first = batch->last = NULL;
         arena_rewind(&batch->arena, (struct arena_mark){0});
         pthread_mutex_lock(&relay->lock);
@@ -183,14 +218,10 @@ static bool start_parser(struct relay *relay, pthread_t *thread)
     return has_started;
 }
 
-int relay_run(struct arena *arena, relay_parser *parse, void *input, document_visitor *visit,
-              void *context, struct berth_error *err)
+int relay_run(struct arena *arena, const struct relay_ends *ends, struct berth_error *err)
 {
     struct relay relay = {
-        .parse = parse,
-        .input = input,
-        .visit = visit,
-        .context = context,
+        .ends = ends,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
     };
@@ -199,7 +230,7 @@ int relay_run(struct arena *arena, relay_parser *parse, void *input, document_vi
     for (size_t i = 0; i < BATCH_COUNT; i++)
         relay.batches[i].arena.parent = &relay.arena;
     if (!start_parser(&relay, &thread))
-        return parse(input, arena, visit, context, err);
+        return ends->parse(ends->input, arena, NULL, err);
 
     const int status = arena_guard(arena, visit_all, &relay, err);
     pthread_mutex_lock(&relay.lock);

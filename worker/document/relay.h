@@ -8,13 +8,33 @@
 
 #include "document/document.h"
 
-/* Hands each object to `visit`. It takes nothing from the arena, but runs under its guard. */
-typedef int relay_parser(void *input, struct arena *arena, document_visitor *visit, void *context,
+struct relay;
+
+/* Hands each object to relay_send(). It takes nothing from the arena, but runs under its guard. */
+typedef int relay_parser(void *input, struct arena *arena, struct relay *relay,
                          struct berth_error *err);
 
+struct relay_ends {
+    relay_parser *parse;
+    void *input;
+    document_visitor *visit;
+    void *context;
+};
+
 /* The visitor runs under the guard of `arena`. No thread is left when this returns; so the parser
- * must not wait for input that may never come. */
-int relay_run(struct arena *arena, relay_parser *parse, void *input, document_visitor *visit,
-              void *context, struct berth_error *err);
+ * must not wait for input that may never come. If there is no thread to be had, the parser runs on
+ * the caller's, with a relay of NULL. */
+int relay_run(struct arena *arena, const struct relay_ends *ends, struct berth_error *err);
+
+/* For the parser */
+
+/* Its context is the relay. It copies the object, unless that was made in a lent arena. */
+document_visitor relay_send;
+
+/* Lends an arena for all of the next object that is sent. */
+struct arena *relay_lend(struct relay *relay);
+
+/* Ends a loan, and frees what was made in the arena if it has not been sent. */
+void relay_reclaim(struct relay *relay);
 
 #endif

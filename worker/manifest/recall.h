@@ -47,7 +47,7 @@ void recall_key_add(struct recall_key *key, uintptr_t number);
 /* All of a value, which may be NULL, but for its lines, and for the texts of the scalars among
  * the blanks: of those, only whether they are empty counts. */
 struct recall_blanks {
-    const struct value *values[4];
+    const struct value *values[5];
 };
 void recall_key_add_value(struct recall_key *key, const struct value *value,
                           const struct recall_blanks *blanks);

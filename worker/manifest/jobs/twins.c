@@ -13,6 +13,18 @@ struct twin {
     uint32_t position; /* how many of draft->jobs come before it */
 };
 
+/* Another scheduler's name for the pod's gang, which means nothing to Kueue; or NULL. */
+static const struct value *gang_name(const struct value *annotations)
+{
+    static const char *const keys[] = {"scheduling.k8s.io/group-name", "pod-group-name",
+                                       "godel.bytedance.com/pod-group-name"};
+    const struct value *name = NULL;
+
+    for (size_t i = 0; i < COUNT_OF(keys) && name == NULL; i++)
+        name = value_get(annotations, keys[i]);
+    return name;
+}
+
 void twins_spell(struct recall_key *key, const struct object *pod)
 {
     const struct value *metadata = value_get(pod->root, "metadata");
@@ -20,7 +32,7 @@ void twins_spell(struct recall_key *key, const struct object *pod)
     bool unused;
     const struct recall_blanks blanks = {{
         value_get(metadata, "name"), value_get(metadata, "uid"),
-        value_get(metadata, "creationTimestamp"),
+        value_get(metadata, "creationTimestamp"), gang_name(value_get(metadata, "annotations")),
         value_to_bool(node, &unused) ? NULL : node, /* "no" counts as no node */
     }};
 

@@ -21,7 +21,6 @@ struct member *member_read_source(struct object *object, struct pod_source sourc
     struct draft *draft = object->draft;
     const struct value *spec = source.spec;
     struct member *member = ARENA_NEW(draft->index, struct member);
-    const struct problem self = object_locate_name(object);
     pb_pod *pod = PB_NEW(draft->arena, pod);
 
     source.is_pod = true;
@@ -35,7 +34,10 @@ struct member *member_read_source(struct object *object, struct pod_source sourc
     pod->max_run_ms = field_seconds_ms(object, spec, "activeDeadlineSeconds");
 
     member->pod = pod;
-    member->self = problem_copy(draft->index, &self);
+    member->self = object_locate_name(object);
+    member->self.kind = text_equal(object->kind, "Pod") ? "Pod" : roster_keep(object, object->kind);
+    member->self.namespace = names_text(&draft->namespaces.keys, pod->namespace_);
+    member->self.name = roster_keep(object, object->name);
     member->template = pod_read(object, &source);
     member->has_priority = value_get(spec, "priority") != NULL;
     member->priority_class = roster_keep(object, field_name(object, spec, "priorityClassName"));

@@ -58,7 +58,8 @@ static bool is_true(struct object *object, const struct value *mark)
 {
     bool truth = false;
 
-    go_parse_bool(scalar_string(object, mark), &truth);
+    if (mark != NULL)
+        go_parse_bool(scalar_string(object, mark), &truth);
     return truth;
 }
 
