@@ -62,7 +62,7 @@ def test_a_broker_is_alive_without_redis_and_ready_with_it(site):
     [
         ("GET", "/healthz?verbose=1", 200),
         ("HEAD", "/healthz", 200),
-        ("GET", "/", 404),
+        ("GET", "/nothing", 404),
         ("GET", "/healthz/", 404),
         ("GET", "/healthzz", 404),
         ("GET", "/quota/release/../../healthz", 405),

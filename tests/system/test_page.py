@@ -195,11 +195,11 @@ def test_trends_plot_the_past(page, client, pool):
 
     def ends(plot):
         script = """return Chart.getChart(document.querySelectorAll("canvas")[arguments[0]])
-            .data.datasets.map(({ label, data }) => [label, data[0].y, data.at(-1).y])"""
+            ?.data.datasets.map(({ label, data }) => [label, data[0].y, data.at(-1).y])"""
         return page.run(script, plot)
 
     until(lambda: ends(0) == [["a", 6, 0], ["b", 0, 3], ["Quota", 8, 8]], "use is plotted")
-    assert ends(1) == [["a", 0, 0], ["b", 1, 0]]
+    until(lambda: ends(1) == [["a", 0, 0], ["b", 1, 0]], "waiting is plotted")
 
 
 def verdicts_side_by_side(page):

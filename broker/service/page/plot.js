@@ -114,7 +114,8 @@ function paint(canvas, plot) {
 
 /** @type {(plot: Plot) => Tag} */
 export function plotOf(plot) {
-  const onrender = (canvas) => paint(canvas, plot);
+  // Each in a task of its own, so that keys and clicks get a turn between them.
+  const onrender = (canvas) => setTimeout(() => canvas.isConnected && paint(canvas, plot));
 
   return h("div.plot", h("canvas", { role: "img", "aria-label": plot.label, onrender }));
 }
