@@ -61,6 +61,7 @@ static void build_nodes(struct cluster *cluster)
     node_recency_open(cluster);
     VECTOR_EACH (node, &cluster->nodes) {
         node->index = names_intern(&cluster->node_names, node->name, NULL);
+        node->is_cordoned = node->spec->cordoned;
         node->allocatable = vector_of(cluster, node->spec->allocatable, 0);
         node->used = vector_new(cluster, arena);
         node->freeing = vector_new(cluster, arena);

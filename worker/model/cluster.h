@@ -44,6 +44,7 @@ struct node {
     const pb_node *spec;
     const char *name;
     uint32_t index;
+    bool is_cordoned; /* as in spec, which the hottest loops should not have to fetch */
     double *allocatable;
     double *used;    /* by pods that are placed, leaving or evicted */
     double *freeing; /* by those that are leaving or evicted */

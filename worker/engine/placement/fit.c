@@ -239,7 +239,7 @@ struct fit fit_best(struct session *session, const struct pod *pod, enum room le
 
 struct node *fit_top_score(struct session *session, const struct pod *pod, const bool *among)
 {
-    if (judgements_of(session, pod->kind).roomy_count == 0)
+    if (judgements_of(session, pod->kind).best->offer == ROOM_NONE)
         return NULL;
 
     const struct arena_mark mark = arena_mark(session->scratch);

@@ -12,7 +12,6 @@ enum {
 struct kind_slot {
     const struct pod_kind *kind;
     uint64_t time; /* the cluster's node_clock, when all were last up to date; else 0 */
-    size_t roomy_count;
     size_t open_counts[ROOM_IDLE + 1];
     struct tournament tournament;
 };
@@ -69,23 +68,24 @@ static inline struct judgement judge(const struct session *session, const struct
                                      uint32_t index)
 {
     const struct node *node = &session->cluster->nodes.items[index];
-    struct judgement judgement = {
-        .node = index,
-        .verdict = ask_node_filter(session->frame, kind, node),
-        .room = node_room_for(node, kind),
-    };
+    const struct verdict verdict = ask_node_filter(session->frame, kind, node);
 
-    judgement.offer = judgement.verdict.cause == CAUSE_NONE ? judgement.room : ROOM_NONE;
-    if (!cause_is_incurable(judgement.verdict.cause))
-        judgement.score = ask_node_score(session->frame, kind, node);
-    return judgement;
+    if (cause_is_incurable(verdict.cause))
+        return (struct judgement){.node = index, .verdict = verdict};
+
+    const enum room room = node_room_for(node, kind);
+    return (struct judgement){
+        .score = ask_node_score(session->frame, kind, node),
+        .node = index,
+        .verdict = verdict,
+        .room = room,
+        .offer = verdict.cause == CAUSE_NONE ? room : ROOM_NONE,
+    };
 }
 
 /* With the sign -1 it takes it off. */
 static inline void count(struct kind_slot *slot, const struct judgement *judgement, int sign)
 {
-    if (judgement->room != ROOM_NONE)
-        slot->roomy_count += (size_t)sign;
     if (!cause_is_incurable(judgement->verdict.cause))
         slot->open_counts[judgement->room] += (size_t)sign;
 }
@@ -94,7 +94,6 @@ static void judge_all_nodes(const struct session *session, struct kind_slot *slo
 {
     struct judgement *by_node = slot->tournament.rounds[0].entries;
 
-    slot->roomy_count = 0;
     memset(slot->open_counts, 0, sizeof slot->open_counts);
     for (uint32_t i = 0; i < session->cluster->nodes.count; i++) {
         by_node[i] = judge(session, slot->kind, i);
@@ -107,6 +106,8 @@ static void judge_changed_nodes(const struct session *session, struct kind_slot 
 {
     const struct judgement *by_node = slot->tournament.rounds[0].entries;
 
+    EACH_NODE_CHANGED_SINCE (index, session->cluster, slot->time)
+        tournament_prefetch(&slot->tournament, index);
     EACH_NODE_CHANGED_SINCE (index, session->cluster, slot->time) {
         const struct judgement judgement = judge(session, slot->kind, index);
 
@@ -129,7 +130,6 @@ struct judgements judgements_of(struct session *session, const struct pod_kind *
     return (struct judgements){
         .by_node = slot->tournament.rounds[0].entries,
         .best = tournament_winner(&slot->tournament),
-        .roomy_count = slot->roomy_count,
         .open_counts = slot->open_counts,
     };
 }

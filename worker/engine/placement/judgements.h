@@ -8,7 +8,6 @@
 struct judgements {
     const struct judgement *by_node;
     const struct judgement *best; /* as a tournament ranks them */
-    size_t roomy_count;           /* of nodes that will have room */
     const size_t *open_counts;    /* by their room, of those with no failure that is incurable */
 };
 

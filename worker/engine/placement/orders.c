@@ -79,6 +79,12 @@ const struct pod_list *job_pods_in_order(struct session *session, const struct j
     return ordered;
 }
 
+/* Those that have had no turn. The first is in the heap too. */
+struct sorted_jobs {
+    void **first;
+    void **end;
+};
+
 struct agenda agenda_of(struct session *session,
                         bool (*wanted)(struct session *session, const struct job *job))
 {
@@ -86,6 +92,7 @@ struct agenda agenda_of(struct session *session,
     struct agenda agenda = {
         .queues = {session->scratch, compare_queues, (void *)session->frame},
         .jobs = ARENA_ARRAY(session->scratch, struct heap, queues->count),
+        .sorted = ARENA_ARRAY(session->scratch, struct sorted_jobs, queues->count),
     };
 
     VECTOR_EACH (queue, queues) {
@@ -100,6 +107,41 @@ struct agenda agenda_of(struct session *session,
             heap_push(&agenda.queues, *queue);
     }
     return agenda;
+}
+
+static int compare_listed_jobs(const void *left, const void *right, void *frame)
+{
+    return compare_jobs(*(void *const *)left, *(void *const *)right, frame);
+}
+
+void agenda_presort(struct session *session, struct agenda *agenda)
+{
+    if (session->skips_shortcuts)
+        return;
+    for (size_t i = 0; i < session->model->queues.count; i++) {
+        const struct heap all = agenda->jobs[i];
+        if (all.count <= 1)
+            continue;
+
+        VECTOR_SORT(&all, compare_listed_jobs, all.context);
+        agenda->sorted[i] = (struct sorted_jobs){all.items, all.items + all.count};
+        agenda->jobs[i] = heap_of_jobs(session);
+        heap_push(&agenda->jobs[i], all.items[0]);
+    }
+}
+
+struct job *agenda_pop_job(struct agenda *agenda, const struct queue *queue)
+{
+    struct heap *heap = &agenda->jobs[queue->index];
+    struct sorted_jobs *sorted = &agenda->sorted[queue->index];
+    struct job *job = heap_pop(heap);
+
+    if (sorted->first != sorted->end && job == *sorted->first) {
+        sorted->first++;
+        if (sorted->first != sorted->end)
+            heap_push(heap, *sorted->first);
+    }
+    return job;
 }
 
 void agenda_return(struct session *session, struct agenda *agenda, struct queue *queue)

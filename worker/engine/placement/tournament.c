@@ -22,11 +22,15 @@ void tournament_open(struct tournament *tournament, struct arena *arena, size_t 
     }
 }
 
+/* Without branches, which the CPU could not predict. */
+static inline bool is_better(const struct judgement *a, const struct judgement *b)
+{
+    return (a->offer > b->offer) | ((a->offer == b->offer) & (a->score > b->score));
+}
+
 static inline bool beats(const struct judgement *a, const struct judgement *b)
 {
-    if (a->offer != b->offer)
-        return a->offer > b->offer;
-    return a->score != b->score ? a->score > b->score : a->node < b->node;
+    return a->node < b->node ? !is_better(b, a) : is_better(a, b);
 }
 
 static const struct judgement *best_of_group(const struct round *round, size_t group)
@@ -35,10 +39,8 @@ static const struct judgement *best_of_group(const struct round *round, size_t g
     const size_t end = first + GROUP_SIZE < round->count ? first + GROUP_SIZE : round->count;
     const struct judgement *best = &round->entries[first];
 
-    for (size_t i = first + 1; i < end; i++) {
-        if (beats(&round->entries[i], best))
-            best = &round->entries[i];
-    }
+    for (size_t i = first + 1; i < end; i++)
+        best = is_better(&round->entries[i], best) ? &round->entries[i] : best;
     return best;
 }
 
@@ -49,6 +51,17 @@ void tournament_play(struct tournament *tournament)
 
         for (size_t group = 0; group < round->count; group++)
             round->entries[group] = *best_of_group(round - 1, group);
+    }
+}
+
+void tournament_prefetch(const struct tournament *tournament, uint32_t node)
+{
+    const size_t rounds_too_large = 3;
+    size_t at = node;
+
+    for (size_t i = 0; i < rounds_too_large && i < tournament->round_count; i++) {
+        __builtin_prefetch(&tournament->rounds[i].entries[at]);
+        at /= GROUP_SIZE;
     }
 }
 

@@ -8,9 +8,9 @@
 
 #include "engine/placement/ask.h"
 
-/* Of one node, for one kind of pod. */
+/* Of one node, for one kind of pod. After an incurable failure it has no score and no room. */
 struct judgement {
-    double score; /* 0 if a failure is incurable */
+    double score;
     uint32_t node;
     struct verdict verdict;
     uint8_t room;  /* an enum room */
@@ -38,6 +38,9 @@ void tournament_play(struct tournament *tournament);
 
 /* Replaces one node's judgement, and plays again only the matches that this can change. */
 void tournament_enter(struct tournament *tournament, struct judgement judgement);
+
+/* For a node that is about to be entered. A large cluster's judgements outgrow the CPU's caches. */
+void tournament_prefetch(const struct tournament *tournament, uint32_t node);
 
 /* With no nodes, it offers no room. */
 static inline const struct judgement *tournament_winner(const struct tournament *tournament)

@@ -80,11 +80,12 @@ static bool take_turn(struct session *session, struct job *job, struct heap *unt
     return is_ready && untried->count > 0;
 }
 
-static void pass_over(struct session *session, struct heap *jobs, struct objection why)
+static void pass_over(struct session *session, struct agenda *agenda, const struct queue *queue,
+                      struct objection why)
 {
     struct job *job;
 
-    while ((job = heap_pop(jobs)) != NULL)
+    while ((job = agenda_pop_job(agenda, queue)) != NULL)
         cycle_hinder(session, job, why);
 }
 
@@ -101,19 +102,20 @@ static void run(struct session *session, const struct arguments *arguments)
 
     struct agenda agenda = agenda_of(session, has_work);
     struct queue *queue;
+
+    agenda_presort(session, &agenda);
     while ((queue = heap_pop(&agenda.queues)) != NULL) {
-        struct heap *jobs = &agenda.jobs[queue->index];
         struct objection why = {0};
 
         if (ask_overused(session->frame, queue, &why)) {
-            pass_over(session, jobs, why);
+            pass_over(session, &agenda, queue, why);
             continue;
         }
 
-        struct job *job = heap_pop(jobs);
+        struct job *job = agenda_pop_job(&agenda, queue);
         if (untried[job->index].count > 0 &&
             take_turn(session, job, &untried[job->index], arguments))
-            heap_push(jobs, job);
+            heap_push(&agenda.jobs[queue->index], job);
         agenda_return(session, &agenda, queue);
     }
 }

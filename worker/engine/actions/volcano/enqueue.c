@@ -28,8 +28,9 @@ static void run(struct session *session, const struct arguments *arguments)
     struct queue *queue;
 
     (void)arguments;
+    agenda_presort(session, &agenda);
     while ((queue = heap_pop(&agenda.queues)) != NULL) {
-        decide(session, heap_pop(&agenda.jobs[queue->index]));
+        decide(session, agenda_pop_job(&agenda, queue));
         agenda_return(session, &agenda, queue);
     }
 }

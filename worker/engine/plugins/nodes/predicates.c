@@ -48,7 +48,7 @@ static enum cause filter(void *state, const struct pod_kind *kind, const struct 
     const struct shape_fit *fit = node_index_fit(predicates->session->cycle->nodes, kind);
     const uint32_t pods = predicates->session->model->pods_resource;
 
-    if (node->spec->cordoned && !fit->tolerates_cordon)
+    if (node->is_cordoned && !fit->tolerates_cordon)
         return CAUSE_CORDONED;
     if (predicates->node_affinity && !node_set_has(fit->selected, node))
         return CAUSE_NODE_AFFINITY;
