@@ -19,6 +19,8 @@ struct node_index {
     struct names keys;
     VECTOR(struct label_column *) columns; /* numbered like keys */
     VECTOR(struct shape_fit *) fits;       /* by the kinds' shape_index; NULL until needed */
+    struct names rules;                    /* see compile_rules() */
+    VECTOR(struct shape_fit) by_rules;     /* numbered like rules */
     VECTOR(const struct node *) tainted;
     struct names images;
     VECTOR(struct image_copies) copies; /* numbered like images */
@@ -65,6 +67,7 @@ struct node_index *node_index_create(struct cluster *cluster)
         .arena = arena,
         .word_count = (cluster->nodes.count + 63) / 64,
         .keys = {.arena = arena},
+        .rules = {.arena = arena},
         .images = {.arena = arena},
         .domain_holds = ARENA_ARRAY(arena, bool, cluster->nodes.count),
     };
@@ -218,21 +221,52 @@ static void compile_images(struct node_index *index, const pb_pod_shape *shape,
     }
 }
 
-const struct shape_fit *node_index_fit(struct node_index *index, const struct pod_kind *kind)
+/* Most shapes differ only in their requests. Those with equal rules for nodes share the results. */
+static struct shape_fit compile_rules(struct node_index *index, const pb_pod_shape *shape)
 {
+    pb_pod_shape rules = BERTH__V1__POD_SHAPE__INIT;
+
+    rules.n_node_selector = shape->n_node_selector;
+    rules.node_selector = shape->node_selector;
+    rules.n_node_affinity = shape->n_node_affinity;
+    rules.node_affinity = shape->node_affinity;
+    rules.n_node_preferences = shape->n_node_preferences;
+    rules.node_preferences = shape->node_preferences;
+    rules.n_tolerations = shape->n_tolerations;
+    rules.tolerations = shape->tolerations;
+
+    const ProtobufCBinaryData key = pb_pack(index->arena, &rules.base);
+    bool is_new;
+    const uint32_t number = names_intern_bytes(&index->rules, key.data, key.len, &is_new);
+
+    if (is_new) {
+        struct shape_fit fit = {.selected = new_set(index), .tolerated = new_set(index)};
+
+        compile_selection(index, &rules, fit.selected);
+        compile_preferences(index, &rules, &fit);
+        compile_tolerations(index, &rules, &fit);
+        VECTOR_PUSH(index->arena, &index->by_rules, fit);
+    }
+    return index->by_rules.items[number];
+}
+
+/* Not inlined, so that node_index_fit() stays a mere look-up for the loops that call it. */
+__attribute__((noinline)) static struct shape_fit *compile(struct node_index *index,
+                                                           const struct pod_kind *kind)
+{
+    struct shape_fit *fit = ARENA_NEW(index->arena, struct shape_fit);
+
+    *fit = compile_rules(index, kind->shape);
+    compile_images(index, kind->shape, fit);
     while (index->fits.count <= kind->shape_index)
         VECTOR_PUSH(index->arena, &index->fits, NULL);
-
-    struct shape_fit *fit = index->fits.items[kind->shape_index];
-    if (fit == NULL) {
-        fit = ARENA_NEW(index->arena, struct shape_fit);
-        fit->selected = new_set(index);
-        fit->tolerated = new_set(index);
-        compile_selection(index, kind->shape, fit->selected);
-        compile_preferences(index, kind->shape, fit);
-        compile_tolerations(index, kind->shape, fit);
-        compile_images(index, kind->shape, fit);
-        index->fits.items[kind->shape_index] = fit;
-    }
+    index->fits.items[kind->shape_index] = fit;
     return fit;
+}
+
+const struct shape_fit *node_index_fit(struct node_index *index, const struct pod_kind *kind)
+{
+    if (kind->shape_index < index->fits.count && index->fits.items[kind->shape_index] != NULL)
+        return index->fits.items[kind->shape_index];
+    return compile(index, kind);
 }

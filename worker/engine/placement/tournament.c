@@ -1,13 +1,16 @@
 #include "engine/placement/tournament.h"
 
 enum {
-    GROUP_SIZE = 8
+    GROUP_SIZE = 4,
+    GROUP_BYTES = GROUP_SIZE * sizeof(struct judgement), /* a line of the CPU's cache */
 };
 
 static void add_round(struct tournament *tournament, struct arena *arena, size_t count)
 {
-    tournament->rounds[tournament->round_count++] =
-        (struct round){ARENA_ARRAY(arena, struct judgement, count), count};
+    struct judgement *entries = ARENA_ARRAY(arena, struct judgement, count + GROUP_SIZE);
+    const size_t to_next_line = -(uintptr_t)entries % GROUP_BYTES / sizeof *entries;
+
+    tournament->rounds[tournament->round_count++] = (struct round){entries + to_next_line, count};
 }
 
 void tournament_open(struct tournament *tournament, struct arena *arena, size_t node_count)
@@ -56,7 +59,7 @@ void tournament_play(struct tournament *tournament)
 
 void tournament_prefetch(const struct tournament *tournament, uint32_t node)
 {
-    const size_t rounds_too_large = 3;
+    const size_t rounds_too_large = 4;
     size_t at = node;
 
     for (size_t i = 0; i < rounds_too_large && i < tournament->round_count; i++) {

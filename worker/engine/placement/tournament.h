@@ -1,6 +1,6 @@
 /* Keeps the best of one kind's judgements at hand while they change.
  *
- * Nodes meet in groups of eight neighbours, the winners of those meet in groups of eight, and so
+ * Nodes meet in groups of four neighbours, the winners of those meet in groups of four, and so
  * on. Every entry of a round is a copy of the best of its group in the round below. The best is the
  * one that offers most room, then has the top score, and then comes first. */
 #ifndef BERTH_ENGINE_PLACEMENT_TOURNAMENT_H
@@ -18,7 +18,7 @@ struct judgement {
 };
 
 enum {
-    TOURNAMENT_MOST_ROUNDS = 12 /* enough for 2^32 nodes */
+    TOURNAMENT_MOST_ROUNDS = 17 /* enough for 2^32 nodes */
 };
 
 struct round {
