@@ -88,9 +88,11 @@ static inline uint32_t current_line(struct json_parser *parser)
 /* yajl goes on while its callbacks return true. */
 static int proceed(struct json_parser *parser, int status)
 {
+    if (status == BERTH_OK && parser->builder->depth > 0)
+        return true;
     parser->status = status;
-    parser->done = parser->builder->depth == 0;
-    return status == BERTH_OK && !parser->done;
+    parser->done = true;
+    return false;
 }
 
 static inline int add_scalar(struct json_parser *parser, const struct scalar *scalar)

@@ -13,6 +13,10 @@ enum {
     LONGEST_KEY = 128,
 };
 
+enum {
+    SHORT_KEY = 32
+};
+
 struct layout *layout_inner(struct layouts *layouts, struct layout *outer)
 {
     if (outer == NULL)
@@ -22,18 +26,28 @@ struct layout *layout_inner(struct layouts *layouts, struct layout *outer)
     return outer->inner;
 }
 
-/* Most keys are so short that comparing their two ends is all, and needs no call. */
-static inline bool ends_with(const struct layout *layout, const char *key, size_t length)
+/* For a length from `size` to twice that. With a constant size it needs no call. */
+static inline bool have_same_ends(const char *a, const char *b, size_t length, size_t size)
+{
+    return memcmp(a, b, size) == 0 && memcmp(a + length - size, b + length - size, size) == 0;
+}
+
+__attribute__((always_inline)) static inline bool ends_with(const struct layout *layout,
+                                                            const char *key, size_t length)
 {
     const char *last = layout->last_key;
 
     if (layout->last_key_length != length)
         return false;
-    if (length >= 4 && length <= 8)
-        return memcmp(last, key, 4) == 0 && memcmp(last + length - 4, key + length - 4, 4) == 0;
-    if (length > 8 && length <= 16)
-        return memcmp(last, key, 8) == 0 && memcmp(last + length - 8, key + length - 8, 8) == 0;
-    return memcmp(last, key, length) == 0;
+    if (length > SHORT_KEY)
+        return memcmp(last, key, length) == 0;
+    if (length == 1)
+        return *last == *key;
+    if (length <= 8)
+        return length < 4 ? have_same_ends(last, key, length, 2)
+                          : have_same_ends(last, key, length, 4);
+    return length <= 16 ? have_same_ends(last, key, length, 8)
+                        : have_same_ends(last, key, length, 16);
 }
 
 static bool may_add(const struct layout *layout, const char *key, size_t length)
@@ -66,13 +80,21 @@ static struct layout *new_layout(struct layouts *layouts, const struct layout *s
     return layout;
 }
 
+/* Moves it to the front, as like objects come in runs. */
 __attribute__((noinline)) static struct layout *
-branch_off(struct layouts *layouts, struct layout *layout, const char *key, size_t length)
+find_branch(struct layouts *layouts, struct layout *layout, const char *key, size_t length)
 {
     struct layout **branch = &layout->longer;
     size_t branches = 0;
-    for (; *branch != NULL; branch = &(*branch)->sibling)
-        branches++;
+    for (; *branch != NULL; branch = &(*branch)->sibling, branches++) {
+        struct layout *found = *branch;
+
+        if (ends_with(found, key, length)) {
+            *branch = found->sibling;
+            found->sibling = layout->longer;
+            return layout->longer = found;
+        }
+    }
     if (branches < MOST_BRANCHES && layouts->count < MOST_LAYOUTS && may_add(layout, key, length))
         *branch = new_layout(layouts, layout, key, length);
     return *branch;
@@ -83,9 +105,7 @@ struct layout *layout_extend(struct layouts *layouts, struct layout *layout, con
 {
     if (layout == NULL)
         return NULL;
-    for (struct layout *branch = layout->longer; branch != NULL; branch = branch->sibling) {
-        if (ends_with(branch, key, length))
-            return branch;
-    }
-    return branch_off(layouts, layout, key, length);
+    if (layout->longer != NULL && length <= SHORT_KEY && ends_with(layout->longer, key, length))
+        return layout->longer;
+    return find_branch(layouts, layout, key, length);
 }

@@ -60,7 +60,7 @@ bool value_to_bool(const struct value *value, bool *out)
         {"OFF", "ON"},     {"n", "y"},        {"N", "Y"},
     };
 
-    if (value == NULL || value->kind != VALUE_SCALAR)
+    if (value == NULL || value->kind != VALUE_SCALAR || strlen(value->text) > strlen("false"))
         return false;
     for (size_t i = 0; i < COUNT_OF(spellings); i++) {
         const bool truth = text_equal(value->text, spellings[i][true]);

@@ -137,21 +137,27 @@ enum reason session_exclusion(const struct session *session, const struct worklo
     return other_pools_exclusion(session->model, queue, why);
 }
 
+/* In the outer scratch. */
+struct bare_shapes {
+    struct names packed;
+    uint32_t *numbers; /* by shape: its number in `packed` plus 1, or 0 */
+};
+
+/* Within one line, so that the tables stay small. */
 struct likeness {
+    struct bare_shapes *bare;
     struct names demands;
     struct names twins;
     VECTOR(struct twins *) twins_by_number;
     struct text key;
-    struct names bare_shapes;
-    uint32_t *bare_numbers; /* by shape: its number in bare_shapes plus 1, or 0 */
 };
 
 /* Without nodes, shapes with one fingerprint are alike if they differ only in what matters there.
  */
-static uint32_t likeness_of(struct session *session, struct likeness *known, uint32_t shape)
+static uint32_t likeness_of(struct session *session, struct bare_shapes *known, uint32_t shape)
 {
     const pb_snapshot *snapshot = session->model->snapshot;
-    uint32_t *number = &known->bare_numbers[shape];
+    uint32_t *number = &known->numbers[shape];
 
     if (snapshot->shapes[shape]->fingerprint == 0 || session->cluster != NULL)
         return shape;
@@ -162,7 +168,7 @@ static uint32_t likeness_of(struct session *session, struct likeness *known, uin
         bare.gpu_share = NULL;
 
         const ProtobufCBinaryData packed = pb_pack(session->scratch, &bare.base);
-        *number = 1 + names_intern_bytes(&known->bare_shapes, packed.data, packed.len, NULL);
+        *number = 1 + names_intern_bytes(&known->packed, packed.data, packed.len, NULL);
     }
     return (uint32_t)snapshot->n_shapes + *number;
 }
@@ -172,25 +178,25 @@ static void find_likes(struct session *session, struct likeness *known,
 {
     struct progress *progress = progress_of(session, workload);
     /* What the ledger says of a workload sets it apart from all others. */
-    const uint32_t owner[] = {workload->queue->index,
-                              workload->holds != NULL ? workload->index : NONE};
+    const uint32_t owner = workload->holds != NULL ? workload->index : NONE;
 
     known->key.length = 0;
-    text_add_bytes(&known->key, owner, sizeof owner);
+    text_add_bytes(&known->key, &owner, sizeof owner);
     for (size_t i = 0; i < workload->spec->n_pod_sets; i++) {
         const pb_pod_set *set = workload->spec->pod_sets[i];
-        const uint32_t numbers[] = {likeness_of(session, known, set->shape), set->count,
+        const uint32_t numbers[] = {likeness_of(session, known->bare, set->shape), set->count,
                                     PB_HAS(set, min_count) ? set->min_count : NONE};
 
         text_add_bytes(&known->key, numbers, sizeof numbers);
         text_add_bytes(&known->key, set->name, strlen(set->name) + 1);
     }
     progress->demand =
+        (uint32_t)session->demand_count +
         names_intern_bytes(&known->demands, known->key.bytes, known->key.length, NULL);
 
-    const uint32_t pair[] = {progress->demand, (uint32_t)workload->priority};
+    const uint64_t pair = (uint64_t)progress->demand << 32 | (uint32_t)workload->priority;
     bool is_new;
-    const uint32_t number = names_intern_bytes(&known->twins, pair, sizeof pair, &is_new);
+    const uint32_t number = names_intern_bytes(&known->twins, &pair, sizeof pair, &is_new);
     if (is_new)
         VECTOR_PUSH(session->scratch, &known->twins_by_number,
                     ARENA_NEW(session->arena, struct twins));
@@ -205,36 +211,55 @@ static void join_line(struct session *session, struct workload *workload)
         VECTOR_PUSH(session->arena, &session->preemptors, workload);
 }
 
-void session_form_lines(struct session *session)
+static void arrange_line(struct session *session, struct workload_list *line,
+                         struct bare_shapes *bare)
 {
     struct arena *scratch = session->scratch;
-    const struct model *model = session->model;
     const struct arena_mark mark = arena_mark(scratch);
     struct likeness known = {
+        .bare = bare,
         .demands = {.arena = scratch},
         .twins = {.arena = scratch},
         .key = {.arena = scratch},
-        .bare_shapes = {.arena = scratch},
-        .bare_numbers = ARENA_ARRAY(scratch, uint32_t, model->snapshot->n_shapes),
     };
+
+    if (line->count == 0)
+        return;
+    names_reserve(&known.demands, line->count);
+    names_reserve(&known.twins, line->count);
+    for (size_t i = 0; i < line->count; i++) {
+        if (i + PREFETCH_AHEAD < line->count)
+            prefetch_spec(line->items[i + PREFETCH_AHEAD]->spec);
+        find_likes(session, &known, line->items[i]);
+    }
+    session->demand_count += known.demands.list.count;
+    arena_rewind(scratch, mark);
+    session_sort(session, line);
+}
+
+void session_form_lines(struct session *session)
+{
+    const struct model *model = session->model;
 
     session->lineups = ARENA_ARRAY(session->arena, struct lineup, model->queues.count);
     session->progress = ARENA_ARRAY(session->arena, struct progress, model->workloads.count);
     VECTOR_EACH (workload, &model->workloads) {
         prefetch_specs(model->snapshot, workload->index);
-        if (workload->state == WORKLOAD_RUNNING) {
+        if (workload->state == WORKLOAD_RUNNING)
             add_running(session, workload);
-        } else if (workload->state != WORKLOAD_GROUP &&
-                   session_exclusion(session, workload, NULL) == REASON_NONE) {
+        else if (workload->state != WORKLOAD_GROUP &&
+                 session_exclusion(session, workload, NULL) == REASON_NONE)
             join_line(session, workload);
-            find_likes(session, &known, workload);
-        }
     }
-    session->demand_count = known.demands.list.count;
-    arena_rewind(scratch, mark);
 
+    const struct arena_mark mark = arena_mark(session->outer_scratch);
+    struct bare_shapes bare = {
+        .packed = {.arena = session->outer_scratch},
+        .numbers = ARENA_ARRAY(session->outer_scratch, uint32_t, model->snapshot->n_shapes),
+    };
     for (size_t i = 0; i < model->queues.count; i++)
-        session_sort(session, &session->lineups[i].line);
+        arrange_line(session, &session->lineups[i].line, &bare);
+    arena_rewind(session->outer_scratch, mark);
     session_sort(session, &session->preemptors);
 }
 

@@ -1,6 +1,7 @@
 /* Which pods take part, and in what order their references are resolved. */
 #include "manifest/kubernetes/roster.h"
 
+#include "base/prefetch.h"
 #include "manifest/godel/godel.h"
 #include "manifest/kai/kai.h"
 #include "manifest/kinds.h"
@@ -128,13 +129,29 @@ static void check_node(struct draft *draft, const struct member *member)
     references_require(draft, &nodes, &draft->nodes, member->pod->node, &from);
 }
 
+/* For a loop that is at this member. */
+PREFETCHER void prefetch_member(const struct roster *roster, size_t at)
+{
+    const size_t step = 4;
+
+    if (at + 2 * step >= roster->members.count)
+        return;
+    prefetch(roster->members.items[at + 2 * step], sizeof(struct member));
+    prefetch(roster->members.items[at + step]->pod, sizeof(pb_pod));
+}
+
 void roster_finish(struct draft *draft)
 {
     const struct arena_mark mark = arena_mark(draft->scratch);
 
     templates_finish(draft);
-    VECTOR_EACH (item, &roster_of(draft)->members) {
-        struct member *member = *item;
+
+    const struct roster *roster = roster_of(draft);
+    for (size_t i = 0; i < roster->members.count; i++) {
+        struct member *member = roster->members.items[i];
+
+        prefetch_member(roster, i);
+
         const char *problem = member_complete(draft, member);
 
         if (problem != NULL && member->gang != NULL)
