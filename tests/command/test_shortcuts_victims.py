@@ -25,13 +25,13 @@ def packed_world(seed):
     while seats:
         size = dice.randint(1, 4)
         fields = {"queue": dice.choice("ab"), "age": dice.randint(1, 99)}
-        fields["guarded"] = dice.random() < 0.3
+        fields["guarded"] = seed % 2 == 0 or dice.random() < 0.3
         jobs.append(runs(f"r{len(jobs)}", 2, " ".join(seats[:size]), dice.randrange(2), **fields))
         del seats[:size]
     for i in range(8):
         jobs.append(waits(f"w{i}", dice.randint(1, 3), dice.randint(1, 3), queue=dice.choice("ab")))
     world = world_of([8] * 12, *jobs, quotas={"a": 30, "b": 70})
-    world.budget = 3
+    world.budget = 6
     return world
 
 
@@ -52,6 +52,25 @@ def test_groups_lose_the_same_victims_both_ways(berth, system):
     }
 
     berth.assert_same_both_ways("berth-fair", clusters)
+
+
+def test_a_shared_gpu_is_freed_both_ways(berth):
+    """The pods that share it request none, so their requests do not tell what they free."""
+    size = {"cpu": 8, "memory": 8, "pods": 9, random_nodes.GPU: 1}
+    halves = random_nodes.Gang("halves", "one", "low", 2, {"cpu": 1}, share=50, devices=1)
+    whole = random_nodes.Gang("whole", "one", "high", 1, {"cpu": 1, random_nodes.GPU: 1})
+    pods = [random_nodes.Pod(f"half-{i}", halves, "n", gpus=(0,)) for i in range(2)]
+    pods.append(random_nodes.Pod("whole-0", whole, None))
+    nodes = {"n": random_nodes.Node("n", size, {}, tainted=False, cordoned=False)}
+    cluster = random_nodes.Cluster(nodes, [halves, whole], {pod.name: pod for pod in pods})
+    objects = random_nodes.manifests_of(cluster, "kai")
+    queue = next(each for each in objects if each["kind"] == "Queue")
+    queue["spec"]["resources"] = {
+        key: {"quota": 9000, "limit": -1} for key in ["cpu", "memory", "gpu"]
+    }
+
+    assert berth.decide(objects, "--profile", "berth")["ns/whole"]["reason"] == "NeedsVictims"
+    berth.assert_same_both_ways("berth", {0: objects})
 
 
 def crowd(*pending):
