@@ -4,6 +4,7 @@ import random
 
 from joint.manifests import manifests_of
 from joint.rules import State
+from joint.sketches import runs, waits, world_of
 from joint.world import empty_world, random_job, random_queue, random_world, start_somewhere
 
 
@@ -40,3 +41,21 @@ def test_nodes_that_allow_few_pods_are_the_same_both_ways(berth):
             node["status"]["allocatable"]["pods"] = 3 + seed % 4
 
     berth.assert_same_both_ways("berth", clusters)
+
+
+def tight_world(seed):
+    """Quota is plenty, nobody may evict, and gangs of few shapes wait for nodes in two queues."""
+    dice = random.Random(seed)
+    jobs = [
+        runs(f"r{i}", dice.randint(2, 7), f"n{i}", 9, queue=dice.choice("ab")) for i in range(6)
+    ]
+    for i in range(16):
+        gpus, count = dice.randint(2, 4), dice.choice([2, 5, 13])
+        jobs.append(waits(f"w{i}", gpus, count, dice.randrange(3), dice.choice("ab"), age=9999))
+    return world_of([8] * 6, *jobs, quotas={"a": 999, "b": 999})
+
+
+def test_reservations_and_waits_for_nodes_are_the_same_both_ways(berth):
+    berth.assert_same_both_ways(
+        "berth", {seed: manifests_of(tight_world(seed)) for seed in range(8)}
+    )

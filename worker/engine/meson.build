@@ -60,6 +60,7 @@ core_sources += files(
   'joint/hunt.c',
   'joint/kinds.c',
   'joint/lanes.c',
+  'joint/misfits.c',
   'joint/options.c',
   'joint/procedure.c',
   'joint/quarries.c',

@@ -295,6 +295,17 @@ static pb_snapshot *assemble(const struct lowering *lowering)
     return snapshot;
 }
 
+/* What has been added can pass a limit, or take a name. Pods are most of the work, and need no
+ * second look unless there are new ones. */
+static int validate(const struct lowering *lowering, struct berth_error *err)
+{
+    pb_snapshot snapshot = *lowering->form->snapshot;
+
+    if (snapshot.n_pods == lowering->source->n_pods)
+        snapshot.n_pods = 0;
+    return snapshot_validate(lowering->scratch, &snapshot, err);
+}
+
 int common_form_build(struct arena *arena, struct arena *scratch, const pb_snapshot *snapshot,
                       const pb_ledger_view *view, struct common_form **out, struct berth_error *err)
 {
@@ -335,5 +346,5 @@ int common_form_build(struct arena *arena, struct arena *scratch, const pb_snaps
 
     lowering.form->snapshot = assemble(&lowering);
     *out = lowering.form;
-    return BERTH_OK;
+    return validate(&lowering, err);
 }

@@ -74,7 +74,7 @@ struct common_form {
 };
 
 /* The snapshot is valid, and has a queue for pod sets in the name of each other queue: see
- * model/common_tree.h. view may be NULL. */
+ * model/common_tree.h. That of the form is valid too. view may be NULL. */
 int common_form_build(struct arena *arena, struct arena *scratch, const pb_snapshot *snapshot,
                       const pb_ledger_view *view, struct common_form **out,
                       struct berth_error *err);

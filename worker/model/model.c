@@ -143,8 +143,15 @@ int model_build(struct arena *arena, const pb_snapshot *snapshot, const struct r
                 int64_t now_ms, struct model **out, struct berth_error *err)
 {
     TRY(snapshot_validate(arena, snapshot, err));
+    return model_build_valid(arena, snapshot, rules, now_ms, out, err);
+}
 
+int model_build_valid(struct arena *arena, const pb_snapshot *snapshot,
+                      const struct request_rules *rules, int64_t now_ms, struct model **out,
+                      struct berth_error *err)
+{
     struct model *model = ARENA_NEW(arena, struct model);
+
     *model = (struct model){
         .arena = arena,
         .snapshot = snapshot,

@@ -151,6 +151,11 @@ int snapshot_validate(struct arena *arena, const pb_snapshot *snapshot, struct b
 int model_build(struct arena *arena, const pb_snapshot *snapshot, const struct request_rules *rules,
                 int64_t now_ms, struct model **out, struct berth_error *err);
 
+/* The same for one that has been validated. */
+int model_build_valid(struct arena *arena, const pb_snapshot *snapshot,
+                      const struct request_rules *rules, int64_t now_ms, struct model **out,
+                      struct berth_error *err);
+
 /* These yield NULL or NONE for what does not exist. */
 struct workload *model_find_workload(const struct model *model, const char *key);
 struct queue *model_find_queue(const struct model *model, const char *name); /* one for pod sets */

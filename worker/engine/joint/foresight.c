@@ -55,19 +55,12 @@ static bool is_allowed(const struct unit *unit, const struct assignment *option)
     return true;
 }
 
-/* Whether more room can only help, and a trial leaves no trace on GPUs. */
-static bool only_needs_room(const struct seating *seating)
-{
-    return seating_is_plain(seating) &&
-           (seating->parties.count == 0 || seating->parties.items[0].kind->share == NULL);
-}
-
 /* It mostly fits long before all are gone, so it is tried each time that twice as many are. */
 static bool fits_without_tenants(struct foresight *foresight)
 {
     struct joint *joint = foresight->joint;
     const bool tries_early =
-        only_needs_room(&foresight->seating) && !joint->session->skips_shortcuts;
+        seating_only_needs_room(&foresight->seating) && !joint->session->skips_shortcuts;
     size_t next_try = foresight->seized.count;
 
     for (size_t i = 0; i < joint->session->model->queues.count; i++) {
@@ -237,15 +230,17 @@ static bool seat_where_least_is_lacking(struct foresight *foresight)
     for (size_t at = 0; at < seating->pods.count; at++) {
         struct pod *pod = seating->pods.items[at];
         const struct arena_mark mark = arena_mark(session->scratch);
-        const struct option_list options = fit_all(session, pod, ROOM_FUTURE);
+        const struct option_list options = fit_all(session, pod, ROOM_FUTURE, false);
         struct node *best = NULL;
         double least = INFINITY;
+        double best_score = 0;
 
         VECTOR_EACH (option, &options) {
             const double lack = lack_on(foresight, option->node, pod->kind);
 
-            if (lack < least) {
+            if (lack < least || (lack == least && option->score > best_score)) {
                 best = option->node;
+                best_score = option->score;
                 least = lack;
             }
         }

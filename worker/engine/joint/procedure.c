@@ -21,7 +21,7 @@ static int build_model(struct session *session, const struct engine_input *input
     TRY(snapshot_validate(arena, input->snapshot, err));
     TRY(sharing_merge(arena, shared, common_tree_add(arena, input->snapshot), &merger, err));
     TRY(common_form_build(arena, session->scratch, merger.snapshot, input->view, &form, err));
-    TRY(model_build(arena, form->snapshot, rules, input->now_ms, &session->model, err));
+    TRY(model_build_valid(arena, form->snapshot, rules, input->now_ms, &session->model, err));
     TRY(holds_apply(session->model, form->view, err));
     sharing_apply(session->model, shared, &merger);
     if (form->has_nodes)

@@ -241,7 +241,7 @@ static bool seat_by_trial(const struct seating *seating, enum room least, size_t
     struct pod *pod = seating->pods.items[at];
     const struct pod *twin = at > 0 && !seating->is_entangled ? seating->pods.items[at - 1] : NULL;
     const struct arena_mark inner = arena_mark(session->scratch);
-    const struct option_list options = fit_all(session, pod, least);
+    const struct option_list options = fit_all(session, pod, least, true);
     bool is_seated = false;
 
     for (size_t i = 0; i < options.count && !is_seated && *steps < BACKTRACKING_STEP_LIMIT; i++) {

@@ -34,6 +34,14 @@ static inline bool seating_is_plain(const struct seating *seating)
     return seating->is_uniform && !seating->is_entangled;
 }
 
+/* Whether, beyond that, it shares no GPU. More room can then only help, and the room that is left
+ * once no more of its pods fit does not depend on the order in which they were seated. */
+static inline bool seating_only_needs_room(const struct seating *seating)
+{
+    return seating_is_plain(seating) &&
+           (seating->parties.count == 0 || seating->parties.items[0].kind->share == NULL);
+}
+
 /* How many pods of the kind the node has room for. */
 double node_seats(const struct node *node, const struct pod_kind *kind, enum room least);
 

@@ -3,6 +3,7 @@
 
 #include "engine/admission/demand.h"
 #include "engine/admission/other_pools.h"
+#include "engine/joint/misfits.h"
 #include "engine/joint/options.h"
 #include "engine/joint/reservations.h"
 #include "engine/joint/turn.h"
@@ -56,19 +57,19 @@ static pb_decision *wait_for_quota(struct joint *joint, const struct unit *unit,
     return decision;
 }
 
-static pb_decision *wait_for_nodes(struct seating *seating, struct text *why)
+static pb_decision *wait_for_nodes(struct seating *seating, struct shortage shortage,
+                                   struct text *why)
 {
     struct session *session = seating->joint->session;
-    size_t seated;
-    pb_node_misfit *misfit = seating_misfit(seating, &seated);
 
-    if (seated > 0)
-        text_printf(why, "after %zu of the %zu pods that it needs, ", seated, seating->pod_count);
-    text_add(why, objection_text(session->scratch, &(struct objection){.misfit = misfit}));
+    if (shortage.seated > 0)
+        text_printf(why, "after %zu of the %zu pods that it needs, ", shortage.seated,
+                    seating->pod_count);
+    text_add(why, objection_text(session->scratch, &(struct objection){.misfit = shortage.misfit}));
     add_setback(seating->unit->kindred, why);
 
     pb_decision *decision = new_wait(session->arena, REASON_NO_NODE_FITS, why);
-    decision->misfit = misfit;
+    decision->misfit = shortage.misfit;
     return decision;
 }
 
@@ -94,7 +95,8 @@ static pb_decision *wait_for_others(struct seating *seating, struct text *why)
     return new_wait(joint->session->arena, REASON_NOT_TRIED, why);
 }
 
-static pb_decision *look_into(struct joint *joint, struct unit *unit, struct text *why)
+static pb_decision *look_into(struct joint *joint, struct unit *unit, struct misfits *misfits,
+                              struct text *why)
 {
     const struct options free = options_of(joint, unit, demand_slack(unit->workload), true);
     const struct assignment *first_allowed = NULL;
@@ -112,7 +114,7 @@ static pb_decision *look_into(struct joint *joint, struct unit *unit, struct tex
     if (first_allowed != NULL) {
         struct seating seating = seating_of(joint, unit, first_allowed);
 
-        return wait_for_nodes(&seating, why);
+        return wait_for_nodes(&seating, misfits_find(misfits, &seating), why);
     }
 
     const struct diagnosis diagnosis = diagnose(joint->session, unit->workload);
@@ -126,6 +128,7 @@ static pb_decision *look_into(struct joint *joint, struct unit *unit, struct tex
 void joint_prepare_waits(struct joint *joint)
 {
     struct session *session = joint->session;
+    struct misfits misfits = {.keys.arena = session->arena};
 
     /* In a fixed order, since the first of its kindred speaks for all. */
     for (size_t i = 0; i < session->model->queues.count; i++) {
@@ -139,7 +142,8 @@ void joint_prepare_waits(struct joint *joint)
             if (kindred->wait == NULL) {
                 const struct scratch_mark mark = scratch_mark(session);
 
-                kindred->wait = look_into(joint, unit, &(struct text){.arena = session->scratch});
+                kindred->wait =
+                    look_into(joint, unit, &misfits, &(struct text){.arena = session->scratch});
                 kindred->spokesman = unit;
                 scratch_rewind(session, mark);
             }

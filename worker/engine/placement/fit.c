@@ -327,7 +327,8 @@ struct node *fit_choose(struct session *session, const struct pod *pod, enum roo
     return node;
 }
 
-struct option_list fit_all(struct session *session, const struct pod *pod, enum room least)
+struct option_list fit_all(struct session *session, const struct pod *pod, enum room least,
+                           bool scored)
 {
     const struct view view = view_of(session, pod, NULL);
     struct option_list options = {0};
@@ -337,7 +338,8 @@ struct option_list fit_all(struct session *session, const struct pod *pod, enum 
             VECTOR_PUSH(session->scratch, &options,
                         (struct node_option){node, view.judgements[node->index].score});
     }
-    VECTOR_SORT(&options, compare_options, NULL);
+    if (scored)
+        VECTOR_SORT(&options, compare_options, NULL);
     return options;
 }
 

@@ -64,10 +64,11 @@ void fit_tell_failure(struct session *session, const struct pod *pod);
 struct option_list fit_curable(struct session *session, const struct pod *pod, bool scored,
                                struct failures *failures);
 
-/* For pods that are of no job. The first is as fit_best(); the second lists all that would do, the
- * best first, in the scratch arena; the third says why none does. */
+/* For pods that are of no job. The first is as fit_best(); the second lists all that would do, in
+ * the scratch arena, the best first if `scored` and else by name; the third says why none does. */
 struct node *fit_choose(struct session *session, const struct pod *pod, enum room least);
-struct option_list fit_all(struct session *session, const struct pod *pod, enum room least);
+struct option_list fit_all(struct session *session, const struct pod *pod, enum room least,
+                           bool scored);
 pb_node_misfit *fit_misfit(struct session *session, const struct pod *pod, enum room least);
 
 /* By node, in the scratch arena: whether the kind has no failure there but such as evictions cure.
