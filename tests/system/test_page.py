@@ -186,6 +186,20 @@ def test_a_workload_that_has_gone_keeps_its_story(page, client, pool):
     until(lambda: page.rows("Quota tree")[0]["Used"] == "0", "the queue is idle")
 
 
+def test_another_pool_and_another_time_can_be_picked(page, client, pool):
+    client.decide(snapshot(Job("a", 5, running=True)), pool)
+    page.open("queues", pool="story")
+    page.click("option", pool)
+    until(lambda: page.rows("Quota tree")[0]["Used"] == "5", "the other pool is shown")
+
+    page.click("button", "Go back in time")
+    field = page.find("input[type=datetime-local]")
+    until(lambda: field.get_property("value"), "it has the entry's time")
+    field.send_keys(Keys.TAB, Keys.TAB, Keys.ARROW_DOWN)  # the year before
+    page.see("no longer kept")
+    assert "at=" in page.driver.current_url
+
+
 def test_trends_plot_the_past(page, client, pool):
     queues = declaration(Node("a", 4, "all"), Node("b", 4, "all"))
     client.decide(state(queues, Work("x", "a", 6, running=True), Work("y", "b", 9)), pool)
