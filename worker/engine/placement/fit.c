@@ -150,8 +150,20 @@ struct node *fit_nominated(const struct session *session, const struct pod *pod)
                                              : NULL;
 }
 
+/* Whatever else a pod minds can only rule out more nodes. */
+static bool none_has_room(struct session *session, const struct pod *pod, enum room least)
+{
+    return !session->skips_shortcuts && judgements_of(session, pod->kind).best->offer < least;
+}
+
 static struct fit choose(struct session *session, const struct view *view, enum room least)
 {
+    if (none_has_room(session, view->pod, least)) {
+        if (view->failed != NULL)
+            memset(view->failed, true, session->cluster->nodes.count * sizeof *view->failed);
+        return (struct fit){NULL, ROOM_NONE};
+    }
+
     struct node *nominated = least != ROOM_NONE ? fit_nominated(session, view->pod) : NULL;
 
     if (nominated != NULL && room_at(view, nominated, nominated->index, least) != ROOM_NONE)
@@ -239,13 +251,14 @@ struct fit fit_best(struct session *session, const struct pod *pod, enum room le
 
 struct node *fit_top_score(struct session *session, const struct pod *pod, const bool *among)
 {
-    if (judgements_of(session, pod->kind).best->offer == ROOM_NONE)
+    if (none_has_room(session, pod, ROOM_FUTURE))
         return NULL;
 
     const struct arena_mark mark = arena_mark(session->scratch);
     const struct view view = view_of(session, pod, NULL);
     struct option_list options = {.among = among};
 
+    VECTOR_RESERVE(session->scratch, &options, session->cluster->nodes.count);
     VECTOR_EACH (node, &session->cluster->nodes) {
         const size_t index = (size_t)(node - session->cluster->nodes.items);
 
@@ -312,7 +325,7 @@ bool *fit_open_nodes(struct session *session, const struct pod_kind *kind)
 
 struct node *fit_choose(struct session *session, const struct pod *pod, enum room least)
 {
-    if (judgements_of(session, pod->kind).best->offer < least)
+    if (none_has_room(session, pod, least))
         return NULL;
 
     const struct fit quick = choose_at_once(session, pod, least);

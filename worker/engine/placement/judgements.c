@@ -13,6 +13,7 @@ struct kind_slot {
     const struct pod_kind *kind;
     uint64_t time; /* the cluster's node_clock, when all were last up to date; else 0 */
     size_t open_counts[ROOM_IDLE + 1];
+    struct known_misfit known_misfit;
     struct tournament tournament;
 };
 
@@ -46,6 +47,7 @@ static struct kind_slot *take_a_slot(struct session *session)
     slot = cache->slots.items[cache->next_free];
     cache->next_free = (cache->next_free + 1) % cache->slot_limit;
     slot->time = 0;
+    slot->known_misfit.time = 0;
     return slot;
 }
 
@@ -131,5 +133,6 @@ struct judgements judgements_of(struct session *session, const struct pod_kind *
         .by_node = slot->tournament.rounds[0].entries,
         .best = tournament_winner(&slot->tournament),
         .open_counts = slot->open_counts,
+        .known_misfit = &slot->known_misfit,
     };
 }

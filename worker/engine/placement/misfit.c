@@ -169,7 +169,8 @@ static int compare_causes(const void *left, const void *right, void *unused)
     return order != 0 ? order : strcmp(a->plugin, b->plugin);
 }
 
-pb_node_misfit *misfit_of(struct session *session, const struct view *view, enum room least)
+static pb_node_misfit *take_census(struct session *session, const struct view *view,
+                                   enum room least)
 {
     pb_node_misfit *misfit = PB_NEW(session->arena, node_misfit);
     struct census census = {.session = session};
@@ -184,5 +185,21 @@ pb_node_misfit *misfit_of(struct session *session, const struct view *view, enum
     misfit->n_causes = census.causes.count;
     if (census.closest != NULL)
         describe_closest(&census, view->pod->kind, least, misfit);
+    return misfit;
+}
+
+pb_node_misfit *misfit_of(struct session *session, const struct view *view, enum room least)
+{
+    if (session->skips_shortcuts || view->neighbours != NULL || view->pod->failed_nodes.count > 0)
+        return take_census(session, view, least);
+
+    struct known_misfit *known = judgements_of(session, view->pod->kind).known_misfit;
+    const uint64_t now = session->cluster->node_clock;
+
+    if (known->time != now || known->least != least)
+        *known = (struct known_misfit){now, least, *take_census(session, view, least)};
+
+    pb_node_misfit *misfit = arena_copy(session->arena, &known->misfit, sizeof *misfit);
+    misfit->pod = pb_string(view->pod->key);
     return misfit;
 }

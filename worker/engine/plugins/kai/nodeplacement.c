@@ -5,15 +5,24 @@
 #include "engine/placement/ask.h"
 #include "engine/turns/spare.h"
 #include "model/labels.h"
+#include "model/node_recency.h"
 
 enum {
     TOP_SCORE = 9
+};
+
+/* What will be idle of the resource that counts, side by side for the passes over all nodes. */
+struct supplies {
+    uint64_t time;  /* the cluster's node_clock, when they were last up to date */
+    double *future; /* by node; NAN if it has none of the resource */
 };
 
 struct nodeplacement {
     const struct cluster *cluster;
     bool spreads_cpu;
     bool spreads_gpu;
+    struct supplies cpus;
+    struct supplies gpus;
 };
 
 static const struct parameter parameters[] = {
@@ -30,6 +39,8 @@ static void *open_plugin(struct session *session, const struct setup *setup)
         .cluster = session->cluster,
         .spreads_cpu = text_equal(argument_text(&setup->arguments, "cpu"), "spread"),
         .spreads_gpu = text_equal(argument_text(&setup->arguments, "gpu"), "spread"),
+        .cpus.future = ARENA_ARRAY(session->arena, double, session->cluster->nodes.count),
+        .gpus.future = ARENA_ARRAY(session->arena, double, session->cluster->nodes.count),
     };
     return placement;
 }
@@ -70,28 +81,43 @@ static bool packs(void *state, const struct pod *pod)
     return !spreads(state, pod->kind);
 }
 
+static const double *futures_for(struct nodeplacement *placement, const struct pod_kind *kind)
+{
+    const struct cluster *cluster = placement->cluster;
+    const bool wants_gpu = kind_wants_gpu(kind);
+    struct supplies *supplies = wants_gpu ? &placement->gpus : &placement->cpus;
+
+    EACH_NODE_CHANGED_SINCE (index, cluster, supplies->time) {
+        const struct node *node = &cluster->nodes.items[index];
+        const uint32_t resource = resource_for(cluster, wants_gpu, node);
+
+        supplies->future[index] = resource != NONE ? node_future(node, resource) : NAN;
+    }
+    supplies->time = cluster->node_clock;
+    return supplies->future;
+}
+
 /* The scale runs over all nodes that were looked at, whether the pod fits there or not. */
 static void add_packing(void *state, const struct pod *pod, struct option_list *options)
 {
-    const struct cluster *cluster = ((const struct nodeplacement *)state)->cluster;
-    const bool wants_gpu = kind_wants_gpu(pod->kind);
+    struct nodeplacement *placement = state;
+    const struct cluster *cluster = placement->cluster;
+    const double *futures = futures_for(placement, pod->kind);
     double least = HUGE_VAL;
     double most = 0;
 
-    VECTOR_EACH (node, &cluster->nodes) {
-        const uint32_t resource = resource_for(cluster, wants_gpu, node);
-
-        if (resource != NONE && (options->among == NULL || options->among[node->index])) {
-            least = lesser(least, node_future(node, resource));
-            most = greater(most, node_future(node, resource));
+    for (size_t i = 0; i < cluster->nodes.count; i++) {
+        if (!isnan(futures[i]) && (options->among == NULL || options->among[i])) {
+            least = lesser(least, futures[i]);
+            most = greater(most, futures[i]);
         }
     }
     VECTOR_EACH (option, options) {
-        const uint32_t resource = resource_for(cluster, wants_gpu, option->node);
-        if (resource == NONE || most == 0)
+        const double future = futures[option->node - cluster->nodes.items];
+        if (isnan(future) || most == 0)
             continue;
 
-        const double above_least = node_future(option->node, resource) - least;
+        const double above_least = future - least;
         option->score += least == most ? TOP_SCORE : TOP_SCORE * (1 - above_least / (most - least));
     }
 }
