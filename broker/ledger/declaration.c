@@ -19,10 +19,15 @@ int ledger_load_declaration(struct ledger *ledger, struct arena *arena, const st
 
     const int status = ledger_load_lasting_input(ledger, arena, survey->declaration_digest,
                                                  PB_DESCRIPTOR(snapshot), out, err);
-    if (status == BERTH_NOT_FOUND || status == BERTH_DATA_LOSS)
-        return error_set(err, BERTH_DATA_LOSS,
-                         "the stored declaration of shared quota is damaged: apply it again");
-    return status;
+    if (status != BERTH_NOT_FOUND && status != BERTH_DATA_LOSS)
+        return status;
+
+    struct survey now;
+    TRY(ledger_survey(ledger, arena, &now, err));
+    if (!text_equal(now.declaration_digest, survey->declaration_digest))
+        return error_set(err, BERTH_ABORTED, "shared quota was declared anew at the same moment");
+    return error_set(err, BERTH_DATA_LOSS,
+                     "the stored declaration of shared quota is damaged: apply it again");
 }
 
 static const char *node_name(struct arena *arena, const struct queue *node)

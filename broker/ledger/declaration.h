@@ -4,7 +4,8 @@
 
 #include "ledger/survey.h"
 
-/* The one that the survey names; NULL if nothing is declared. */
+/* The one that the survey names; NULL if nothing is declared. Fails with BERTH_ABORTED if it has
+ * been replaced since, and is no longer stored. */
 int ledger_load_declaration(struct ledger *ledger, struct arena *arena, const struct survey *survey,
                             pb_snapshot **out, struct berth_error *err);
 

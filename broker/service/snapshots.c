@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "bus/sizes.h"
 #include "engine/engine.h"
@@ -15,8 +16,8 @@
 #include "service/methods.h"
 #include "service/request_snapshot.h"
 
-/* How often to start over when another call changes the policy that this one inherits, or a
- * piece that it counts on is trimmed or lost. */
+/* How often to start over when another call changes the declaration or the policy that this one
+ * inherits, or a piece that it counts on is trimmed or lost. */
 enum {
     PUBLISH_ATTEMPTS = 3
 };
@@ -71,6 +72,23 @@ static int check_clock(const struct publication *publication, int64_t now_ms,
         return error_set(err, BERTH_INVALID_ARGUMENT,
                          "taken_at_ms is the time in seconds, and must be in milliseconds");
     return BERTH_OK;
+}
+
+/* Once the pool has another policy this one may be freed, and a failover can lose it. */
+static int inherit_policy(struct service_call *call, const char *pool, const char *digest,
+                          pb_policy **out, struct berth_error *err)
+{
+    const int status = ledger_load_lasting_input(call->ledger, call->arena, digest,
+                                                 PB_DESCRIPTOR(policy), out, err);
+    if (status != BERTH_NOT_FOUND && status != BERTH_DATA_LOSS)
+        return status;
+
+    struct pool_state now;
+    TRY(ledger_read_pool(call->ledger, call->arena, pool, POOL_SUMMARY, &now, err));
+    if (!text_equal(now.newest.policy_digest, digest))
+        return error_set(err, BERTH_ABORTED, "the pool's policy was changed at the same moment");
+    return error_set(err, BERTH_DATA_LOSS,
+                     "the pool's stored policy is damaged: publish with a policy");
 }
 
 /* Enough of a view to find fault with the snapshot as its worker would. It is NULL if the snapshot
@@ -144,8 +162,7 @@ static int try_to_publish(struct service_call *call, const pb_publish_snapshot_r
     const bool has_policy = order.policy_inherited && state.newest.generation != 0;
     pb_policy *policy = order.policy_inherited ? PB_NEW(call->arena, policy) : request->policy;
     if (has_policy)
-        TRY(ledger_load_lasting_input(call->ledger, call->arena, state.newest.policy_digest,
-                                      PB_DESCRIPTOR(policy), &policy, err));
+        TRY(inherit_policy(call, request->pool, state.newest.policy_digest, &policy, err));
 
     struct engine_input input = {
         .snapshot = request->snapshot,

@@ -1,15 +1,18 @@
 """Something is freed, or lost in a restart, between two steps of a reader or a worker."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
 from accounts import check_accounts
 from clusters import Job, snapshot
-from contract import pb
+from contract import Refused, now_ms, pb
 from processes import PATIENCE_S, key, until
 from relay import COMMIT, Relay
 from replicated_redis import ReplicatedRedis
+from shared_clusters import Node, declare
 
 
 def holding(site, marker):
@@ -81,11 +84,15 @@ def test_a_reader_gives_up_on_a_checkpoint_that_has_gone_back(site, server):
     assert "Redis has restarted or failed over" in error
 
 
+def age_first_generation(site):
+    generation, _, digests = site.redis.lindex(key("undecided:lab"), 0).split(b" ", 2)
+    site.redis.lset(key("undecided:lab"), 0, b" ".join([generation, b"1", digests]))
+
+
 def overtake_after_outage(site, client, marker, newer, **fields):
     """A worker is back after hours. At the marker, a newer snapshot has its generation dropped."""
     client.publish(snapshot())
-    generation, _, digests = site.redis.lindex(key("undecided:lab"), 0).split(b" ", 2)
-    site.redis.lset(key("undecided:lab"), 0, b" ".join([generation, b"1", digests]))
+    age_first_generation(site)
 
     relay = holding(site, marker)
     worker = site.start_worker(redis_url=relay.url)
@@ -108,3 +115,54 @@ def test_a_snapshot_that_is_dropped_before_it_is_read_is_no_failure(site, broker
 def test_no_entry_names_a_policy_that_was_dropped_before_the_commit(site, broker):
     log = overtake_after_outage(site, broker, COMMIT, snapshot(), policy=pb.Policy(profile="berth"))
     assert "no longer stored" in log
+
+
+def publish_across(site, change):
+    """Another broker's publication is held up just before it reads its first input."""
+    relay = holding(site, key("input:").encode())
+    client = site.start_broker(redis_url=relay.url)
+    with ThreadPoolExecutor() as threads:
+        request = {"pool": "lab", "snapshot": snapshot(), "taken_at_ms": now_ms()}
+        receipt = threads.submit(client.call, "PublishSnapshot", **request)
+        assert relay.commit_arrived.wait(PATIENCE_S)
+        change()
+        relay.commits_may_pass.set()
+        return receipt.result()
+
+
+def test_a_publication_starts_over_if_the_policy_that_it_inherits_is_freed(site, broker):
+    first = broker.publish(snapshot(), policy=pb.Policy(profile="kueue"))
+    age_first_generation(site)
+
+    def replace_policy():
+        broker.publish(snapshot(), policy=pb.Policy(profile="berth"))
+        assert not site.redis.exists(key(f"input:{first.policy_digest}"))
+
+    receipt = publish_across(site, replace_policy)
+    assert receipt.generation == 3
+    assert receipt.policy_digest != first.policy_digest
+
+
+def test_a_publication_starts_over_if_the_declaration_is_trimmed(site):
+    site.start_redis()
+    client = site.start_broker("--keep-size=1")
+    declare(client, Node("shared", 1))
+
+    def replace_declaration():
+        declare(client, Node("shared", 2))
+        until(lambda: client.status().history.trimmed_through == 2, "both are trimmed")
+
+    assert publish_across(site, replace_declaration).generation == 1
+
+
+def test_a_damaged_policy_is_named_and_mended_by_publishing_one(site, broker):
+    policy = pb.Policy(profile="kueue")
+    site.redis.hdel(
+        key(f"input:{broker.publish(snapshot(), policy=policy).policy_digest}"), "layout"
+    )
+    inherit = partial(broker.call, "PublishSnapshot", pool="lab", snapshot=snapshot())
+
+    with pytest.raises(Refused, match="stored policy is damaged"):
+        inherit(taken_at_ms=now_ms())
+    broker.publish(snapshot(), policy=policy)
+    assert inherit(taken_at_ms=now_ms()).generation == 3
