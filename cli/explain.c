@@ -92,14 +92,16 @@ static int ask_as_last_seen(const struct history *history, struct arena *arena,
                             pb_explain_request *request, pb_explain_response **response,
                             struct berth_error *err)
 {
+    const struct timeline_query query = {request->pool, request->workload, .at_ms = request->at_ms};
     struct timeline timeline;
 
-    TRY(timeline_read(history, arena, request->pool, request->workload, &timeline, err));
-    if (timeline.count == 0)
+    TRY(timeline_read(history, arena, query, &timeline, err));
+    if (timeline.count_by_then == 0)
         return BERTH_NOT_FOUND;
-    request->sequence = timeline.items[timeline.count - 1]->sequence;
-    say("the pool's latest snapshot does not have %s, so this is as of its last event",
-        request->workload);
+    say("the pool's %s does not have %s, so this is as of its last event",
+        request->at_ms != 0 ? "snapshot of that time" : "latest snapshot", request->workload);
+    request->sequence = timeline.items[timeline.count_by_then - 1]->sequence;
+    request->at_ms = 0;
     return ask(history, arena, request, response, err);
 }
 
@@ -108,6 +110,7 @@ static int print_served(const struct invocation *call, const struct history *his
                         struct berth_error *err)
 {
     const pb_explanation *explanation = response->explanation;
+    const struct timeline_query query = {response->pool, explanation->workload, response->sequence};
     struct timeline timeline;
 
     say("pool %s, generation %" PRIu64 ", as decided in entry %" PRIu64 " at %s", response->pool,
@@ -117,8 +120,8 @@ static int print_served(const struct invocation *call, const struct history *his
 
     explanation_print(call->arena, explanation);
     TRY(output_flush(err));
-    TRY(timeline_read(history, call->arena, response->pool, explanation->workload, &timeline, err));
-    timeline_print(call->arena, &timeline, explanation->workload, response->sequence);
+    TRY(timeline_read(history, call->arena, query, &timeline, err));
+    timeline_print(call->arena, &timeline, explanation->workload);
     return BERTH_OK;
 }
 
@@ -133,7 +136,7 @@ static int ask_and_print(const struct invocation *call, const struct history *hi
     TRY(read_question(call, request, err));
 
     int status = ask(history, call->arena, request, &response, err);
-    if (status == BERTH_NOT_FOUND && request->sequence == 0 && request->at_ms == 0)
+    if (status == BERTH_NOT_FOUND && request->sequence == 0)
         status = ask_as_last_seen(history, call->arena, request, &response, err);
     TRY(status);
     return print_served(call, history, response, format, err);

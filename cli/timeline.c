@@ -31,37 +31,85 @@ static bool repeats_last(const struct timeline *timeline, const pb_entry *entry)
            text_equal(wait->blocked_by, last->blocked_by);
 }
 
-static void add_events(struct timeline *timeline, struct arena *arena,
-                       const pb_read_decisions_response *page)
-{
-    for (size_t i = 0; i < page->n_entries; i++) {
-        if (page->entries[i]->decisions == NULL || repeats_last(timeline, page->entries[i]))
-            continue;
+struct reading {
+    struct timeline_query query;
+    struct timeline *timeline;
+    struct arena events;
+    struct arena page;
+};
 
-        VECTOR_PUSH(arena, timeline, pb_copy(arena, &page->entries[i]->base));
-        if (timeline->count > TIMELINE_LIMIT) {
-            VECTOR_REMOVE(timeline, 0);
-            timeline->left_out++;
-        }
-    }
+static bool is_later(const struct timeline_query *query, const pb_entry *entry)
+{
+    return (query->sequence != 0 && entry->sequence > query->sequence) ||
+           (query->at_ms != 0 && entry->committed_ms > query->at_ms);
 }
 
-static int read_pages(const struct history *history, struct arena *arena, struct arena *scratch,
-                      pb_read_decisions_request request, struct timeline *out,
+static void add_event(struct reading *reading, pb_entry *entry)
+{
+    struct timeline *timeline = reading->timeline;
+
+    if (timeline->count == TIMELINE_LIMIT) {
+        timeline->goes_on = timeline->count_by_then <= TIMELINE_LIMIT / 2;
+        if (timeline->goes_on)
+            return;
+        VECTOR_REMOVE(timeline, 0);
+        timeline->count_by_then--;
+        timeline->left_out++;
+    }
+    VECTOR_PUSH(&reading->events, timeline, entry);
+    if (!is_later(&reading->query, entry))
+        timeline->count_by_then = timeline->count;
+}
+
+static void copy_events(struct timeline *timeline, struct arena *arena)
+{
+    pb_entry **copies = ARENA_ARRAY(arena, pb_entry *, timeline->count);
+
+    for (size_t i = 0; i < timeline->count; i++)
+        copies[i] = pb_copy(arena, &timeline->items[i]->base);
+    timeline->items = copies;
+    timeline->capacity = timeline->count;
+}
+
+/* The events that stay move to a new arena, so that those which were dropped take no memory. */
+static void add_page(struct reading *reading, const pb_read_decisions_response *page)
+{
+    struct arena fresh = {0};
+
+    if (page->n_entries == 0)
+        return;
+    for (size_t i = 0; i < page->n_entries; i++) {
+        if (page->entries[i]->decisions != NULL &&
+            !repeats_last(reading->timeline, page->entries[i]))
+            add_event(reading, page->entries[i]);
+    }
+    copy_events(reading->timeline, &fresh);
+    arena_free(&reading->events);
+    reading->events = fresh;
+}
+
+static int read_pages(const struct history *history, struct reading *reading,
                       struct berth_error *err)
 {
+    struct timeline *out = reading->timeline;
+    pb_read_decisions_request request = BERTH__V1__READ_DECISIONS_REQUEST__INIT;
     pb_cursor cursor = BERTH__V1__CURSOR__INIT;
 
-    for (uint64_t end = UINT64_MAX; cursor.sequence < end; arena_free(scratch)) {
+    request.pool = pb_string(reading->query.pool);
+    request.workload = pb_string(reading->query.workload);
+    request.limit = PAGE_ENTRIES;
+    for (uint64_t end = UINT64_MAX; cursor.sequence < end && !out->goes_on;) {
         pb_read_decisions_response *page;
-        const int status = history_read_page(history, scratch, &request, &page, err);
+
+        arena_free(&reading->page);
+        const int status = history_read_page(history, &reading->page, &request, &page, err);
 
         if (status == BERTH_OUT_OF_RANGE && request.cursor != NULL) {
             request.cursor = NULL; /* trimming has overtaken it: on from the oldest */
             continue;
         }
         TRY(status);
-        add_events(out, arena, page);
+        add_page(reading, page);
         if (end == UINT64_MAX) {
             end = page->end->sequence;
             out->trimmed_through = page->trimmed_through;
@@ -76,19 +124,16 @@ static int read_pages(const struct history *history, struct arena *arena, struct
     return BERTH_OK;
 }
 
-int timeline_read(const struct history *history, struct arena *arena, const char *pool,
-                  const char *workload, struct timeline *out, struct berth_error *err)
+int timeline_read(const struct history *history, struct arena *arena, struct timeline_query query,
+                  struct timeline *out, struct berth_error *err)
 {
-    pb_read_decisions_request request = BERTH__V1__READ_DECISIONS_REQUEST__INIT;
-    struct arena scratch = {0};
+    struct reading reading = {query, out};
 
-    request.pool = pb_string(pool);
-    request.workload = pb_string(workload);
-    request.limit = PAGE_ENTRIES;
     *out = (struct timeline){0};
-
-    const int status = read_pages(history, arena, &scratch, request, out, err);
-    arena_free(&scratch);
+    const int status = read_pages(history, &reading, err);
+    copy_events(out, arena);
+    arena_free(&reading.events);
+    arena_free(&reading.page);
     return status;
 }
 
@@ -146,8 +191,7 @@ static void add_rows(const struct row *row, const char *workload)
         add_eviction(row, set->evictions, set->n_evictions, set->evictions[0]->claimant);
 }
 
-void timeline_print(struct arena *arena, const struct timeline *timeline, const char *workload,
-                    uint64_t explained)
+void timeline_print(struct arena *arena, const struct timeline *timeline, const char *workload)
 {
     static const char *const headings[] = {"  ENTRY", "TIME", "EVENT", "REASON", "WHY", NULL};
     struct table *table = table_create(arena, headings);
@@ -160,15 +204,13 @@ void timeline_print(struct arena *arena, const struct timeline *timeline, const 
     else if (timeline->trimmed_through > 0)
         print_line(COLOUR_DIM, "Entries up to %" PRIu64 " have been trimmed.",
                    timeline->trimmed_through);
-    for (size_t i = 0; i < timeline->count; i++) {
-        const bool is_marked =
-            timeline->items[i]->sequence <= explained &&
-            (i + 1 == timeline->count || timeline->items[i + 1]->sequence > explained);
-
-        add_rows(&(struct row){table, timeline->items[i], is_marked}, workload);
-    }
+    for (size_t i = 0; i < timeline->count; i++)
+        add_rows(&(struct row){table, timeline->items[i], i + 1 == timeline->count_by_then},
+                 workload);
     if (timeline->count > 0)
         table_print(table);
     else
         print_line(COLOUR_DIM, "No entry has a decision on it.");
+    if (timeline->goes_on)
+        print_line(COLOUR_DIM, "Later events are left out: `berth replay --workload` has all.");
 }

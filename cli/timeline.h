@@ -6,10 +6,13 @@
 #include "replay/history.h"
 
 /* Entries that are cut down to the workload. A WAIT for the same reason as the one before it is
- * left out, and so are all but the last TIMELINE_LIMIT. */
+ * left out. It has at most TIMELINE_LIMIT: the last, or else those around the moment in question.
+ */
 struct timeline {
     VECTOR_OF(pb_entry *);
-    size_t left_out;          /* for the limit's sake */
+    size_t count_by_then;     /* how many of them are not after that moment */
+    size_t left_out;          /* earlier ones, for the limit's sake */
+    bool goes_on;             /* later ones are left out */
     uint64_t trimmed_through; /* of the journal */
 };
 
@@ -17,12 +20,19 @@ enum {
     TIMELINE_LIMIT = 200
 };
 
-/* workload is as in a ReadDecisionsRequest. history is not a file. */
-int timeline_read(const struct history *history, struct arena *arena, const char *pool,
-                  const char *workload, struct timeline *out, struct berth_error *err);
+struct timeline_query {
+    const char *pool;
+    const char *workload; /* as in a ReadDecisionsRequest */
+    /* The moment in question; with both 0, the journal's end. */
+    uint64_t sequence;
+    int64_t at_ms;
+};
 
-/* Marks the event that was the last by this entry. */
-void timeline_print(struct arena *arena, const struct timeline *timeline, const char *workload,
-                    uint64_t explained);
+/* history is not a file. */
+int timeline_read(const struct history *history, struct arena *arena, struct timeline_query query,
+                  struct timeline *out, struct berth_error *err);
+
+/* Marks the event that was the last by the moment in question. */
+void timeline_print(struct arena *arena, const struct timeline *timeline, const char *workload);
 
 #endif

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from datetime import UTC, datetime
 from functools import partial
 
@@ -11,7 +12,7 @@ import pytest
 from clusters import Job, snapshot
 from contract import Refused
 from histories import HOSTILE, record_every_kind, replayed
-from processes import Site, berth
+from processes import Site, berth, key
 
 
 @pytest.fixture(scope="module")
@@ -146,6 +147,32 @@ def test_a_workload_is_explained_as_of_an_entry_or_a_time(history):
     )
     assert as_of("--pool=lab")["running"]
     assert timeline_in(explain("--entry=5").stdout) == [(">5", "PREEMPT"), ("7", "ADMIT")]
+
+
+def test_a_workload_that_had_gone_by_a_time_is_explained_as_of_its_last_event(history):
+    result = history.berth("explain", "low", "--pool=lab", "--at", time_of(history, 7))
+    assert "as decided in entry 5" in result.stderr
+
+    too_early = history.berth(
+        "explain", "urgent", "--pool=lab", "--at", time_of(history, 2), expect=2
+    )
+    assert "no pending or running workload" in too_early.stderr
+
+
+def test_a_long_timeline_has_the_events_around_the_one_that_is_explained(site, service):
+    service.decide(snapshot(Job("a", 1)))
+    ((_, fields),) = site.redis.xrange(key("journal"))
+    with site.redis.pipeline() as copies:
+        for sequence in range(2, 2501):
+            copies.xadd(key("journal"), fields, id=f"{sequence}-0")
+        copies.set(key("sequence"), 2500).execute()
+
+    for entry, first in [(3, 1), (1050, 951), (2499, 2301)]:
+        output = site.berth("explain", "a", f"--entry={entry}").stdout
+        shown = re.findall(r"^([> ]) (\d+) .* ADMIT ", output, re.MULTILINE)
+        assert shown == [(">" if n == entry else " ", str(n)) for n in range(first, first + 200)]
+        assert (f"{first - 1} earlier events are left out" in output) == (first > 1)
+        assert ("Later events are left out" in output) == (first < 2301)
 
 
 def test_a_timeline_has_a_wait_once_while_its_reason_stays(site, service):
