@@ -20,7 +20,12 @@ static int read_entry(struct service_call *call, uint64_t sequence, const pb_ent
     pb_read_decisions_response *page = PB_NEW(call->arena, read_decisions_response);
     request->cursor = pb_cursor_at(call->arena, sequence - 1);
     request->limit = 1;
-    TRY(ledger_read_journal(call->ledger, call->arena, request, page, err));
+
+    const int status = ledger_read_journal(call->ledger, call->arena, request, page, err);
+    if (status == BERTH_OUT_OF_RANGE)
+        return error_set(err, status, "entry %" PRIu64 " has expired, and is no longer kept",
+                         sequence);
+    TRY(status);
     if (page->n_entries == 0)
         return error_set(err, BERTH_NOT_FOUND, "Redis has just lost entry %" PRIu64, sequence);
 

@@ -77,6 +77,11 @@ def test_a_cursor_that_is_too_old_is_told_so(site, service):
         page = service.call("ReadDecisions", **fields)
         assert ([entry.sequence for entry in page.entries], page.trimmed_through) == ([3, 4], 2)
 
+    outcome = pb.Outcome(workload="ml/a", kind=pb.OUTCOME_KIND_FAILED)
+    with pytest.raises(Refused, match="entry 1 has expired") as refusal:
+        service.call("ReportOutcome", sequence=1, outcomes=[outcome])
+    assert refusal.value.code == contract.OUT_OF_RANGE
+
     assert "too old" in site.berth("watch", "--after=1", expect=1).stderr
     assert "entry 3" in site.berth("watch", "--after=0", "--count=1").stdout
     assert "has been trimmed" in site.berth("explain", "a", "--entry=1", expect=1).stderr
