@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "base/timestamp.h"
 #include "help.h"
+#include "status_line.h"
 
 /* getopt_long() reports the flag at position i by its letter, or else as FIRST_LONG_FLAG + i. */
 enum {
@@ -117,6 +118,7 @@ void say(const char *format, ...)
     const char *line = text_printable_format(&arena, format, arguments);
     va_end(arguments);
     fflush(stdout); /* keeps the order on a terminal */
+    status_line_erase();
     fprintf(stderr, "berth: %s\n", line);
     arena_free(&arena);
 }

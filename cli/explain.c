@@ -10,6 +10,7 @@
 #include "ledger/pools.h"
 #include "output.h"
 #include "progress.h"
+#include "status_line.h"
 #include "timeline.h"
 
 enum {
@@ -138,6 +139,9 @@ static int ask_and_print(const struct invocation *call, const struct history *hi
     int status = ask(history, call->arena, request, &response, err);
     if (status == BERTH_NOT_FOUND && request->sequence == 0)
         status = ask_as_last_seen(history, call->arena, request, &response, err);
+    if (status == BERTH_NOT_FOUND && request->pool[0] != '\0' &&
+        flag_text(call, &flag_pool) == flag_pool.fallback)
+        error_prefix(err, "with no --pool, the pool \"%s\" was asked", request->pool);
     TRY(status);
     return print_served(call, history, response, format, err);
 }
@@ -149,7 +153,7 @@ static int explain_served(const struct invocation *call, struct rpc_client *clie
     const struct history history = {.broker = client, .listener = progress_start(&progress)};
     const int status = ask_and_print(call, &history, err);
 
-    progress_end(&progress);
+    status_line_erase();
     return status;
 }
 

@@ -7,6 +7,7 @@
 #include "history_flags.h"
 #include "process/memory.h"
 #include "progress.h"
+#include "status_line.h"
 
 const struct flag flag_direct = {
     .name = "redis",
@@ -27,7 +28,7 @@ static int run_on(const struct job *job, struct history history, struct berth_er
     memory_keep_for_reuse();
     history.listener = progress_start(&progress);
     const int status = job->body(job->call, &history, job->context, err);
-    progress_end(&progress);
+    status_line_erase();
     return status;
 }
 

@@ -6,6 +6,7 @@
 #include "engine/frame.h"
 #include "manifest/reader.h"
 #include "policy/policy.h"
+#include "replay/export_file.h"
 
 const struct flag flag_profile = {
     .name = "profile",
@@ -65,6 +66,16 @@ int inputs_read_policy(const struct invocation *call, pb_policy **out, struct be
                               flag_text(call, &flag_config), out, err);
 }
 
+int inputs_add_manifests(struct reader *reader, const char *path, struct berth_error *err)
+{
+    if (export_file_is_at(path))
+        return error_set(err, BERTH_INVALID_ARGUMENT,
+                         "%s: it is an export, and manifests are wanted here. `berth replay` and "
+                         "`berth simulate --from-journal` read one; for `berth explain`, import it",
+                         path);
+    return reader_add_path(reader, path, err);
+}
+
 int inputs_read_manifests(const struct invocation *call, struct inputs *inputs,
                           struct berth_error *err)
 {
@@ -73,7 +84,7 @@ int inputs_read_manifests(const struct invocation *call, struct inputs *inputs,
                          "name a file or a folder of manifests, or - for standard input");
     TRY(reader_create(&inputs->reader, err));
     for (size_t i = 0; i < call->operand_count; i++)
-        TRY(reader_add_path(inputs->reader, call->operands[i], err));
+        TRY(inputs_add_manifests(inputs->reader, call->operands[i], err));
     return reader_finish(inputs->reader, &inputs->snapshot, err);
 }
 

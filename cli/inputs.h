@@ -47,4 +47,7 @@ int inputs_read_policy(const struct invocation *call, pb_policy **out, struct be
 int inputs_load_policy(struct arena *arena, const char *profile, const char *path, pb_policy **out,
                        struct berth_error *err);
 
+/* As reader_add_path(), but it says so if the file is an export of the journal. */
+int inputs_add_manifests(struct reader *reader, const char *path, struct berth_error *err);
+
 #endif

@@ -46,6 +46,7 @@ cli_sources = files(
   'simulation_tables.c',
   'standings.c',
   'status.c',
+  'status_line.c',
   'table.c',
   'timeline.c',
   'up.c',

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "command.h"
+#include "status_line.h"
 
 enum {
     QUIET_MS = 1000,
@@ -13,7 +14,6 @@ enum {
 };
 
 #define PROGRESS_FORMAT "%" PRIu64 " of %" PRIu64 " entries (%.0f%%)"
-#define ERASE_LINE "\x1b[K"
 
 static void show(void *context, uint64_t done, uint64_t total)
 {
@@ -24,16 +24,10 @@ static void show(void *context, uint64_t done, uint64_t total)
     if (now_ms < progress->next_ms)
         return;
     progress->next_ms = now_ms + (progress->is_on_terminal ? TERMINAL_PERIOD_MS : LOG_PERIOD_MS);
-    if (!progress->is_on_terminal) {
+    if (progress->is_on_terminal)
+        status_line_show("berth: " PROGRESS_FORMAT, done, total, percent);
+    else
         say(PROGRESS_FORMAT, done, total, percent);
-        return;
-    }
-    fflush(stdout);
-    progress->has_drawn = true;
-    fprintf(stderr, ERASE_LINE "berth: " PROGRESS_FORMAT "\r", done, total, percent);
-    /* It waits in stdout's buffer, and so clears the line just before the next result. */
-    if (isatty(STDOUT_FILENO))
-        fputs(ERASE_LINE, stdout);
 }
 
 static void tell_of_trimming(void *context, uint64_t first, uint64_t last)
@@ -46,10 +40,4 @@ struct history_listener progress_start(struct progress *progress)
 {
     *progress = (struct progress){isatty(STDERR_FILENO), clock_steady_ms() + QUIET_MS};
     return (struct history_listener){show, tell_of_trimming, progress};
-}
-
-void progress_end(const struct progress *progress)
-{
-    if (progress->has_drawn)
-        fputs(ERASE_LINE, stderr);
 }

@@ -8,11 +8,9 @@
 struct progress {
     bool is_on_terminal;
     int64_t next_ms; /* by the steady clock */
-    bool has_drawn;
 };
 
-/* progress must outlast the listener. */
+/* progress must outlast the listener. Call status_line_erase() at the end. */
 struct history_listener progress_start(struct progress *progress);
-void progress_end(const struct progress *progress);
 
 #endif

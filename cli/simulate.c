@@ -16,6 +16,7 @@
 #include "replay/what_if/other_policy.h"
 #include "simulate_journal.h"
 #include "simulation_output.h"
+#include "status_line.h"
 
 enum {
     PROGRESS_INTERVAL_MS = 250
@@ -229,7 +230,7 @@ static int read_manifests(const struct invocation *call, struct inputs *inputs,
                            err));
     for (size_t i = 0; i < call->operand_count; i++) {
         if (!is_table(call->operands[i])) {
-            TRY(reader_add_path(inputs->reader, call->operands[i], err));
+            TRY(inputs_add_manifests(inputs->reader, call->operands[i], err));
             count++;
         }
     }
@@ -279,36 +280,28 @@ static int read_trace(const struct invocation *call, struct inputs *inputs, stru
 
 /* Running */
 
-struct progress_line {
-    int64_t due_ms;
-    bool is_shown;
-};
-
-#define ERASE_LINE "\r\033[K"
-
 static void show_progress(void *context, const struct progress *progress)
 {
-    struct progress_line *line = context;
+    int64_t *due_ms = context;
     const int64_t hours = progress->elapsed_ms / 3600000;
 
-    if (clock_steady_ms() < line->due_ms)
+    if (clock_steady_ms() < *due_ms)
         return;
-    *line = (struct progress_line){clock_steady_ms() + PROGRESS_INTERVAL_MS, .is_shown = true};
-    fprintf(stderr, ERASE_LINE "%.30s: %zu of %zu jobs finished, at hour %" PRId64, progress->label,
-            progress->finished, progress->job_count, hours);
+    *due_ms = clock_steady_ms() + PROGRESS_INTERVAL_MS;
+    status_line_show("%.30s: %zu of %zu jobs finished, at hour %" PRId64, progress->label,
+                     progress->finished, progress->job_count, hours);
 }
 
 static int play(struct trace *trace, struct simulation_plan plan, pb_simulation **out,
                 struct berth_error *err)
 {
-    struct progress_line line = {clock_steady_ms() + PROGRESS_INTERVAL_MS};
+    int64_t due_ms = clock_steady_ms() + PROGRESS_INTERVAL_MS;
 
     plan.report = isatty(STDERR_FILENO) ? show_progress : NULL;
-    plan.context = &line;
+    plan.context = &due_ms;
 
     const int status = simulate(trace, &plan, out, err);
-    if (line.is_shown)
-        fputs(ERASE_LINE, stderr);
+    status_line_erase();
     return status;
 }
 

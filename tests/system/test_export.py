@@ -60,6 +60,11 @@ def test_an_export_replays_with_no_server(origin):
     assert [path.name for path in origin.folder.glob("history.*")] == ["history.berth"]
 
 
+@pytest.mark.parametrize("words", [("explain", "low"), ("simulate",), ("schedule",)])
+def test_an_export_is_not_taken_for_manifests(origin, words):
+    assert "history.berth: it is an export" in berth(*words, origin.export, expect=2).stderr
+
+
 def test_it_goes_through_a_pipe(origin):
     options = {"env": ENVIRONMENT, "capture_output": True, "check": True}
     written = subprocess.run([BERTH, "journal", "export", "--redis", origin.redis_url], **options)

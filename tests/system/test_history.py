@@ -3,7 +3,12 @@
 import csv
 import io
 import json
+import os
+import pty
 import re
+import select
+import subprocess
+import time
 from datetime import UTC, datetime
 from functools import partial
 
@@ -12,7 +17,8 @@ import pytest
 from clusters import Job, snapshot
 from contract import Refused
 from histories import HOSTILE, record_every_kind, replayed
-from processes import Site, berth, key
+from processes import BERTH, ENVIRONMENT, PATIENCE_S, Site, berth, key
+from relay import Relay
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +99,44 @@ def test_a_part_is_verified_alone(run):
     assert "no entry" in run("replay", "--verify", "--workload=none", expect=1).stderr
 
 
+@pytest.fixture
+def terminal():
+    """(the end that a program writes to, the end that has what it wrote)"""
+    ours, theirs = pty.openpty()
+    with open(theirs, "wb") as screen, open(ours, "rb", buffering=0) as shown:
+        yield screen, shown
+
+
+def read_through(shown, ending):
+    text = b""
+    while not text.endswith(ending):
+        assert select.select([shown], [], [], PATIENCE_S)[0], text
+        text += shown.read(4096)
+    return text
+
+
+def test_csv_sends_no_control_characters_to_a_terminal(history, terminal):
+    screen, shown = terminal
+    argv = [BERTH, "replay", "--pool=other", "-o", "csv", history.export]
+    subprocess.run(argv, stdout=screen, env=ENVIRONMENT, check=True)
+    os.write(screen.fileno(), b"the end")
+
+    text = read_through(shown, b"the end")
+    assert b"\\x1b" in text
+    assert b"\x1b" not in text
+
+
+def test_a_message_takes_the_place_of_the_progress_line(site, service, terminal):
+    screen, shown = terminal
+    service.decide(snapshot())
+    relay = Relay(site, b"XRANGE")
+    relay.await_passage = lambda command: time.sleep(0.6)  # progress shows after a second
+    argv = [BERTH, "replay", "--queue=none", "--redis", relay.url]
+    subprocess.run(argv, stdout=subprocess.DEVNULL, stderr=screen, env=ENVIRONMENT, check=True)
+
+    assert read_through(shown, b"\n").endswith(b"(100%)\r\x1b[Kberth: no entry is selected\r\n")
+
+
 def test_a_name_stays_text(history):
     [row] = rows(history.berth, "--pool=other")
     assert row["workload"] == f"ml/{HOSTILE}"
@@ -132,6 +176,11 @@ def test_a_workload_that_has_gone_is_explained_as_of_its_last_event(history):
     assert "as decided in entry 5" in result.stderr
     assert timeline_in(result.stdout) == [("2", "ADMIT"), (">5", "EVICT")]
     assert "to make room for ml/urgent" in result.stdout
+
+
+def test_a_forgotten_pool_flag_is_pointed_out(history):
+    assert "with no --pool" in history.berth("explain", "low", expect=2).stderr
+    assert "--pool" not in history.berth("explain", "none", "--pool=lab", expect=2).stderr
 
 
 def test_a_workload_is_explained_as_of_an_entry_or_a_time(history):

@@ -29,6 +29,21 @@ static int fail_on_stream(const struct export_file *file, struct berth_error *er
     return error_set(err, BERTH_UNAVAILABLE, "%s: %s", file->name, strerror(errno));
 }
 
+bool export_file_is_at(const char *path)
+{
+    struct stat facts;
+    char line[FIRST_LINE_LIMIT];
+    FILE *stream = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "rbe") : NULL;
+
+    if (stream == NULL)
+        return false;
+
+    const bool is_export =
+        fgets(line, sizeof line, stream) != NULL && text_starts_with(line, FIRST_WORDS);
+    fclose(stream);
+    return is_export;
+}
+
 int export_file_write(struct export_file *file, struct arena *arena, const pb_export_record *record,
                       struct berth_error *err)
 {

@@ -18,6 +18,9 @@ struct export_file {
     uint64_t last_sequence;
 };
 
+/* Whether it is a regular file that begins as an export does. */
+bool export_file_is_at(const char *path);
+
 /* The first record is preceded by the file's first line. */
 int export_file_write(struct export_file *file, struct arena *arena, const pb_export_record *record,
                       struct berth_error *err);
