@@ -379,6 +379,18 @@ def test_a_quiet_pool_is_shown_after_its_entries_are_trimmed(site, browser):
     browser.see("No decisions")
 
 
+def test_history_with_no_pool_is_pointed_to(site, browser):
+    site.start_redis()
+    browser.url = start_http_broker(site).url
+    browser.open("overview")
+    browser.see("No pools yet")
+    assert "under Decisions" not in browser.texts("main")[0]
+
+    site.connect().publish(snapshot())
+    site.berth("pool forget", "lab")
+    browser.see("What history has is under Decisions")
+
+
 def test_it_asks_for_a_token_and_tells_of_each_part_that_is_missing(site, browser):
     site.start_redis()
     browser.url = start_http_broker(site, f"--tokens={write_tokens(site.folder)}").url

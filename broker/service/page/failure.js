@@ -23,9 +23,13 @@ export function failureState(failure) {
   return h("div.card", { role: "alert" }, emptyState(title, `${cause} ${advice}`));
 }
 
-/** @type {() => Tag} */
-export function noPoolsState() {
-  const advice = "A pool appears with its first snapshot. To send one:";
+/**
+ * An import brings history and no pools, and so does forgetting them.
+ * @type {(status: { end?: { sequence?: string } }) => Tag}
+ */
+export function noPoolsState(status) {
+  const history = Number(status.end?.sequence) > 0 ? "What history has is under Decisions. " : "";
+  const advice = `${history}A pool appears with its first snapshot. To send one:`;
   const command = "berth publish --pool lab manifests/";
 
   return h("div.card", emptyState("No pools yet", advice, command));

@@ -71,7 +71,7 @@ function body() {
   const { view, status, data, failure } = scene;
 
   if (failure && !data) return failureState(failure);
-  if (status?.ready && !status.pools && lacksPool()) return noPoolsState();
+  if (status?.ready && !status.pools && lacksPool()) return noPoolsState(status);
   if (!data) return h("p.loading", { role: "status" }, "Loading…");
   return [
     failure && notice("bad", sentence(failure.message), " This is what was last seen."),

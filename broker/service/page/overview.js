@@ -154,7 +154,7 @@ function draw(scene) {
   return [
     !workers && notice("bad", "No worker is running, so nothing is decided. Start one: ", start),
     tiles(scene),
-    pools ? card("Pools", "", poolTable(scene)) : noPoolsState(),
+    pools ? card("Pools", "", poolTable(scene)) : noPoolsState(scene.status),
     card("Replicas", "One that loses touch with Redis leaves this list.", replicaTable(scene)),
   ];
 }

@@ -201,7 +201,7 @@ function controls(scene) {
 /** @type {(scene: Scene) => Content} */
 function draw(scene) {
   const advice =
-    "Paste manifests and press Decide, or load the example. This gets you a cluster's:";
+    "Paste manifests and press Decide, or load the example. To get those of a cluster:";
   const command = [
     "kubectl get -A -o yaml nodes,pods,",
     "clusterqueues,localqueues,",
