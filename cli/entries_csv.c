@@ -5,6 +5,8 @@
 #include "base/timestamp.h"
 #include "csv.h"
 #include "entries.h"
+#include "wire/forest.h"
+#include "wire/selection.h"
 
 static void begin_row(const pb_entry *entry, const char *workload, const char *uid,
                       const char *queue)
@@ -38,6 +40,17 @@ static void put_targets(const pb_entry *entry, pb_target *const *targets, size_t
     }
 }
 
+/* It has a leaf in each tree, and the row has the first. */
+static void put_grant(const pb_entry *entry, const char *id, const pb_allocate_response *grant)
+{
+    begin_row(entry, id, "", grant->n_seats > 0 ? grant->seats[0]->leaf : "");
+    end_row(verdict_name(selection_verdict_of_grant(grant)), "", "", "");
+    for (size_t i = 0; i < grant->n_victims; i++) {
+        begin_row(entry, grant->victims[i], "", "");
+        end_row("EVICT", "", id, "");
+    }
+}
+
 void output_entry_csv_heading(void)
 {
     puts("sequence,committed,pool,workload,uid,queue,verdict,reason,preemptor,message");
@@ -46,9 +59,13 @@ void output_entry_csv_heading(void)
 void output_entry_csv(const pb_entry *entry)
 {
     const pb_decision_set *set = entry->decisions;
+    const pb_forest_change *change = entry->forest;
 
     if (entry->damage[0] != '\0')
         say("entry %" PRIu64 " is damaged: %s", entry->sequence, entry->damage);
+    if (change != NULL && change->call_case == FOREST_CALL(ALLOCATE) &&
+        change->allocate_response != NULL)
+        put_grant(entry, change->allocate->id, change->allocate_response);
     if (set == NULL)
         return;
     for (size_t i = 0; i < set->n_decisions; i++) {

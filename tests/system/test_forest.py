@@ -1,5 +1,6 @@
 """MCAD's forest in Redis: over REST, by RPC, and from the command line."""
 
+import csv
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
@@ -63,6 +64,30 @@ def allocate(client, name, cores, leaf="a", **fields):
     labels = [pb.Label(key="t", value=leaf)]
     demand = pb.ForestAmounts(cpu=cores * 1000)
     return client.call("Allocate", id=name, labels=labels, demand=demand, **fields)
+
+
+def test_replay_finds_grants_and_victims(site, rest):
+    client = site.connect()
+    allocate(client, "borrower", 8, preemptable=True)
+    assert allocate(client, "owner", 4, leaf="b").victims == ["borrower"]
+    client.call("Release", id="owner")
+
+    def selected(*flags):
+        lines = site.berth("replay", "-o", "json", *flags).stdout.splitlines()
+        return [int(json.loads(line)["sequence"]) for line in lines]
+
+    assert selected("--workload=borrower") == [2, 3]
+    assert selected("--workload=owner") == [3, 4]
+    assert selected("--verdict=evict") == selected("--queue=b") == [3]
+    assert selected("--verdict=admit") == [2]
+    assert selected("--workload=owner", "--verdict=evict") == []
+
+    rows = csv.DictReader(site.berth("replay", "-o", "csv").stdout.splitlines())
+    assert [(row["workload"], row["queue"], row["verdict"], row["preemptor"]) for row in rows] == [
+        ("borrower", "a", "ADMIT", ""),
+        ("owner", "b", "PREEMPT", ""),
+        ("borrower", "", "EVICT", "owner"),
+    ]
 
 
 def test_the_rest_protocol(rest):

@@ -89,7 +89,7 @@ def test_decisions_are_selected(run):
         (7, "ADMIT", "ml/urgent"),
     ]
     assert {verdict for _, verdict, _ in events(run, "--verdict=wait")} == {"WAIT"}
-    assert events(run, "--queue=research") == events(run)
+    assert [*events(run, "--queue=research"), (9, "ADMIT", "first")] == events(run)
     assert events(run, "--queue=another") == events(run, "--workload=ow") == []
 
 

@@ -1,6 +1,7 @@
 #include "wire/selection.h"
 
 #include "base/text.h"
+#include "wire/forest.h"
 
 static bool is_given(const char *text)
 {
@@ -78,6 +79,39 @@ static pb_decision *narrow_decision(struct arena *arena, const struct selection 
     return copy->n_targets > 0 ? copy : NULL;
 }
 
+Berth__V1__Verdict selection_verdict_of_grant(const pb_allocate_response *grant)
+{
+    return grant->n_victims > 0 ? PB_ENUM(VERDICT, PREEMPT) : PB_ENUM(VERDICT, ADMIT);
+}
+
+static bool has_grant(const struct selection *selection, const char *id,
+                      const pb_allocate_response *grant)
+{
+    const unsigned verdict = SELECT_VERDICT(selection_verdict_of_grant(grant));
+
+    for (size_t i = 0; i < grant->n_seats; i++) {
+        if (has_any_of(selection, verdict) &&
+            selection_has_workload(selection, id, grant->seats[i]->leaf))
+            return true;
+    }
+    for (size_t i = 0; i < grant->n_victims; i++) {
+        if (has_any_of(selection, verdict | SELECT_EVICTIONS) &&
+            selection_has_workload(selection, grant->victims[i], ""))
+            return true;
+    }
+    return false;
+}
+
+/* An entry does not have the leaves of victims, nor of what is released. */
+static bool has_forest_change(const struct selection *selection, const pb_forest_change *change)
+{
+    if (change->call_case == FOREST_CALL(RELEASE))
+        return selection->verdicts == 0 &&
+               selection_has_workload(selection, change->release->id, "");
+    return change->call_case == FOREST_CALL(ALLOCATE) && change->allocate_response != NULL &&
+           has_grant(selection, change->allocate->id, change->allocate_response);
+}
+
 pb_entry *selection_narrow(struct arena *arena, const struct selection *selection,
                            const pb_entry *entry)
 {
@@ -87,7 +121,7 @@ pb_entry *selection_narrow(struct arena *arena, const struct selection *selectio
     if (!selection_picks_decisions(selection) || is_given(entry->damage))
         return copy;
     if (all == NULL)
-        return NULL;
+        return entry->forest != NULL && has_forest_change(selection, entry->forest) ? copy : NULL;
 
     pb_decision_set *set = PB_NEW(arena, decision_set);
     set->decisions = ARENA_ARRAY(arena, pb_decision *, all->n_decisions);

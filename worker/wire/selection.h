@@ -31,8 +31,12 @@ bool selection_picks_decisions(const struct selection *selection);
 bool selection_has_workload(const struct selection *selection, const char *workload,
                             const char *queue);
 
+/* What a grant of MCAD's forest counts as. */
+Berth__V1__Verdict selection_verdict_of_grant(const pb_allocate_response *grant);
+
 /* The entry with only the selected decisions; NULL if there are none. A decision that evicts a
- * selected workload is among them, with only such targets. A damaged entry stays as it is. */
+ * selected workload is among them, with only such targets. A damaged entry stays as it is, and so
+ * does a change to the forest that grants, preempts or releases a selected id. */
 pb_entry *selection_narrow(struct arena *arena, const struct selection *selection,
                            const pb_entry *entry);
 
