@@ -7,8 +7,9 @@
 #include "base/vector.h"
 
 enum {
-    BATCH_COUNT = 8,
-    BATCH_SIZE = 256 * 1024, /* small enough to stay in a core's cache */
+    BATCH_COUNT = 24,         /* enough to bridge the times when the visitor's tables grow */
+    BATCHES_FOR_A_WAKING = 4, /* which costs the waker some microseconds */
+    BATCH_SIZE = 256 * 1024,  /* small enough to stay in a core's cache */
     USUAL_OBJECT_SIZE = 2048,
 };
 
@@ -93,8 +94,8 @@ static const struct value *copy_type(struct arena *arena, const struct value *li
 static int pass_batch(struct relay *relay, struct berth_error *err)
 {
     pthread_mutex_lock(&relay->lock);
-    relay->filled++;
-    pthread_cond_signal(&relay->changed);
+    if (++relay->filled - relay->emptied >= BATCHES_FOR_A_WAKING)
+        pthread_cond_signal(&relay->changed);
     while (relay->filled - relay->emptied == BATCH_COUNT && !relay->visitor_has_ended)
         pthread_cond_wait(&relay->changed, &relay->lock);
 
@@ -197,8 +198,9 @@ static int visit_all(void *context, struct berth_error *err)
         batch->first = batch->last = NULL;
         arena_rewind(&batch->arena, (struct arena_mark){0});
         pthread_mutex_lock(&relay->lock);
-        relay->emptied++;
-        unlock_and_tell(relay);
+        if (relay->filled - ++relay->emptied <= BATCH_COUNT - BATCHES_FOR_A_WAKING)
+            pthread_cond_signal(&relay->changed);
+        pthread_mutex_unlock(&relay->lock);
     }
     if (relay->status != BERTH_OK)
         *err = relay->error;

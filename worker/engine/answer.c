@@ -3,7 +3,6 @@
 #include "engine/admission/report.h"
 #include "engine/placement/report.h"
 #include "model/holds.h"
-#include "model/prefetch.h"
 
 struct warnings {
     VECTOR_OF(pb_warning *);
@@ -35,11 +34,15 @@ static void warn_of_what_is_left_alone(const struct session *session, struct war
 {
     const struct dialect *dialect = session->frame->dialect;
     const char *profile = session->frame->policy->profile;
+    const bool decides_pod_sets = dialect_admits(dialect) || dialect_has_common_form(dialect);
     size_t foreign = 0;
 
     VECTOR_EACH (workload, &session->model->workloads) {
-        prefetch_specs(session->model->snapshot, workload->index);
-        foreign += !dialect_decides(dialect, workload) && !workload->is_fragment;
+        /* This much is known without fetching its spec: it has no group. */
+        if (workload->state == WORKLOAD_PENDING || workload->state == WORKLOAD_RUNNING)
+            foreign += !decides_pod_sets && !workload->is_fragment;
+        else
+            foreign += !dialect_decides(dialect, workload) && !workload->is_fragment;
     }
     if (foreign > 0)
         warn(session->arena, warnings, "OtherSchedulersWork",

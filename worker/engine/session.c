@@ -205,17 +205,21 @@ static void find_likes(struct session *session, struct likeness *known,
 
 static void join_line(struct session *session, struct workload *workload)
 {
+    struct workload_list *line = &session->lineups[workload->queue->index].line;
+
     progress_of(session, workload)->stage = STAGE_IN_LINE;
-    VECTOR_PUSH(session->arena, &session->lineups[workload->queue->index].line, workload);
+    line->items[line->count++] = workload;
     if (workload->holds != NULL && workload->holds->promised)
         VECTOR_PUSH(session->arena, &session->preemptors, workload);
 }
 
+/* The line comes with all that wait for its queue, and keeps those that may be in it. */
 static void arrange_line(struct session *session, struct workload_list *line,
                          struct bare_shapes *bare)
 {
     struct arena *scratch = session->scratch;
     const struct arena_mark mark = arena_mark(scratch);
+    const size_t count = line->count;
     struct likeness known = {
         .bare = bare,
         .demands = {.arena = scratch},
@@ -223,14 +227,22 @@ static void arrange_line(struct session *session, struct workload_list *line,
         .key = {.arena = scratch},
     };
 
-    if (line->count == 0)
+    if (count == 0)
         return;
-    names_reserve(&known.demands, line->count);
-    names_reserve(&known.twins, line->count);
-    for (size_t i = 0; i < line->count; i++) {
-        if (i + PREFETCH_AHEAD < line->count)
+    names_reserve(&known.demands, count);
+    names_reserve(&known.twins, count);
+    line->count = 0;
+    for (size_t i = 0; i < PREFETCH_AHEAD && i < count; i++)
+        prefetch_spec(line->items[i]->spec);
+    for (size_t i = 0; i < count; i++) {
+        struct workload *workload = line->items[i];
+
+        if (i + PREFETCH_AHEAD < count)
             prefetch_spec(line->items[i + PREFETCH_AHEAD]->spec);
-        find_likes(session, &known, line->items[i]);
+        if (session_exclusion(session, workload, NULL) != REASON_NONE)
+            continue;
+        join_line(session, workload);
+        find_likes(session, &known, workload);
     }
     session->demand_count += known.demands.list.count;
     arena_rewind(scratch, mark);
@@ -244,12 +256,10 @@ void session_form_lines(struct session *session)
     session->lineups = ARENA_ARRAY(session->arena, struct lineup, model->queues.count);
     session->progress = ARENA_ARRAY(session->arena, struct progress, model->workloads.count);
     VECTOR_EACH (workload, &model->workloads) {
-        prefetch_specs(model->snapshot, workload->index);
         if (workload->state == WORKLOAD_RUNNING)
             add_running(session, workload);
-        else if (workload->state != WORKLOAD_GROUP &&
-                 session_exclusion(session, workload, NULL) == REASON_NONE)
-            join_line(session, workload);
+        else if (workload->state != WORKLOAD_GROUP && workload->queue != NULL)
+            VECTOR_PUSH(session->arena, &session->lineups[workload->queue->index].line, workload);
     }
 
     const struct arena_mark mark = arena_mark(session->outer_scratch);
