@@ -92,19 +92,33 @@ static size_t utf8_decode(const char *bytes, size_t length, uint32_t *character)
     return *character < smallest_of_size[size] || *character > 0x10FFFF || surrogate ? 0 : size;
 }
 
-bool is_plain_ascii(const char *bytes, size_t length)
+/* Of up to eight bytes: nonzero if one is a NUL or is not ASCII. Subtracting sets a NUL's top bit.
+ */
+static inline uint64_t odd_bits(const char *bytes, size_t size)
 {
     const uint64_t ones = 0x0101010101010101;
-    uint64_t seen = 0; /* subtracting sets the top bit of a NUL */
-    size_t at = 0;
+    uint64_t word = ones;
 
-    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
-        memcpy(&word, bytes + at, sizeof word);
-        seen |= word | (word - ones);
+    memcpy(&word, bytes, size);
+    return (word | (word - ones)) & ones << 7;
+}
+
+/* The last piece overlaps the one before, which saves a loop over single bytes. */
+bool is_plain_ascii(const char *bytes, size_t length)
+{
+    uint64_t odd = 0;
+
+    if (length >= 8) {
+        for (size_t at = 0; at + 8 < length; at += 8)
+            odd |= odd_bits(bytes + at, 8);
+        odd |= odd_bits(bytes + length - 8, 8);
+    } else if (length >= 4) {
+        odd = odd_bits(bytes, 4) | odd_bits(bytes + length - 4, 4);
+    } else {
+        for (size_t at = 0; at < length; at++)
+            odd |= (signed char)bytes[at] <= 0;
     }
-    for (; at < length; at++)
-        seen |= (uint8_t)(bytes[at] | (bytes[at] - 1));
-    return (seen & ones << 7) == 0;
+    return odd == 0;
 }
 
 size_t utf8_valid_prefix(const char *bytes, size_t length)

@@ -6,10 +6,8 @@
 #define REFUSE(builder, line, ...) \
     source_error((builder)->source, line, (builder)->err, __VA_ARGS__)
 
-static struct frame *top_frame(struct builder *builder)
-{
-    return builder->depth > 0 ? &builder->frames[builder->depth - 1] : NULL;
-}
+/* Keeps what is seldom needed out of the functions that run for every value. */
+#define RARE __attribute__((noinline))
 
 static bool awaits_key(const struct frame *frame)
 {
@@ -234,9 +232,9 @@ static inline struct value *new_item(struct builder *builder, struct frame *fram
 }
 
 /* Gives a finished value to whatever holds it. */
-static int place(struct builder *builder, struct value *value, uint32_t anchor)
+RARE static int place(struct builder *builder, struct value *value, uint32_t anchor)
 {
-    struct frame *frame = top_frame(builder);
+    struct frame *frame = builder->top;
 
     if (anchor != NO_NAME)
         TRY(keep(builder, value, &builder->anchors.items[anchor]));
@@ -256,7 +254,7 @@ static int place(struct builder *builder, struct value *value, uint32_t anchor)
 }
 
 /* A NUL in a field that nobody reads, such as a container's last words, must not spoil a file. */
-static const char *mend(struct arena *arena, const char *bytes, size_t length, bool *mended)
+RARE static const char *mend(struct arena *arena, const char *bytes, size_t length, bool *mended)
 {
     struct text text = {.arena = arena};
 
@@ -285,10 +283,10 @@ static inline void set_scalar(struct arena *arena, struct value *value, const st
                       : mend(arena, scalar->bytes, scalar->length, &value->mended);
 }
 
-__attribute__((noinline)) static int place_scalar(struct builder *builder, uint32_t line,
-                                                  const struct scalar *scalar, const char *anchor)
+RARE static int place_scalar(struct builder *builder, uint32_t line, const struct scalar *scalar,
+                             const char *anchor)
 {
-    const bool is_key = awaits_key(top_frame(builder));
+    const bool is_key = awaits_key(builder->top);
     struct value value = {.kind = VALUE_NULL, .line = line};
 
     if (!is_key)
@@ -300,7 +298,7 @@ __attribute__((noinline)) static int place_scalar(struct builder *builder, uint3
 
 int builder_key(struct builder *builder, uint32_t line, const char *bytes, size_t length)
 {
-    if (take_as_known_key(builder, top_frame(builder), line, bytes, length))
+    if (take_as_known_key(builder, builder->top, line, bytes, length))
         return BERTH_OK;
     return place_scalar(builder, line, &(struct scalar){bytes, length, .quoted = true}, NULL);
 }
@@ -308,7 +306,7 @@ int builder_key(struct builder *builder, uint32_t line, const char *bytes, size_
 int builder_scalar(struct builder *builder, uint32_t line, const struct scalar *scalar,
                    const char *anchor)
 {
-    struct frame *frame = top_frame(builder);
+    struct frame *frame = builder->top;
 
     if (anchor == NULL && awaits_item(frame) && !scalar->null) {
         TRY(count_values(builder, line, 1));
@@ -354,28 +352,12 @@ static struct layout *first_layout(struct builder *builder, const struct frame *
     return kind == VALUE_MAP ? layout_inner(builder->layouts, outer) : outer;
 }
 
-int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, const char *anchor)
+RARE static void look_for_objects(struct builder *builder, struct frame *frame,
+                                  struct frame *parent)
 {
-    TRY(check_depth(builder, line, 1));
-    TRY(count_values(builder, line, 1));
-
-    struct frame *parent = top_frame(builder);
-    const char *key = parent != NULL ? parent->key : NULL;
-    struct frame *frame = &builder->frames[builder->depth++];
-    frame->kind = kind;
-    frame->line = line;
-    frame->first = builder->pending.count;
-    frame->anchor = declare_anchor(builder, anchor);
-    frame->layout = first_layout(builder, parent, kind);
-    frame->key = NULL;
-    frame->is_object = frame->holds_objects = false;
-    memset(&frame->postponed, 0, sizeof frame->postponed);
-    if (builder->visit == NULL || (anchor != NULL && parent != NULL))
-        return BERTH_OK; /* an alias may ask for all of it */
-
     frame->is_object = parent == NULL || parent->holds_objects;
-    if (kind == VALUE_LIST &&
-        (frame->is_object || (parent->is_object && key != NULL && text_equal(key, "items")))) {
+    if (frame->kind == VALUE_LIST &&
+        (frame->is_object || (parent->key != NULL && text_equal(parent->key, "items")))) {
         if (builder->own_trees != NULL)
             move_to_own_trees(builder, parent);
         frame->holds_objects = true;
@@ -384,7 +366,33 @@ int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, 
     } else if (builder->relay != NULL && frame->is_object && parent != NULL) {
         borrow_trees(builder);
     }
+}
+
+int builder_begin(struct builder *builder, uint32_t line, enum value_kind kind, const char *anchor)
+{
+    TRY(check_depth(builder, line, 1));
+    TRY(count_values(builder, line, 1));
+
+    struct frame *parent = builder->top;
+    struct frame *frame = builder->top = &builder->frames[builder->depth++];
+    frame->kind = kind;
+    frame->line = line;
+    frame->first = builder->pending.count;
+    frame->anchor = declare_anchor(builder, anchor);
+    frame->layout = first_layout(builder, parent, kind);
+    frame->key = NULL;
+    frame->is_object = frame->holds_objects = false;
+    memset(&frame->postponed, 0, sizeof frame->postponed);
+    /* An alias may ask for all of what has an anchor. */
+    if (builder->visit != NULL &&
+        (parent == NULL || (anchor == NULL && (parent->holds_objects || parent->is_object))))
+        look_for_objects(builder, frame, parent);
     return BERTH_OK;
+}
+
+static bool has_unchecked_keys(const struct frame *frame)
+{
+    return frame->kind == VALUE_MAP && frame->layout == NULL;
 }
 
 static inline void set_items(struct value *value, const struct frame *frame, struct value *items,
@@ -396,25 +404,29 @@ static inline void set_items(struct value *value, const struct frame *frame, str
     value->layout = frame->kind == VALUE_MAP ? frame->layout : NULL;
 }
 
+RARE static int place_items(struct builder *builder, struct frame *frame, struct value *items,
+                            uint32_t count)
+{
+    struct value value = {.line = frame->line};
+
+    set_items(&value, frame, items, count);
+    if (has_unchecked_keys(frame))
+        TRY(members_resolve(builder->trees, builder->work, builder->source, &value, builder->err));
+    TRY(visit_postponed(builder, frame, &value));
+    return place(builder, &value, frame->anchor);
+}
+
 int builder_end(struct builder *builder)
 {
-    struct frame *frame = &builder->frames[--builder->depth];
-    struct frame *parent = top_frame(builder);
-    const bool has_unchecked_keys = frame->kind == VALUE_MAP && frame->layout == NULL;
+    struct frame *frame = builder->top;
     const uint32_t count = (uint32_t)(builder->pending.count - frame->first);
     struct value *items = value_copy_items(
         builder->trees, count > 0 ? &builder->pending.items[frame->first] : NULL, count);
 
+    builder->top = --builder->depth > 0 ? frame - 1 : NULL;
     builder->pending.count = frame->first;
-    if (awaits_item(parent) && frame->anchor == NO_NAME && !has_unchecked_keys) {
-        set_items(new_item(builder, parent, frame->line), frame, items, count);
-        return BERTH_OK;
-    }
-
-    struct value value = {.line = frame->line};
-    set_items(&value, frame, items, count);
-    if (has_unchecked_keys)
-        TRY(members_resolve(builder->trees, builder->work, builder->source, &value, builder->err));
-    TRY(visit_postponed(builder, frame, &value));
-    return place(builder, &value, frame->anchor);
+    if (!awaits_item(builder->top) || frame->anchor != NO_NAME || has_unchecked_keys(frame))
+        return place_items(builder, frame, items, count);
+    set_items(new_item(builder, builder->top, frame->line), frame, items, count);
+    return BERTH_OK;
 }

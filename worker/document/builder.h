@@ -4,6 +4,7 @@
 
 #include "base/names.h"
 #include "document/document.h"
+#include "document/layouts.h"
 #include "document/limits.h"
 #include "document/packed.h"
 #include "document/relay.h"
@@ -51,6 +52,7 @@ struct builder {
     struct arena *own_trees; /* while `trees` is a lent arena; else NULL */
     struct frame frames[LIMIT_DEPTH];
     uint32_t depth;
+    struct frame *top;            /* the last of them, or NULL */
     VECTOR(struct value) pending; /* the finished items of all frames */
     struct names anchor_names;
     VECTOR(struct packed) anchors; /* by name; without bytes until the anchored value has ended */

@@ -61,7 +61,7 @@ static const char *find_line_end(const struct source *source)
 }
 
 /* Brings the source up to where yajl is, and returns that line. */
-static uint32_t catch_up(struct json_parser *parser)
+__attribute__((noinline)) static uint32_t catch_up(struct json_parser *parser)
 {
     struct source *source = parser->builder->source;
     if (parser->piece == NULL)

@@ -2,13 +2,12 @@
  * is known of a layout need not be found out again for each of them.
  *
  * Two maps with the same layout have the same keys. These are plain ASCII and distinct, and none is
- * a merge. A map with other keys has no layout, and nor has one past the limits in layout.c. */
+ * a merge. A map with other keys has no layout, and nor has one past the limits in layouts.c. */
 #ifndef BERTH_DOCUMENT_LAYOUT_H
 #define BERTH_DOCUMENT_LAYOUT_H
 
+#include <stddef.h>
 #include <stdint.h>
-
-#include "base/arena.h"
 
 enum {
     LAYOUT_BUCKETS = 128
@@ -28,23 +27,11 @@ struct layout {
     struct layout *inner; /* the empty one from which maps under the last key start */
 };
 
-/* Ready for use as `(struct layouts){.arena = arena}`. */
-struct layouts {
-    struct arena *arena;
-    size_t count;
-    struct layout document; /* whose inner layout documents start from */
-};
-
 static inline size_t layout_bucket(const char *key)
 {
     const size_t first = (uint8_t)key[0];
 
     return first == 0 ? 0 : (first * 11 + (uint8_t)key[1]) % LAYOUT_BUCKETS;
 }
-
-/* Both return NULL for "no layout", and pass that on. */
-struct layout *layout_inner(struct layouts *layouts, struct layout *outer);
-struct layout *layout_extend(struct layouts *layouts, struct layout *layout, const char *key,
-                             size_t length);
 
 #endif

@@ -2,7 +2,7 @@ core_sources += files(
   'builder.c',
   'document.c',
   'json_events.c',
-  'layout.c',
+  'layouts.c',
   'members.c',
   'packed.c',
   'relay.c',

@@ -34,6 +34,7 @@ struct relay {
     struct arena arena;
     bool has_lent;
     struct arena_mark before_loan;
+    const struct value *list_members; /* only compared; see type_of_list() */
     int status;
     struct berth_error error;
 
@@ -90,6 +91,21 @@ static const struct value *copy_type(struct arena *arena, const struct value *li
     return values;
 }
 
+/* Items in lent arenas that follow one another share a copy. Between those of two lists either the
+ * depth changes, and with it where the builder has the list's members, or a list is sent. */
+static const struct value *type_of_list(struct relay *relay, struct batch *batch,
+                                        const struct value *list)
+{
+    const struct value *members = relay->has_lent && list != NULL ? list->items : NULL;
+    const bool is_as_before =
+        members != NULL && members == relay->list_members && batch->last != NULL;
+
+    relay->list_members = members;
+    if (is_as_before)
+        return batch->last->list;
+    return list != NULL ? copy_type(&batch->arena, list) : NULL;
+}
+
 /* Waits until the next batch is free. */
 static int pass_batch(struct relay *relay, struct berth_error *err)
 {
@@ -142,8 +158,8 @@ int relay_send(void *context, const struct value *object, const struct value *li
     parcel->object = *object;
     if (!relay->has_lent)
         detach(arena, &parcel->object);
+    parcel->list = type_of_list(relay, batch, list);
     relay->has_lent = false;
-    parcel->list = list != NULL ? copy_type(arena, list) : NULL;
     *(batch->last != NULL ? &batch->last->next : &batch->first) = parcel;
     batch->last = parcel;
 

@@ -1,8 +1,10 @@
-/* Quantities, amounts and times. */
+/* Quantities, amounts, times and names. */
 #include <inttypes.h>
 
 #include "base/amount.h"
+#include "base/names.h"
 #include "base/quantity.h"
+#include "base/text.h"
 #include "base/timestamp.h"
 #include "support.h"
 
@@ -156,4 +158,51 @@ Test(units, other_text_is_no_time)
 
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         cr_expect_not(timestamp_parse(cases[i], &ms), "%s", cases[i]);
+}
+
+Test(units, an_odd_byte_is_found_at_any_place)
+{
+    for (size_t length = 1; length < 40; length++) {
+        char bytes[40];
+
+        memset(bytes, 1, sizeof bytes);
+        bytes[length] = '\0';
+        cr_assert(is_plain_ascii(bytes, length));
+        for (size_t at = 0; at < length; at++) {
+            bytes[at] = '\0';
+            cr_assert_not(is_plain_ascii(bytes, length));
+            bytes[at] = '\x80';
+            cr_assert_not(is_plain_ascii(bytes, length));
+            bytes[at] = '\x7F';
+        }
+    }
+}
+
+/* They share long beginnings, and many differ only in the NULs at their ends. */
+Test(units, names_are_ranked_in_byte_order)
+{
+    struct names names = {.arena = &test_arena};
+    unsigned seed = 1;
+
+    while (names.list.count < 5000) {
+        const size_t start = (size_t[]){0, 13, 290}[rand_r(&seed) % 3];
+        const size_t length = start + (size_t)rand_r(&seed) % 12;
+        char bytes[310] = {0};
+
+        for (size_t at = start; at < length; at++)
+            bytes[at] = "\0a\xFF"[rand_r(&seed) % 3];
+        names_intern_bytes(&names, bytes, length, NULL);
+    }
+
+    const uint32_t *ranks = names_rank(&names, &test_arena);
+    const struct name **sorted = ARENA_ARRAY(&test_arena, const struct name *, names.list.count);
+    for (size_t i = 0; i < names.list.count; i++)
+        sorted[ranks[i]] = &names.list.items[i];
+    for (size_t i = 1; i < names.list.count; i++) {
+        const struct name *a = sorted[i - 1];
+        const struct name *b = sorted[i];
+        const int order = memcmp(a->bytes, b->bytes, a->length < b->length ? a->length : b->length);
+
+        cr_assert(order < 0 || (order == 0 && a->length < b->length), "at rank %zu", i);
+    }
 }
