@@ -35,6 +35,7 @@ const char *text_printable(struct arena *arena, const char *string);
 /* Likewise, of what a format comes to. */
 const char *text_printable_format(struct arena *arena, const char *format, va_list arguments)
     __attribute__((format(printf, 2, 0)));
+
 /* Whether the bytes are all ASCII, and none is a NUL. */
 bool is_plain_ascii(const char *bytes, size_t length);
 
