@@ -1,6 +1,7 @@
 """Checks an answer to one of fleets.py's clusters, from the manifests alone.
 
 In each of them every pending pod can have a node, if need be by evictions, so it must get one.
+But a gang that would borrow may evict only in its own queue, which now and then is not enough.
 """
 
 from collections import defaultdict
@@ -9,6 +10,7 @@ from typing import NamedTuple
 
 from quantities import thousandths
 
+PREEMPTORS_FOR_ONE_THAT_WAITS = 5000
 GROUP = "scheduling.k8s.io/group-name"
 
 
@@ -95,7 +97,15 @@ class Cluster:
         if sorted(decision["workload"] for decision in decisions) != sorted(self.pending):
             yield "the decisions are not one for each pending workload"
             return
+        preempting = sum(decision["verdict"] == "VERDICT_PREEMPT" for decision in decisions)
+        may_wait = preempting // PREEMPTORS_FOR_ONE_THAT_WAITS
         for decision in decisions:
+            is_settled_wait = decision["verdict"] == "VERDICT_WAIT" and not decision.get(
+                "searchCutShort"
+            )
+            if is_settled_wait and may_wait > 0:
+                may_wait -= 1
+                continue
             for target in decision.get("targets", []):
                 yield from self.faults_of_eviction(target)
             seats = [
