@@ -6,7 +6,7 @@ import pytest
 from clusters import snapshot
 from contract import PERMISSION_DENIED, UNAUTHENTICATED, Refused
 from credentials import TOKENS, WRONG_TOKEN, write_tokens
-from processes import Site, berth
+from processes import Site, berth, until
 from test_access import a_publication, code_on_nng
 
 SECRET = TOKENS["publish"]
@@ -92,7 +92,13 @@ def test_up_passes_sighup_on_and_a_waiting_poll_ends_with_its_token(site):
     producer = site.connect(token=SECRET)
     producer.status()
 
+    def is_revoked():
+        probe.send("GetStatus")
+        return probe.receive_reply().code != 0
+
+    probe = site.connect(token=TOKENS["read"])
     reload(up, LINE.encode())
+    until(is_revoked, "the broker has read the file, and not only the worker")
     producer.decide(snapshot())
     with pytest.raises(Refused) as refusal:
         reader.receive("ReadDecisions")

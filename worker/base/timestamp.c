@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 /* Each reader below moves *at past what it accepts. */
@@ -19,24 +20,10 @@ static bool read_digits(const char **at, int width, int largest, int *number)
 
 static bool read_one_of(const char **at, const char *characters)
 {
-    for (; *characters != '\0'; characters++) {
-        if (**at == *characters) {
-            (*at)++;
-            return true;
-        }
-    }
-    return false;
-}
-
-/* In the Gregorian calendar, since the start of the year 0. timegm() would take a lock, and ten
- * times as long. */
-static int64_t days_before(int year, int month)
-{
-    static const int in_year[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-    const int februaries = year + (month > 2);
-    const int leap_days = (februaries + 3) / 4 - (februaries + 99) / 100 + (februaries + 399) / 400;
-
-    return 365 * year + in_year[month - 1] + leap_days;
+    if (**at == '\0' || strchr(characters, **at) == NULL)
+        return false;
+    (*at)++;
+    return true;
 }
 
 static bool read_date(const char **at, int64_t *seconds)
@@ -44,13 +31,13 @@ static bool read_date(const char **at, int64_t *seconds)
     int year, month, day;
 
     if (!(read_digits(at, 4, 9999, &year) && read_one_of(at, "-") &&
-          read_digits(at, 2, 12, &month) && read_one_of(at, "-") && read_digits(at, 2, 31, &day)) ||
-        month == 0 || day == 0)
+          read_digits(at, 2, 12, &month) && read_one_of(at, "-") && read_digits(at, 2, 31, &day)))
         return false;
 
-    const int64_t days = days_before(year, month) + day - 1;
-    *seconds = (days - days_before(1970, 1)) * 24 * 3600;
-    return days < days_before(year, month + 1);
+    /* timegm() carries February 30 over into March, and so gives it away. */
+    struct tm date = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
+    *seconds = timegm(&date);
+    return date.tm_mon == month - 1 && date.tm_mday == day;
 }
 
 static bool read_hours_and_minutes(const char **at, int *seconds)

@@ -358,7 +358,7 @@ RARE static void look_for_objects(struct builder *builder, struct frame *frame,
     frame->is_object = parent == NULL || parent->holds_objects;
     if (frame->kind == VALUE_LIST &&
         (frame->is_object || (parent->key != NULL && text_equal(parent->key, "items")))) {
-        if (builder->own_trees != NULL)
+        if (parent != NULL && builder->own_trees != NULL)
             move_to_own_trees(builder, parent);
         frame->holds_objects = true;
         frame->mark = arena_mark(builder->trees);

@@ -204,6 +204,7 @@ static void add_to_sites(struct joint *joint, struct sites *sites, struct quarry
 
         if (number == sites->count)
             VECTOR_PUSH(session->scratch, sites, (struct site){foothold->node});
+        BERTH_ASSERT(number < sites->count);
 
         struct quarry_list *list = &sites->items[number].quarries;
         if (list->count == 0 || list->items[list->count - 1] != quarry)
