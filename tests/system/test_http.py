@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import pytest
-from processes import PATIENCE_S, Site, berth, resident_mib, until
+from processes import PATIENCE_S, Site, berth, until
 from rest import Rest, start_http_broker
 
 HEALTH = b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n"
@@ -289,16 +289,22 @@ def test_stalled_uploads_take_bounded_memory_and_leave_room_for_small_calls(site
     large = gzip.compress(bytes(60 * 2**20), compresslevel=1)
     headers = {"Content-Type": "application/proto"} | GZIP
     lines = [f"{name}: {value}" for name, value in headers.items()]
-    stalled = [rest.open_socket() for _ in range(4)]
-    for raw in stalled:
-        raw.sendall(head(f"POST {STATUS}", f"Content-Length: {len(large) + 1}", *lines) + large)
+    unfinished = head(f"POST {STATUS}", f"Content-Length: {len(large) + 1}", *lines) + large
+    stalled = []
+
+    def stall_another():
+        stalled.append(rest.open_socket())
+        with suppress(OSError):  # it may be turned away itself
+            stalled[-1].sendall(unfinished)
 
     def is_turned_away():
         status, body = rest.call("POST", STATUS, gzip.compress(bytes(20 * 2**20), 1), **headers)
         return status == 503 and "already holding" in body["message"]
 
-    until(lambda: resident_mib(site.broker.pid) > 240, "the uploads have been taken in")
-    until(is_turned_away, "there is no room for another large body")
+    # A probe can take the room that an upload was about to, which then holds none: hence more.
+    for _ in range(4):
+        stall_another()
+    until(lambda: is_turned_away() or stall_another(), "there is no room for another large body")
     assert rest.call("POST", STATUS, b"", **headers)[0] == 200
     for raw in stalled:
         raw.close()

@@ -194,6 +194,7 @@ int replica_run(const struct replica_settings *settings, struct berth_error *err
 
     signals_hold();
     memory_return_promptly();
+    arena_reuse_huge_blocks();
     exporter_init(&replica.exporter, "worker");
     worker_metrics_declare(replica.exporter.metrics, settings->thread_count);
     agenda_init(&replica.agenda, replica.self->id, replica.exporter.metrics);
