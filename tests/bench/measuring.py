@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import resource
 import statistics
 import subprocess
@@ -35,14 +36,14 @@ class Bench:
             write_list(items, out)
         return path
 
-    def run_once(self, path, profile):
+    def run_once(self, path, profile, answer_path=None):
         """The figures of `--stats`, and the whole process's `cpuSeconds` and peak `MB`.
 
         GNU time measures the memory: a child of this process would start from our own peak.
         """
         command = [self.program, "schedule", "--profile", profile, "--now", NOW, "--stats"]
         cpu_before = children_cpu_seconds()
-        with self.answer_path.open("w") as answer:
+        with open(answer_path or self.answer_path, "w") as answer:
             result = subprocess.run(
                 ["/usr/bin/time", "-f", "%M", *command, "-o", "json", path],
                 stdout=answer,
@@ -56,11 +57,23 @@ class Bench:
             "MB": int(kilobytes) * 1024 / 1e6,
         }
 
-    def measure(self, path, profile, runs=RUNS):
-        """Each figure's samples, sorted. Answers must be equal: checking the last checks all."""
+    def measure(self, path, profile, runs=RUNS, yardstick=None):
+        """Each figure's samples, sorted. Answers must be equal: checking the last checks all.
+
+        A machine's speed drifts, so two inputs are compared by running them in turn: `ratio` is the
+        time of a run over the mean of the yardstick's runs just before and after it.
+        """
+
+        def time_yardstick():
+            return self.run_once(yardstick, profile, os.devnull)["decideSeconds"]
+
         samples, digests = [], set()
+        marks = [time_yardstick()] if yardstick else []
         for _ in range(runs):
             samples.append(self.run_once(path, profile))
+            if yardstick:
+                marks.append(time_yardstick())
+                samples[-1]["ratio"] = samples[-1]["decideSeconds"] / statistics.mean(marks[-2:])
             with self.answer_path.open("rb") as answer:
                 digests.add(hashlib.file_digest(answer, "sha256").digest())
         self.expect(len(digests) == 1, f"{path.name}: the answer differs from run to run")
@@ -94,6 +107,15 @@ def deciding(measured):
     return statistics.median(measured["decideSeconds"])
 
 
+def ratio_of(measured):
+    return statistics.median(measured["ratio"])
+
+
+def ratios(measured):
+    low, high = measured["ratio"][0], measured["ratio"][-1]
+    return f"{ratio_of(measured):.1f} ({low:.1f} to {high:.1f})"
+
+
 def peak_mb(measured):
     return measured["MB"][-1]
 
@@ -113,11 +135,12 @@ def print_growth_head():
 
 
 def compare_growth(bench, name, small, large, is_exempt=False):
-    time, memory = deciding(large) / deciding(small), peak_mb(large) / peak_mb(small)
+    """large was measured with the small input for its yardstick."""
+    time, memory = ratio_of(large), peak_mb(large) / peak_mb(small)
     print_row(
         name,
         milliseconds(large["decideSeconds"]),
-        f"{time:.1f}",
+        ratios(large),
         f"{peak_mb(large):,.0f} MB",
         f"{memory:.1f}",
     )

@@ -19,6 +19,8 @@ from measuring import (
     print_growth_head,
     print_head,
     print_row,
+    ratio_of,
+    ratios,
     run_part,
 )
 
@@ -38,12 +40,16 @@ class Row:
     def __str__(self):
         return f"`{self.cluster}`, `{self.profile}`"
 
+    def path_in(self, bench):
+        """Of the input at the first scale."""
+        return bench.folder / f"{self.cluster}-{SCALE:g}.json"
 
-ROOMY = Row("roomy", "berth", least_ratio=300, runs=5, runs_at_ten_times=1)
-FULL = Row("full", "berth", least_ratio=None, runs=5, runs_at_ten_times=1)
+
+ROOMY = Row("roomy", "berth", least_ratio=300, runs=5, runs_at_ten_times=3)
+FULL = Row("full", "berth", least_ratio=None, runs=5, runs_at_ten_times=3)
 ROWS = [
-    Row("mixed-volcano", "volcano", least_ratio=100, runs=11, runs_at_ten_times=3),
-    Row("mixed", "berth", least_ratio=100, runs=11, runs_at_ten_times=3),
+    Row("mixed-volcano", "volcano", least_ratio=100, runs=11, runs_at_ten_times=5),
+    Row("mixed", "berth", least_ratio=100, runs=11, runs_at_ten_times=5),
     ROOMY,
     FULL,
 ]
@@ -76,18 +82,21 @@ def measure_peer(bench):
     return per_pod
 
 
-def measure(bench, row, scale, runs):
+def measure(bench, row, scale, runs, yardstick):
     """Returns the samples, and the number of pending pods."""
     cluster = Cluster()
-    path = bench.save_list(row.cluster, cluster.noting(fleets.CLUSTERS[row.cluster](scale)))
-    measured = bench.measure(path, row.profile, runs)
-    path.unlink()  # the largest has a gigabyte
+    objects = cluster.noting(fleets.CLUSTERS[row.cluster](scale))
+    path = bench.save_list(f"{row.cluster}-{scale:g}", objects)
+    measured = bench.measure(path, row.profile, runs, yardstick)
+    if scale > SCALE:
+        path.unlink()  # the largest has a gigabyte
     bench.expect_no_fault(cluster.faults(bench.last_decisions()), f"{row} at scale {scale:g}")
     return measured, cluster.pending_pod_count()
 
 
 def compare_with_peer(bench, row, peer_per_pod):
-    measured, pods = measure(bench, row, SCALE, row.runs)
+    yardstick = ROOMY.path_in(bench) if row == FULL else None
+    measured, pods = measure(bench, row, SCALE, row.runs, yardstick)
 
     def against_peer(seconds):
         ratio = peer_per_pod * pods / seconds
@@ -110,9 +119,9 @@ def compare_with_peer(bench, row, peer_per_pod):
 
 
 def compare_full_with_roomy(bench, full, roomy):
-    time, memory = deciding(full) / deciding(roomy), peak_mb(full) / peak_mb(roomy)
+    time, memory = ratio_of(full), peak_mb(full) / peak_mb(roomy)
     print(
-        f"\n`full` takes {time:.2f} times the time of `roomy`, and {memory:.2f} times the memory."
+        f"\n`full` takes {ratios(full)} times the time of `roomy`, and {memory:.2f} times the memory."
     )
     bench.expect(
         max(time, memory) <= MOST_FULL_TO_ROOMY, f"{FULL}: over {MOST_FULL_TO_ROOMY} times `roomy`"
@@ -135,7 +144,7 @@ def main(bench):
 
     print_growth_head()
     for row in ROWS:
-        large, _ = measure(bench, row, 10 * SCALE, row.runs_at_ten_times)
+        large, _ = measure(bench, row, 10 * SCALE, row.runs_at_ten_times, row.path_in(bench))
         compare_growth(bench, row, at_first[row], large)
 
 

@@ -38,7 +38,8 @@ SHAPES = [
 
 def measure(bench, shape, queues, **options):
     objects = list(snapshots.SHAPES[shape.name](queues))
-    measured = bench.measure(bench.save_list(shape.name, objects), shape.profile, **options)
+    path = bench.save_list(f"{shape.name}-{queues}", objects)
+    measured = bench.measure(path, shape.profile, **options)
     bench.expect_no_fault(Quotas(objects).faults(bench.last_decisions()), shape.name)
     return measured
 
@@ -69,7 +70,8 @@ def main(bench):
 
     print_growth_head()
     for shape, small in zip(SHAPES, at_first, strict=True):
-        large = measure(bench, shape, 10 * QUEUES, runs=1 if shape.seeks_victims else 3)
+        yardstick = bench.folder / f"{shape.name}-{QUEUES}.json"
+        large = measure(bench, shape, 10 * QUEUES, yardstick=yardstick)
         compare_growth(bench, f"`{shape.name}`", small, large, is_exempt=shape.seeks_victims)
 
 
