@@ -120,9 +120,7 @@ def compare_with_peer(bench, row, peer_per_pod):
 
 def compare_full_with_roomy(bench, full, roomy):
     time, memory = ratio_of(full), peak_mb(full) / peak_mb(roomy)
-    print(
-        f"\n`full` takes {ratios(full)} times the time of `roomy`, and {memory:.2f} times the memory."
-    )
+    print(f"\nOver `roomy`, `full` takes {ratios(full)} in time, and {memory:.2f} in memory.")
     bench.expect(
         max(time, memory) <= MOST_FULL_TO_ROOMY, f"{FULL}: over {MOST_FULL_TO_ROOMY} times `roomy`"
     )
