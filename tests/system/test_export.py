@@ -81,6 +81,18 @@ def test_a_failed_export_leaves_the_last_one(site, origin):
     assert [each.read_text() for each in site.folder.glob("nightly*")] == ["last night's"]
 
 
+def test_a_link_is_written_through_and_a_missing_folder_is_named(site, origin):
+    link, target = site.folder / "latest.berth", site.folder / "target.berth"
+    link.symlink_to(target)
+    origin.berth("journal export", link)
+    assert link.is_symlink()
+    assert target.read_bytes() == origin.export.read_bytes()
+
+    result = origin.berth("journal export", site.folder / "nowhere" / "x.berth", expect=1)
+    assert "nowhere/x.berth: No such file" in result.stderr
+    assert "No space left" in origin.berth("journal export", "/dev/full", expect=1).stderr
+
+
 @pytest.mark.parametrize("through", ["--server", "--redis"])
 def test_an_import_brings_all_back_and_the_service_goes_on(site, service, origin, through):
     target = site.url if through == "--server" else site.redis_url
@@ -213,3 +225,23 @@ def test_an_import_that_lacks_an_entry_or_meets_a_producer_does_not_end(site, br
     with pytest.raises(Refused, match="in use"):
         broker.call("ImportJournal", id="late", records=[tail])
     assert broker.journal() == []
+
+
+def test_records_that_no_export_has_are_refused(site, broker, origin):
+    head, first, *_ = records_of(origin.export)
+
+    def refusal(change):
+        record = pb.ExportRecord()
+        record.CopyFrom(first)
+        change(record)
+        with pytest.raises(Refused) as refused:
+            broker.call("ImportJournal", id="forged", records=[head, record])
+        return refused.value.message
+
+    assert "of format 2" in refusal(lambda record: setattr(record.entry, "format_version", 2))
+    assert "impossible" in refusal(lambda record: setattr(record.entry, "sequence", 2**60))
+    assert "out of order" in refusal(lambda record: setattr(record.entry, "sequence", 99))
+    assert "another digest" in refusal(lambda record: setattr(record.inputs[0], "digest", "0" * 64))
+    assert "a record is empty" in refusal(lambda record: record.Clear())
+    broker.call("ImportJournal", id="forged", abandon=True)
+    assert history_keys(site) == []

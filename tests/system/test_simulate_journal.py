@@ -214,3 +214,34 @@ def test_mistakes_are_named(recorded):
     assert "needs --from-journal" in berth("simulate", "--with=x", "jobs.csv", expect=2).stderr
     mixed = recorded.berth("simulate", "--from-journal", "--pool=mixed", expect=2)
     assert "no job to play: workloads of another system" in mixed.stderr
+
+
+def test_a_running_workload_with_no_pod_sets_takes_what_it_held(site, service):
+    first = snapshot(running("bare", 6), Job("next", 6))
+    del first.workloads[0].pod_sets[:]
+    states = {0: first, 10: snapshot(running("next", 6)), 15: snapshot()}
+    record(service, "lab", without_times(states), shadow=True)
+
+    assert play(site).minutes("startedMs") == {"bare": 0, "next": 10}
+
+
+def test_where_there_are_no_queues_lone_pods_are_jobs(site, service):
+    def alone(*gangs):
+        state = pod_clusters.snapshot(*gangs, nodes=("n1",))
+        state.dialect = ""
+        del state.queues[:]
+        del state.workloads[:]
+        for pod in state.pods:
+            pod.ClearField("workload")
+            pod.standalone = True
+        return state
+
+    states = {
+        0: alone(gang("first", 4, "n1")),
+        2: alone(gang("first", 4, "n1"), gang("second", 4, "")),
+        7: alone(gang("second", 4, "n1")),
+        9: alone(),
+    }
+    record(service, "lab", states, shadow=True, policy={"profile": "berth"})
+
+    assert play(site).minutes("startedMs") == {"first-0": 0, "second-0": 7}

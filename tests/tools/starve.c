@@ -183,6 +183,7 @@ static bool starve(const char *name, stage *run, struct inputs *sound)
             return false;
         }
         if (countdown > 0) {
+            countdown = 0;
             printf("%s %ld\n", name, failing - 1);
             return true;
         }
