@@ -70,7 +70,7 @@ static int print_finding(void *context, const pb_entry *entry, enum replay_findi
     if (finding == FINDING_SAME)
         return BERTH_OK;
     if (format != OUTPUT_TABLE) {
-        pb_finding record = BERTH__V1__FINDING__INIT;
+        pb_replay_finding record = BERTH__V1__REPLAY_FINDING__INIT;
 
         record.sequence = entry->sequence;
         record.pool = entry->pool;
