@@ -114,7 +114,9 @@ class Process:
         if self.popen.returncode is None:
             self.signal(signal.SIGCONT)
             self.signal(signal.SIGTERM)
-            assert self.wait() == 0, self.log()
+            status = self.wait()
+            had_not_begun = status == -signal.SIGTERM and self.log() == self.output() == ""
+            assert status == 0 or had_not_begun, self.log()
         assert "Sanitizer" not in self.log(), self.log()
 
 

@@ -249,6 +249,7 @@ def test_no_name_reaches_another_pools_keys_or_topic(site, service):
     def keys_of_lab():
         return site.redis.hgetall(key("pool:lab"))
 
+    until(lambda: b"attempt_worker" not in keys_of_lab(), "the worker has ended its first turn")
     before = keys_of_lab()
     for name in ["lab ", "lab:", "lab holds", "lab%b", "lab*", "}:pool:lab", key("reports:lab")]:
         state = snapshot(Job("a", 2))

@@ -1,5 +1,6 @@
 """TLS and mutual TLS on a broker's listeners, and in its clients."""
 
+import select
 import socket
 import ssl
 from contextlib import suppress
@@ -106,7 +107,14 @@ def test_commands_and_subscribers_work_over_mutual_tls(mutual, pki):
     worker = mutual.start_worker(*flags)
     subscriber = Subscriber(mutual.member.decisions_url, tls=mutual.tls)
     text = manifests(Job("a", 1))
-    assert "ADMIT" in mutual.berth("publish", "--wait", *flags, "-", stdin=text).stdout.upper()
+
+    def hears_of_a_publish():
+        """A PUB socket may drop what comes just after a subscriber has."""
+        result = mutual.berth("publish", "--wait", "--shadow", *flags, "-", stdin=text)
+        assert "ADMIT" in result.stdout
+        return select.select([subscriber.socket], [], [], 1)[0]
+
+    until(hears_of_a_publish, "the subscriber gets a notice")
     assert subscriber.receive(pb.DecisionNotice)[1].entry.decisions.decisions
     subscriber.close()
     worker.stop()
