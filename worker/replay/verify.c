@@ -164,7 +164,7 @@ static int check_entry(const struct verifier *verifier, struct pending *pending,
                                     ? trail->waits
                                     : waits_left_out(arena, entry, answer, own);
     TRY(compare(arena, entry->decisions, news_in(arena, answer, own, before), err));
-    if (!text_equal(digest_of(pb_pack(arena, &answer->base)).text, entry->answer_digest))
+    if (!digest_matches(entry->answer_digest, pb_pack(arena, &answer->base)))
         return error_set(err, BERTH_ABORTED,
                          "the digest of its whole answer is not that of replay");
 

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 
-#include "base/text.h"
 #include "forest/state.h"
 #include "ledger/blob.h"
 
@@ -58,7 +57,7 @@ static int change_again(const struct forest_trail *trail, struct arena *arena,
     if (after == NULL || !has_bytes(arena, &replayed.base, pb_pack(arena, &entry->forest->base)))
         return error_set(err, BERTH_ABORTED, "the answer to its call is not that of replay");
     *state = pb_pack(arena, &after->base);
-    if (!text_equal(digest_of(*state).text, entry->answer_digest))
+    if (!digest_matches(entry->answer_digest, *state))
         return error_set(err, BERTH_ABORTED, "the forest that it left is not that of replay");
     return BERTH_OK;
 }

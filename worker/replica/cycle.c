@@ -23,7 +23,7 @@ enum {
 static int load_snapshot(struct cycle *cycle, const char *digest, pb_snapshot **out,
                          struct berth_error *err)
 {
-    if (cycle->hint.len > 0 && text_equal(digest_of(cycle->hint).text, digest))
+    if (cycle->hint.len > 0 && digest_matches(digest, cycle->hint))
         return pb_unpack(cycle->arena, PB_DESCRIPTOR(snapshot), cycle->hint.data, cycle->hint.len,
                          out, err);
     return ledger_load_input(cycle->ledger, cycle->arena, digest, PB_DESCRIPTOR(snapshot), out,

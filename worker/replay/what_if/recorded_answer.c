@@ -5,7 +5,7 @@
 
 bool entry_has_answer(struct arena *arena, const pb_entry *entry, const pb_decision_set *answer)
 {
-    return text_equal(digest_of(pb_pack(arena, &answer->base)).text, entry->answer_digest);
+    return digest_matches(entry->answer_digest, pb_pack(arena, &answer->base));
 }
 
 static pb_decision *wait_without_reason(struct arena *arena, const pb_decision *decision)
